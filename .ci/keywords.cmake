@@ -1,0 +1,10 @@
+# Tells gersemi the keywords of commands that do not use cmake_parse_arguments.
+function(infini_add_jit_launcher target)
+  cmake_parse_arguments(
+    arg
+    "NO_AUTOTUNE;NO_JIT"
+    "SOURCE;MODULE;KERNEL;NAME;NAMESPACE;DEVICE"
+    "CONSTANTS;OPTIONS;FROM_CALLER;DO_NOT_SPECIALIZE;SIGNATURES;ENVIRONMENT"
+    ${ARGN}
+  )
+endfunction()

@@ -1,0 +1,128 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
+
+# Sets `variable` to `text` as a JSON string.
+function(_infini_build_json variable text)
+  string(REPLACE "\\" "\\\\" text "${text}")
+  string(REPLACE "\"" "\\\"" text "${text}")
+  set(${variable} "\"${text}\"" PARENT_SCOPE)
+endfunction()
+
+# Reads infini_add_jit_launcher's arguments. Sets `call_json` to all of them, by
+# keyword, and call_<KEYWORD> for each keyword that takes one value or none.
+#
+# cmake_parse_arguments would make lists of them, and a list loses text: it
+# joins items after an unmatched bracket or a final backslash.
+function(_infini_build_read_launcher_call count)
+  set(flags NO_AUTOTUNE NO_JIT)
+  set(
+    single
+    SOURCE
+    MODULE
+    KERNEL
+    NAME
+    NAMESPACE
+    DEVICE
+  )
+  set(
+    multiple
+    CONSTANTS
+    OPTIONS
+    FROM_CALLER
+    DO_NOT_SPECIALIZE
+    SIGNATURES
+    ENVIRONMENT
+  )
+  set(keywords ${single} ${multiple} ${flags})
+  list(JOIN keywords ", " known)
+  foreach(keyword IN LISTS keywords)
+    set(call_${keyword} "" PARENT_SCOPE)
+    set(items_${keyword} "")
+  endforeach()
+
+  set(keyword "")
+  set(seen "")
+  set(index 1)
+  while(index LESS count)
+    set(word "${_infini_build_argument_${index}}")
+    math(EXPR index "${index} + 1")
+    _infini_build_json(item "${word}")
+    if(word STREQUAL "RECORDING")
+      _infini_build_message(
+        FATAL_ERROR
+        "RECORDING is not supported.\n  List the variants in SIGNATURES."
+      )
+    elseif(word IN_LIST keywords)
+      set(keyword ${word})
+      list(APPEND seen ${word})
+      if(word IN_LIST flags)
+        set(call_${word} TRUE PARENT_SCOPE)
+      endif()
+    elseif(keyword IN_LIST multiple)
+      string(APPEND items_${keyword} ",${item}")
+    elseif(keyword IN_LIST single AND items_${keyword} STREQUAL "")
+      if(NOT word STREQUAL "")
+        set(items_${keyword} ",${item}")
+        set(call_${keyword} "${word}" PARENT_SCOPE)
+      endif()
+    else()
+      _infini_build_message(
+        FATAL_ERROR
+        "'${word}' is not a keyword, and no keyword is waiting for a value.\n  The keywords are: ${known}."
+      )
+    endif()
+  endwhile()
+
+  list(REMOVE_DUPLICATES seen)
+  set(json "")
+  foreach(keyword IN LISTS seen)
+    if(keyword IN_LIST single AND items_${keyword} STREQUAL "")
+      _infini_build_message(FATAL_ERROR "${keyword} has no value.\n  Give it one, or leave it out.")
+    endif()
+    string(SUBSTRING "${items_${keyword}} " 1 -1 items)
+    string(APPEND json ",\n  \"${keyword}\": [${items}]")
+  endforeach()
+  string(SUBSTRING "${json} " 1 -1 json)
+  set(call_json "{${json}}" PARENT_SCOPE)
+  set(call_keywords "${seen}" PARENT_SCOPE)
+endfunction()
+
+# Stops unless the call names one kernel, in a file that exists. Sets `variable`
+# to that file, or to nothing for a MODULE.
+function(_infini_build_check_launcher_call variable)
+  set(kernel_file "")
+  if(NOT call_SOURCE STREQUAL "")
+    cmake_path(ABSOLUTE_PATH call_SOURCE NORMALIZE OUTPUT_VARIABLE kernel_file)
+    get_source_file_property(generated "${kernel_file}" GENERATED)
+  endif()
+  if(call_KERNEL STREQUAL "")
+    set(problem "KERNEL is missing.\n  Name the @triton.jit function, as in: KERNEL add")
+  elseif("${call_SOURCE}${call_MODULE}" STREQUAL "")
+    set(problem "SOURCE is missing.\n  Name the kernel's file, as in SOURCE add.py, or its MODULE.")
+  elseif(kernel_file AND NOT call_MODULE STREQUAL "")
+    set(problem "Both SOURCE and MODULE are given.\n  Keep one.")
+  elseif(
+    kernel_file
+    AND NOT generated
+    AND (NOT EXISTS "${kernel_file}" OR IS_DIRECTORY "${kernel_file}")
+  )
+    set(
+      problem
+      "There is no file ${kernel_file} (given as SOURCE).\n  Check the name. A relative path starts at this CMakeLists.txt."
+    )
+  elseif(call_NO_JIT AND NOT "SIGNATURES" IN_LIST call_keywords)
+    set(
+      problem
+      "NO_JIT is given with no SIGNATURES, so no call could run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
+    )
+  elseif("${call_KERNEL}${call_NAME}" MATCHES "[][ /\\\\;$<>\"'.-]")
+    set(
+      problem
+      "KERNEL and NAME must be plain names, not '${call_KERNEL}' '${call_NAME}'.\n  Use letters, digits and underscores."
+    )
+  else()
+    set(${variable} "${kernel_file}" PARENT_SCOPE)
+    return()
+  endif()
+  _infini_build_message(FATAL_ERROR "${problem}")
+endfunction()

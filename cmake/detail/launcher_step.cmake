@@ -1,0 +1,101 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/launcher_arguments.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
+
+# Sets `variable` to the Python that has Triton. `default` has infini-build.
+function(_infini_build_find_jit_python variable default)
+  # The environment's choice is kept, since a later configure may not have it.
+  if(NOT "$ENV{INFINI_JIT_PYTHON}" STREQUAL "")
+    set(_INFINI_BUILD_JIT_PYTHON "$ENV{INFINI_JIT_PYTHON}" CACHE INTERNAL "From the environment")
+  endif()
+  set(given "${INFINI_JIT_PYTHON}")
+  if(given STREQUAL "")
+    set(given "${_INFINI_BUILD_JIT_PYTHON}")
+  endif()
+  set(python "${default}")
+  if(given MATCHES "/")
+    # Links are kept: a virtual environment's python is one.
+    get_filename_component(python "${given}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+  elseif(NOT given STREQUAL "")
+    find_program(_infini_build_jit_python "${given}" NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+    set(python "${_infini_build_jit_python}")
+  endif()
+  if(NOT EXISTS "${python}" OR IS_DIRECTORY "${python}")
+    _infini_build_message(
+      FATAL_ERROR
+      "INFINI_JIT_PYTHON is ${given}, and there is no such program.\n  Set it to the full path of a Python that has Triton."
+    )
+  endif()
+  set(${variable} "${python}" PARENT_SCOPE)
+endfunction()
+
+# Sets `variable` to the other arguments, as a JSON array.
+function(_infini_build_json_array variable)
+  set(items "")
+  foreach(word IN LISTS ARGN)
+    _infini_build_json(item "${word}")
+    string(APPEND items ",${item}")
+  endforeach()
+  string(SUBSTRING "${items} " 1 -1 items)
+  set(${variable} "[${items}]" PARENT_SCOPE)
+endfunction()
+
+# Adds the build step that turns one kernel into C++. Python reads the call from
+# a file, which launcher/spec.py describes, so no shell ever sees users' text.
+function(
+  _infini_build_add_launcher_step
+  target
+  name
+  device
+  kernel_file
+  call
+  directory
+)
+  _infini_build_get(shared DIRECTORY)
+  _infini_build_get(package_files PACKAGE_FILES)
+  list(FILTER package_files INCLUDE REGEX "/launcher/[a-z_]+\\.py$")
+  _infini_build_find_python(own_python)
+  _infini_build_find_jit_python(python "${own_python}")
+  set(header "${directory}/include/${target}/${name}.h")
+  set(source "${directory}/${name}.cc")
+  set(archive "${shared}/worker.zip")
+  set(devices "${shared}/devices.json")
+  set(project "${PROJECT_NAME}")
+  set(list_file "${CMAKE_CURRENT_LIST_FILE}")
+
+  separate_arguments(compiler_arguments UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+  _infini_build_json_array(compiler "${CMAKE_CXX_COMPILER}" ${compiler_arguments})
+  _infini_build_json_array(search_path "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
+  set(spec "{\"call\": ${call},\n \"compiler\": ${compiler},\n \"search_path\": ${search_path}")
+  foreach(
+    field
+    project
+    target
+    device
+    kernel_file
+    python
+    header
+    source
+    archive
+    devices
+    list_file
+  )
+    _infini_build_json(value "${${field}}")
+    string(APPEND spec ",\n \"${field}\": ${value}")
+  endforeach()
+  file(CONFIGURE OUTPUT "${directory}/${name}.json" CONTENT "@spec@}" @ONLY)
+
+  add_custom_command(
+    OUTPUT "${source}"
+    BYPRODUCTS "${header}" "${directory}/${name}.bin"
+    COMMAND
+      "${own_python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" launcher
+      "${directory}/${name}.json"
+    DEPENDS "${directory}/${name}.json" "${archive}" "${devices}" ${kernel_file} ${package_files}
+    DEPFILE "${directory}/${name}.d"
+    COMMENT "Compiling Triton kernel ${target}/${name} for ${device}"
+    VERBATIM
+  )
+  target_sources(${target} PRIVATE "${source}")
+endfunction()

@@ -1,0 +1,59 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
+
+# Sets `variable` to the Python that infini-build is installed in.
+function(_infini_build_find_python variable)
+  set(candidates "${_INFINI_BUILD_PYTHON}")
+  set(names "")
+  if(SKBUILD)
+    list(APPEND candidates "${Python_EXECUTABLE}")
+  endif()
+  if(CMAKE_CURRENT_FUNCTION_LIST_DIR MATCHES "^(.*)/lib[^/]*/(python3[^/]*)/[^/]*-packages/")
+    list(APPEND candidates "${CMAKE_MATCH_1}/bin/${CMAKE_MATCH_2}" "${CMAKE_MATCH_1}/bin/python3")
+    set(names "${CMAKE_MATCH_2}")
+  endif()
+  list(APPEND candidates "${Python_EXECUTABLE}" "${Python3_EXECUTABLE}")
+  foreach(candidate IN LISTS candidates)
+    if(EXISTS "${candidate}")
+      set(${variable} "${candidate}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+
+  # A --user or --target install, or a checkout.
+  find_program(_infini_build_python NAMES ${names} python3 python NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT _infini_build_python)
+    _infini_build_message(
+      FATAL_ERROR
+      "No Python was found to run infini-build with.\n  Put it on PATH, or set Python_EXECUTABLE."
+    )
+  endif()
+  set(${variable} "${_infini_build_python}" PARENT_SCOPE)
+endfunction()
+
+# Runs one of cli/for_cmake.py's commands, which writes the script `script`.
+# It is shown the caller's variables that can bear on toolkits.
+function(_infini_build_ask_python command script)
+  set(arguments "")
+  get_cmake_property(names VARIABLES)
+  set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|DTK_ROOT|CUDAToolkit_ROOT")
+  list(FILTER names INCLUDE REGEX "^(${ours}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$")
+  foreach(name IN LISTS names)
+    string(REPLACE ";" "\\;" value "${${name}}")
+    list(APPEND arguments "${name}=${value}")
+  endforeach()
+  _infini_build_find_python(_infini_build_interpreter)
+  execute_process(
+    COMMAND
+      "${_infini_build_interpreter}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" ${command}
+      "${script}" ${arguments}
+    RESULT_VARIABLE status
+    ERROR_VARIABLE error
+  )
+  if(NOT status EQUAL 0)
+    if(NOT error)
+      set(error "${_infini_build_interpreter} failed: ${status}")
+    endif()
+    _infini_build_message(FATAL_ERROR "${error}")
+  endif()
+endfunction()

@@ -1,0 +1,19 @@
+"""Runs the infini_build that these modules belong to, whatever else the Python can import."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+if sys.version_info < (3, 10):  # noqa: UP036 - CMake may have found any Python.
+    sys.exit(f"{sys.executable} is too old for infini-build.\n  Use Python 3.10 or later.")
+
+# A wheel has cmake/ inside the package, a checkout beside it.
+package = Path(__file__).resolve().parents[2]
+if not (package / "__init__.py").is_file():
+    package /= "infini_build"
+spec = importlib.util.spec_from_file_location("infini_build", package / "__init__.py")
+if spec is None or spec.loader is None:
+    sys.exit(f"{package} is damaged.\n  Install infini-build again.")
+sys.modules["infini_build"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["infini_build"])
+sys.exit(importlib.import_module("infini_build.cli.for_cmake").main())

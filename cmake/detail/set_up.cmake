@@ -1,0 +1,47 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/rt_target.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
+
+# Has Python choose the device and write its headers, once for each configure.
+function(_infini_build_set_up)
+  _infini_build_get(directory DIRECTORY)
+  if(directory)
+    return()
+  endif()
+  set(INFINI_DEVICE "" CACHE STRING "cpu, nvidia or hygon. Empty: the one that is present")
+  set(INFINI_ARCHITECTURES "" CACHE STRING "Such as gfx928;gfx936. Empty: the cards present")
+  set(INFINI_JIT_PYTHON "" CACHE STRING "The Python that has Triton. Empty: infini-build's")
+  option(AUTO_DETECT_DEVICES "Build for the accelerator that is present" ON)
+  option(INFINI_RPATH "Give binaries a run path that finds the toolkit" ON)
+
+  set(directory "${CMAKE_BINARY_DIR}/infini-build")
+  _infini_build_ask_python(configure "${directory}/found.cmake")
+  include("${directory}/found.cmake")
+
+  foreach(name IN LISTS found_NAMES)
+    set_property(GLOBAL PROPERTY _INFINI_BUILD_${name} "${found_${name}}")
+  endforeach()
+  set(_INFINI_BUILD_DEVICE "${found_DEVICE}" CACHE INTERNAL "The device last chosen")
+  set(_INFINI_BUILD_EARLIER "${found_EARLIER}" CACHE INTERNAL "Its toolkit and cards")
+  # After an upgrade, the headers and the worker are written again.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${found_PACKAGE_FILES})
+
+  if(NOT InfiniBuild_FIND_QUIETLY)
+    string(REPLACE "\n" "\n-- InfiniBuild: " status "${found_STATUS}")
+    message(STATUS "InfiniBuild: ${status}")
+  endif()
+  if(found_WARNING)
+    _infini_build_message(WARNING "${found_WARNING}")
+  endif()
+
+  _infini_build_add_rt_target(
+    DIRECTORY "${directory}"
+    INCLUDES "${directory}/include" ${found_TOOLKIT_INCLUDES}
+    DEFINITIONS ${found_DEFINITIONS}
+    LIBRARIES ${found_LIBRARIES}
+    OPTIONAL_LIBRARIES ${found_OPTIONAL_LIBRARIES}
+    LIBRARY_PATH ${found_LIBRARY_PATH}
+    RUN_PATH ${found_RUN_PATH}
+  )
+endfunction()

@@ -1,0 +1,15 @@
+include_guard(GLOBAL)
+
+# What set-up decided is kept in global properties, so that every directory sees
+# it. Sets `variable` to one of them, or to nothing.
+function(_infini_build_get variable name)
+  get_property(value GLOBAL PROPERTY _INFINI_BUILD_${name})
+  set(${variable} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Like message(), but keeps the lines as they are, which it would fold.
+function(_infini_build_message mode text)
+  string(STRIP "${text}" text)
+  string(REPLACE "\n" "\n " text "${text}")
+  message(${mode} " ${text}")
+endfunction()

@@ -1,0 +1,75 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_arguments.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_step.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_target.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
+
+# Turns a Triton kernel into a C++ function, in the static library `target`.
+# See docs/cmake.md.
+#
+#   infini_add_jit_launcher(<target>
+#     SOURCE <file.py> | MODULE <importable.name>
+#     KERNEL <function>
+#     [NAME <c++ name>] [NAMESPACE <c++ namespace>]
+#     [CONSTANTS <name>=<value>...] [OPTIONS <name>=<value>...]
+#     [FROM_CALLER <name>...] [DO_NOT_SPECIALIZE <name>...] [NO_AUTOTUNE]
+#     [SIGNATURES <signature>...] [ENVIRONMENT <name>=<value>...]
+#     [DEVICE <device>] [NO_JIT])
+function(infini_add_jit_launcher target)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    _infini_build_message(
+      FATAL_ERROR
+      "A launcher is C++, which this project has not enabled.\n  Write: project(<name> CXX)"
+    )
+  endif()
+  if(target MATCHES "^(SOURCE|MODULE|KERNEL)$")
+    _infini_build_message(
+      FATAL_ERROR
+      "The target's name is missing.\n  It comes first: infini_add_jit_launcher(kernels ${target} ...)"
+    )
+  endif()
+  foreach(index RANGE ${ARGC})
+    set(_infini_build_argument_${index} "${ARGV${index}}")
+  endforeach()
+  _infini_build_read_launcher_call(${ARGC})
+  _infini_build_check_launcher_call(kernel_file)
+
+  _infini_build_get(device DEVICE)
+  _infini_build_get(devices DEVICES)
+  _infini_build_get(no_target NO_TARGET)
+  if(NOT call_DEVICE STREQUAL "")
+    string(TOLOWER "${call_DEVICE}" device)
+  endif()
+  if(NOT device IN_LIST devices)
+    _infini_build_message(
+      FATAL_ERROR
+      "DEVICE is ${call_DEVICE}, but this build's devices are: ${devices}.\n  Name one of those, or choose the device with -DINFINI_DEVICE."
+    )
+  elseif(no_target AND NOT device STREQUAL "cpu")
+    _infini_build_message(FATAL_ERROR "${no_target}")
+  endif()
+
+  set(name "${call_NAME}")
+  if(name STREQUAL "")
+    set(name "${call_KERNEL}")
+  endif()
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}/infini-build/launchers/${target}")
+  _infini_build_launcher_target(${target} ${device} "${directory}/include")
+  get_property(names TARGET ${target} PROPERTY _INFINI_BUILD_KERNELS)
+  if(name IN_LIST names)
+    _infini_build_message(
+      FATAL_ERROR
+      "${target} already has a launcher named ${name}.\n  Give this one a NAME of its own."
+    )
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNELS ${name})
+
+  _infini_build_add_launcher_step(
+    ${target}
+    ${name}
+    ${device}
+    "${kernel_file}"
+    "${call_json}"
+    "${directory}"
+  )
+endfunction()

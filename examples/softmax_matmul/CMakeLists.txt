@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(softmax_matmul CXX)
+
+find_package(InfiniBuild CONFIG REQUIRED)
+
+# Off: the program carries every variant that it can use, and needs no Python.
+option(EXAMPLE_JIT "Compile missing variants when the program runs" ON)
+if(NOT EXAMPLE_JIT)
+  set(no_jit NO_JIT)
+endif()
+
+foreach(type fp32 fp16 bf16)
+  set(matrix "*${type}:16")
+  list(APPEND matmul_signatures "${matrix}, ${matrix}, ${matrix}, i32:16, i32:16, i32:16")
+  list(APPEND softmax_signatures "${matrix}, ${matrix}, i32:16, 256")
+endforeach()
+
+infini_add_jit_launcher(
+  kernels
+  ${no_jit}
+  SOURCE matmul.py
+  KERNEL matmul
+  CONSTANTS TILE=64 DEPTH=32
+  OPTIONS num_warps=4 num_stages=2
+  SIGNATURES ${matmul_signatures}
+)
+
+# BLOCK is not in CONSTANTS, so each call passes it.
+infini_add_jit_launcher(
+  kernels
+  ${no_jit}
+  SOURCE softmax.py
+  KERNEL softmax
+  SIGNATURES ${softmax_signatures}
+)
+
+add_executable(softmax_matmul main.cc)
+target_link_libraries(softmax_matmul PRIVATE kernels)
+install(TARGETS softmax_matmul)
+
+enable_testing()
+add_test(NAME softmax_matmul COMMAND softmax_matmul)

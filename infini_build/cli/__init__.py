@@ -1,0 +1,1 @@
+"""The commands. No other code prints or exits."""

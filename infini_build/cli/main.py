@@ -1,0 +1,50 @@
+"""python -m infini_build"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from infini_build import __version__, files
+from infini_build.cli import steps
+from infini_build.cli.output import guarded
+from infini_build.headers import tree
+from infini_build.toolkits.platforms import CPU, DEVICES
+
+
+def _headers(arguments: argparse.Namespace) -> None:
+    devices = list(dict.fromkeys([CPU, arguments.device]))
+    tree.write_tree(tree.runtime_headers(devices), arguments.output)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="infini-build",
+        description="Build CMake projects that call Triton kernels from C++.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument(
+        "--cmake-dir", action="store_true", help="print the directory to give as InfiniBuild_DIR"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    steps.add_commands(commands)
+
+    text = "write the infini/rt headers alone, for other build systems"
+    headers = commands.add_parser("headers", help=text, description=text, allow_abbrev=False)
+    headers.add_argument("--device", required=True, type=str.lower, choices=DEVICES)
+    headers.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="DIR", help="an include directory"
+    )
+    headers.set_defaults(run=_headers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.cmake_dir:
+        print(files.CMAKE)
+        return 0
+    if "run" not in arguments:
+        parser.error("give a command, such as: cycle")
+    return guarded(lambda: arguments.run(arguments), "infini-build: ")

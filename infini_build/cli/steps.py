@@ -1,0 +1,126 @@
+"""The commands configure, build, install, test and cycle."""
+
+import argparse
+from pathlib import Path
+
+from infini_build.cli.output import say
+from infini_build.errors import UsageError
+from infini_build.project.steps import Options, Project, read_cache
+from infini_build.toolkits.platforms import DEVICES
+
+_COMMANDS = {
+    "configure": ("configure the project", [Project.configure]),
+    "build": ("build it", [Project.configure_if_needed, Project.build]),
+    "install": (
+        "build and install it",
+        [Project.configure_if_needed, Project.build, Project.install],
+    ),
+    "test": (
+        "build it and run its tests",
+        [Project.configure_if_needed, Project.build, Project.test],
+    ),
+    "cycle": (
+        "configure, build, install and test it",
+        [Project.configure_if_needed, Project.build, Project.install, Project.test],
+    ),
+}
+
+
+def _definition(text: str) -> str:
+    if "=" not in text or text.startswith("="):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    return text
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+def _source(arguments: argparse.Namespace) -> Path:
+    """With -B alone, the build directory knows its source."""
+    remembered = (
+        read_cache(arguments.build).get("CMAKE_HOME_DIRECTORY") if arguments.build else None
+    )
+    source: Path = arguments.source or Path(remembered or Path.cwd())
+    if not (source / "CMakeLists.txt").is_file():
+        raise UsageError(
+            f"{source} has no CMakeLists.txt.\n  Give the project's directory as SOURCE."
+        )
+    return source
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    source = _source(arguments)
+    options = Options(
+        source=source,
+        build=arguments.build or source / "build",
+        prefix=arguments.prefix,
+        device=arguments.device,
+        architectures=";".join(arguments.arch),
+        definitions=arguments.definitions,
+        preset=arguments.preset,
+        jobs=arguments.jobs,
+        labels=arguments.labels,
+        names=arguments.names,
+        verbose=arguments.verbose,
+    )
+    project = Project(options, say)
+    for step in arguments.steps:
+        step(project)
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    for name, (text, steps) in _COMMANDS.items():
+        parser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        add = parser.add_argument
+        add("source", nargs="?", type=_path, metavar="SOURCE", help="the project (default: here)")
+        add(
+            "-B",
+            dest="build",
+            type=_path,
+            metavar="DIR",
+            help="build directory (default: SOURCE/build)",
+        )
+        add("--prefix", type=_path, metavar="DIR", help="where to install (default: BUILD/install)")
+        add("--device", type=str.lower, choices=DEVICES, help="default: the one that is present")
+        add(
+            "--arch",
+            action="append",
+            default=[],
+            metavar="LIST",
+            help="such as gfx928,gfx936 or sm_90",
+        )
+        add(
+            "-D",
+            dest="definitions",
+            action="append",
+            default=[],
+            type=_definition,
+            metavar="NAME=VALUE",
+            help="set a CMake variable",
+        )
+        add(
+            "-j",
+            dest="jobs",
+            type=_jobs,
+            metavar="N",
+            help="parallel jobs (default: all cores; tests one by one)",
+        )
+        add("--preset", metavar="NAME", help="a CMake configure preset")
+        add(
+            "-L",
+            dest="labels",
+            action="append",
+            default=[],
+            metavar="REGEX",
+            help="run the tests with this label",
+        )
+        add("-R", dest="names", metavar="REGEX", help="run the tests with this name")
+        add("-V", "--verbose", action="store_true", help="show the output of tests that pass too")
+        parser.set_defaults(run=_run, steps=steps)

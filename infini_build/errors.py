@@ -1,0 +1,9 @@
+"""Failures that are the user's to fix. Each message gives the cause, then the fix."""
+
+
+class BuildError(Exception):
+    """A step failed: exit status 1."""
+
+
+class UsageError(BuildError):
+    """The command line is wrong: exit status 2."""

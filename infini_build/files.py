@@ -1,0 +1,41 @@
+"""Where the package's own files are, and how it reads and writes others."""
+
+import codecs
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+NATIVE = PACKAGE / "native"
+# A wheel has it inside the package, a checkout beside it.
+CMAKE = PACKAGE / "cmake" if (PACKAGE / "cmake").is_dir() else PACKAGE.parent / "cmake"
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Replace a file atomically."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        temporary.write_bytes(_encode(content))
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, content: str | bytes) -> None:
+    """Leave an equal file alone, so that nothing is rebuilt for it."""
+    if not path.is_file() or path.read_bytes() != _encode(content):
+        write(path, content)
+
+
+def read_text(path: Path) -> str:
+    """Give a small file's text, however it was saved; or nothing, if it cannot be read."""
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return ""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+
+
+def _encode(content: str | bytes) -> bytes:
+    return content.encode(errors="surrogateescape") if isinstance(content, str) else content

@@ -1,0 +1,1 @@
+"""Generates the infini/rt headers from one API table for each platform."""

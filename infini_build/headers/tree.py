@@ -1,0 +1,77 @@
+"""Assembles the include directory of a build."""
+
+from pathlib import Path
+
+from infini_build import files
+from infini_build.headers import render
+from infini_build.headers.tables import APIS, Api
+
+_INCLUDE = files.NATIVE / "include"
+_PER_DEVICE = ("device_.h", "data_type_.h", "runtime_.h", "driver_.h")
+
+Tree = dict[str, str]  # Each header's text, by the path that includes it.
+
+
+def marker_path(device: str) -> str:
+    return f"infini/rt/{device}/device_.h"
+
+
+def _fixed(pattern: str) -> Tree:
+    return {
+        str(path.relative_to(_INCLUDE)): files.read_text(path)
+        for path in sorted(_INCLUDE.glob(pattern))
+    }
+
+
+def _api(device: str, name: str | None) -> Api:
+    return APIS[device][name] if name else next(iter(APIS[device].values()))
+
+
+def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
+    """The infini/rt headers. The CPU's Runtime and Driver are not tables, but real code."""
+    tree = _fixed("infini/rt/**/*.h")
+    everything = []
+    for device in devices:
+        marker, types, runtime, driver = (f"infini/rt/{device}/{name}" for name in _PER_DEVICE)
+        everything += [marker, types, runtime, driver]
+        api = _api(device, api_name) if device in APIS else None
+        tree[marker] = render.marker(marker, device)
+        tree[types] = render.data_types(types, device, api)
+        if api:
+            tree[runtime] = render.runtime(runtime, device, api)
+            tree[driver] = render.driver(driver, device, api)
+    tree["infini/rt.h"] = render.header("infini/rt.h", everything)
+    return tree
+
+
+def launcher_headers(device: str) -> Tree:
+    """<infini/jit.h>, and what it includes."""
+    path = "infini/jit/device.h"
+    body = f"constexpr rt::Device::Type kDevice = rt::{render.device_type(device)};"
+    includes = dict.fromkeys(f"infini/rt/{name}/data_type_.h" for name in ("cpu", device))
+    return (
+        _fixed("infini/jit.h")
+        | _fixed("infini/jit/**/*.h")
+        | {path: render.header(path, includes, "infini::jit", body)}
+    )
+
+
+def private_headers(device: str, api_name: str, target_library: str) -> Tree:
+    """What the launcher's runtime is compiled with, and nothing else sees."""
+    text = render.launcher_api(
+        "infini/jit/accelerator_api.h", _api(device, api_name), target_library
+    )
+    return {"accelerator_api.h": text}
+
+
+def write_tree(tree: Tree, directory: Path) -> None:
+    for path, text in tree.items():
+        files.write_if_changed(directory / path, text)
+
+
+def replace_tree(tree: Tree, directory: Path) -> None:
+    """For a directory that is ours alone: another device's headers must not linger."""
+    write_tree(tree, directory)
+    for path in directory.rglob("*.h"):
+        if str(path.relative_to(directory)) not in tree:
+            path.unlink()

@@ -1,0 +1,34 @@
+"""Packs the worker as a zip application, which any Python with Triton can run."""
+
+import io
+import zipfile
+
+from infini_build import files
+from infini_build.worker.cpu.build import HEADERS
+
+_PACKAGE = "infini_jit_worker"
+
+# Any Python must be able to read this, to say that it is too old.
+_MAIN = f"""\
+import sys
+if sys.version_info < (3, 10):
+    sys.exit("This is Python %d.%d. Compiling kernels needs 3.10 or later." % sys.version_info[:2])
+from {_PACKAGE}.serve import main
+main()
+"""
+
+
+def worker_archive() -> bytes:
+    """The same bytes for the same sources: they are part of every cache key."""
+    worker = files.PACKAGE / "worker"
+    members = {"__main__.py": _MAIN.encode()}
+    for path in sorted(worker.rglob("*.py")):
+        members[f"{_PACKAGE}/{path.relative_to(worker)}"] = path.read_bytes()
+    for name in HEADERS:
+        places = (worker / "cpu" / name, files.NATIVE / "include/infini/rt/support" / name)
+        members[f"{_PACKAGE}/cpu/{name}"] = next(p for p in places if p.is_file()).read_bytes()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,106 @@
+"""Runs the worker at build time."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+from typing import IO
+
+from infini_build.errors import BuildError
+from infini_build.worker import protocol
+from infini_build.worker.job import Description, Job
+
+_OUTPUT_TAIL = 2000
+
+
+@dataclass(frozen=True)
+class WorkerCommand:
+    python: str
+    archive: Path
+    library_path: list[str]
+
+
+class Worker:
+    def __init__(
+        self,
+        process: subprocess.Popen[bytes],
+        stream: BufferedIOBase,
+        output: IO[bytes],
+        python: str,
+    ) -> None:
+        self._process = process
+        self._stream = stream
+        self._output = output
+        self._python = python
+
+    def ask(self, *frames: bytes) -> bytes:
+        try:
+            protocol.write_frames(self._stream, frames)
+            verdict, payload = protocol.read_frames(self._stream, 2)
+        except (EOFError, ConnectionError):
+            status = self._process.wait()
+            how = f"signal {-status}" if status < 0 else f"exit status {status}"
+            printed = self.printed()[-_OUTPUT_TAIL:].strip()
+            raise BuildError(
+                f"The compiler ({self._python}) ended without an answer ({how})."
+                + (f" It printed:\n{printed}" if printed else "")
+            ) from None
+        if verdict != protocol.OK:
+            raise BuildError(payload.decode())
+        return payload
+
+    def describe(self) -> Description:
+        return Description.decode(self.ask(protocol.DESCRIBE, b"", b""))
+
+    def resolve(self, signature: str) -> str:
+        return self.ask(protocol.RESOLVE, signature.encode(errors="surrogateescape"), b"").decode()
+
+    def compile(self, signature: str) -> bytes:
+        return self.ask(protocol.COMPILE, signature.encode(), b"embedded")
+
+    def printed(self) -> str:
+        descriptor = self._output.fileno()
+        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+
+
+@contextlib.contextmanager
+def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Worker]:
+    environment = dict(os.environ)
+    if command.library_path:
+        inherited = environment.get("LD_LIBRARY_PATH")
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(
+            filter(None, [*command.library_path, inherited])
+        )
+    ours, theirs = socket.socketpair()
+    with ours, tempfile.TemporaryFile() as output:
+        try:
+            with theirs:
+                process = subprocess.Popen(
+                    [command.python, str(command.archive)],
+                    stdin=theirs.fileno(),
+                    stdout=output,
+                    stderr=output,
+                    env=environment,
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise BuildError(
+                f"Cannot start {command.python}: {error.strerror}.\n"
+                "  Set INFINI_JIT_PYTHON to a Python that has Triton."
+            ) from None
+        stream = ours.makefile("rwb")
+        try:
+            worker = Worker(process, stream, output, command.python)
+            worker.ask(job.encode(), target.encode())
+            yield worker
+        finally:
+            # The worker leaves when its socket closes.
+            ours.shutdown(socket.SHUT_RDWR)
+            with contextlib.suppress(OSError):
+                stream.close()
+            process.wait()

@@ -1,0 +1,82 @@
+"""Spells names and values in C++, so that users' text stays text."""
+
+import math
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from infini_build.worker.signature import TYPES, Default, DType
+
+_KEYWORDS = """
+alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
+char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
+constinit continue decltype default delete do double dynamic_cast else enum explicit export extern
+false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr
+operator or or_eq private protected public register reinterpret_cast requires return short signed
+sizeof static static_assert static_cast struct switch template this thread_local throw true try
+typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq
+"""
+# Macros that a caller will have, and so could not write as a field's name.
+_MACROS = """
+BUFSIZ CHAR_BIT EDOM EOF ERANGE HUGE_VAL INFINITY INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX
+INT64_MIN M_E M_LN2 M_LOG2E M_PI NAN NULL RAND_MAX SIZE_MAX assert errno linux offsetof stderr stdin
+stdout unix
+"""
+_RESERVED = frozenset((_KEYWORDS + _MACROS).split())
+
+
+def identifier(name: str, taken: Collection[str] = ()) -> str:
+    """The nearest name that C++ allows: `class` becomes `class_`, and `my-ops`, `my_ops`."""
+    result = re.sub(r"\W", "_", name)
+    if not result.isidentifier():
+        result = "_" + result
+    while result in _RESERVED or result in taken:
+        result += "_"
+    return result
+
+
+def _escaped(data: bytes) -> str:
+    # A question mark could start a trigraph.
+    return "".join(
+        chr(b) if " " <= chr(b) <= "~" and chr(b) not in '"\\?' else f"\\{b:03o}" for b in data
+    )
+
+
+def string(text: str) -> str:
+    return f'"{_escaped(text.encode(errors="surrogateescape"))}"'
+
+
+def embed(symbol: str, path: Path) -> str:
+    """The path is quoted twice: for the assembler, inside a string for the compiler."""
+    quoted = _escaped(os.fsencode(path)).replace("\\", "\\\\")
+    return f'INFINI_JIT_EMBED({symbol}, "\\"{quoted}\\"");'
+
+
+def dtype(name: str) -> str:
+    return f"::infini::jit::DType::{TYPES[name].cpp}"
+
+
+def literal(value: object) -> tuple[str, str]:
+    """Give a constant's C++ type and its C++ spelling."""
+    if isinstance(value, bool):
+        return "bool", str(value).lower()
+    if isinstance(value, int):
+        if value >= 2**63:
+            return "::std::uint64_t", f"{value}U"
+        return "::std::int64_t", f"({value + 1} - 1)" if value == -(2**63) else str(value)
+    if isinstance(value, float):
+        special = (
+            '__builtin_nan("")' if math.isnan(value) else "-" * (value < 0) + "__builtin_inf()"
+        )
+        return "double", repr(value) if math.isfinite(value) else special
+    if isinstance(value, str):
+        return "::std::string_view", f"::std::string_view({string(value)}, {len(value.encode())})"
+    if isinstance(value, DType):
+        return "::infini::jit::DType", dtype(value.name)
+    if value is Default.VALUE:
+        return (
+            "::infini::jit::detail::Value",
+            "::infini::jit::detail::Value{::infini::jit::detail::Kind::kDefault}",
+        )
+    return "::std::nullptr_t", "nullptr"

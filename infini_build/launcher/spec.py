@@ -1,0 +1,139 @@
+"""Reads one call of infini_add_jit_launcher, as CMake wrote it down."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from infini_build import files
+from infini_build.errors import BuildError
+from infini_build.launcher import cpp
+from infini_build.worker.job import Job
+
+
+@dataclass(frozen=True)
+class DeviceSettings:
+    """What configure decided for one device's launchers."""
+
+    backend: str
+    targets: list[str]
+    toolkit_environment: dict[str, str]
+    library_path: list[str]
+    # Off, for packagers: the toolkit's paths serve the build, and stay out of the binary.
+    embed_paths: bool
+
+    @staticmethod
+    def encode_all(devices: "dict[str, DeviceSettings]") -> str:
+        return json.dumps({name: asdict(settings) for name, settings in devices.items()}, indent=1)
+
+
+@dataclass(frozen=True)
+class Spec:
+    project: str
+    target: str
+    namespace: str
+    name: str
+    job: Job
+    signatures: list[str]
+    no_jit: bool
+    python: str
+    device: DeviceSettings
+    archive: Path
+    header: Path
+    source: Path
+
+
+def _load(path: Path) -> Any:
+    # CMake escapes quotes and backslashes, and leaves other bytes as they are.
+    return json.loads(path.read_bytes().decode(errors="surrogateescape"), strict=False)
+
+
+def call_site(path: Path) -> str:
+    """The call's file and line. CMake knows the line, but does not tell a function."""
+    fields = _load(path)
+    text = re.sub(r"#.*", "", files.read_text(Path(fields["list_file"])))
+    starts = [
+        match.start()
+        for match in re.finditer(r"\binfini_add_jit_launcher\s*\(", text, re.IGNORECASE)
+    ]
+    wanted = {fields["target"], *(word for words in fields["call"].values() for word in words)}
+
+    def likeness(start: int) -> int:
+        call = re.split(r"\)\s*\n\s*\w+\s*\(", text[start:], maxsplit=1)[0]
+        return sum(bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", call)) for word in wanted)
+
+    if not starts:
+        return str(fields["list_file"])
+    return f"{fields['list_file']}:{text.count(chr(10), 0, max(starts, key=likeness)) + 1}"
+
+
+def _pairs(call: dict[str, list[str]], keyword: str, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for item in call.get(keyword, []):
+        name, equals, value = item.partition("=")
+        name = name.strip()
+        if not equals or not name.isidentifier():
+            raise BuildError(
+                f"'{item}', in {keyword}, is not NAME=VALUE.\n  Write it with no spaces, as in "
+                f"{example}. If it is meant as a keyword, check its spelling."
+            )
+        if pairs.setdefault(name, value) != value:
+            raise BuildError(
+                f"{keyword} gives {name} twice, as {pairs[name]} and as {value}.\n  Keep one."
+            )
+    return pairs
+
+
+def _cpp_name(call: dict[str, list[str]], keyword: str, default: str) -> str:
+    """A given name must be usable as it is. A default is made usable."""
+    if keyword not in call:
+        return cpp.identifier(default)
+    given = call[keyword][0]
+    parts = given.split("::") if keyword == "NAMESPACE" else [given]
+    if any(cpp.identifier(part) != part for part in parts):
+        usable = "::".join(map(cpp.identifier, parts))
+        raise BuildError(
+            f"{keyword} '{given}' is not a name that C++ allows.\n"
+            f"  Choose another, such as {usable}."
+        )
+    return given
+
+
+def read_spec(path: Path) -> Spec:
+    fields = _load(path)
+    call: dict[str, list[str]] = fields["call"]
+    device = DeviceSettings(**_load(Path(fields["devices"]))[fields["device"]])
+    kernel = call["KERNEL"][0]
+    namespace = _cpp_name(call, "NAMESPACE", fields["target"])
+    name = _cpp_name(call, "NAME", kernel)
+    job = Job(
+        name=f"{namespace}::{name}",
+        kernel=kernel,
+        backend=device.backend,
+        source=fields["kernel_file"],
+        module=call.get("MODULE", [""])[0],
+        search_path=fields["search_path"],
+        constants=_pairs(call, "CONSTANTS", "BLOCK=1024"),
+        options=_pairs(call, "OPTIONS", "num_warps=8"),
+        from_caller=list(dict.fromkeys(call.get("FROM_CALLER", []))),
+        do_not_specialize=call.get("DO_NOT_SPECIALIZE", []),
+        no_autotune="NO_AUTOTUNE" in call,
+        environment=_pairs(call, "ENVIRONMENT", "TRITON_DEBUG=1"),
+        toolkit_environment=device.toolkit_environment,
+        compiler=fields["compiler"] if device.backend == "cpu" else [],
+    )
+    return Spec(
+        project=fields["project"],
+        target=fields["target"],
+        namespace=namespace,
+        name=name,
+        job=job,
+        signatures=call.get("SIGNATURES", []),
+        no_jit="NO_JIT" in call,
+        python=fields["python"],
+        device=device,
+        archive=Path(fields["archive"]),
+        header=Path(fields["header"]),
+        source=Path(fields["source"]),
+    )

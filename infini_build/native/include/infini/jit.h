@@ -1,0 +1,12 @@
+// The types that generated launchers take and return.
+#ifndef INFINI_JIT_H_
+#define INFINI_JIT_H_
+
+#include <infini/jit/argument.h>
+#include <infini/jit/device.h>
+#include <infini/jit/grid.h>
+#include <infini/jit/status.h>
+#include <infini/jit/types.h>
+#include <infini/rt.h>
+
+#endif  // INFINI_JIT_H_

@@ -1,0 +1,85 @@
+// The fields of a launcher's _args and _meta structs.
+#ifndef INFINI_JIT_ARGUMENT_H_
+#define INFINI_JIT_ARGUMENT_H_
+
+#include <infini/jit/detail/value.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace infini::jit {
+
+// The value of an ordinary kernel parameter.
+class Argument {
+ public:
+  Argument() = default;
+  explicit constexpr Argument(detail::Value value) : value_(value) {}
+
+  template <typename T>
+  INFINI_JIT_INLINE Argument(const T& value)
+      : value_(detail::ToValue<false>(value)) {
+    static_assert(
+        detail::KindOf<T, false>() != detail::Kind::kRefused,
+        "this argument must be a number, a bool, a pointer to numbers "
+        "or null. For a void*, use infini::jit::Pointer.");
+  }
+
+ private:
+  friend constexpr const detail::Value& Unwrap(const Argument& argument) {
+    return argument.value_;
+  }
+
+  detail::Value value_;
+};
+
+// The value of a tl.constexpr parameter, or of an option. It keeps no reference
+// to a string that it was given.
+class Constant {
+ public:
+  Constant() = default;
+  explicit constexpr Constant(detail::Value value) : value_(value) {}
+
+  template <typename T>
+  INFINI_JIT_INLINE Constant(const T& value)
+      : value_(detail::ToValue<true>(value)) {
+    static_assert(detail::KindOf<T, true>() != detail::Kind::kRefused,
+                  "this argument is a constant: it must be a number, a bool, a "
+                  "string, an infini::jit::DType or nullptr.");
+  }
+
+  // Lets a grid callable compute with meta.BLOCK. 0 if it is not a number.
+  operator std::int64_t() const {
+    using detail::Kind;
+    if (value_.kind == Kind::kFloat) {
+      return static_cast<std::int64_t>(as_double());
+    }
+    const bool whole = value_.kind == Kind::kInt ||
+                       value_.kind == Kind::kBool ||
+                       value_.kind == Kind::kHugeInt;
+    return whole ? static_cast<std::int64_t>(value_.bits) : 0;
+  }
+
+  double as_double() const {
+    return value_.kind == detail::Kind::kFloat
+               ? rt::support::BitCast<double>(value_.bits)
+               : static_cast<double>(static_cast<std::int64_t>(*this));
+  }
+
+  // Empty if it is not a string.
+  std::string_view as_string() const {
+    if (value_.kind != detail::Kind::kString) return {};
+    return *rt::support::BitCast<const std::string*>(value_.bits);
+  }
+
+ private:
+  friend constexpr const detail::Value& Unwrap(const Constant& constant) {
+    return constant.value_;
+  }
+
+  detail::Value value_;
+};
+
+}  // namespace infini::jit
+
+#endif  // INFINI_JIT_ARGUMENT_H_

@@ -1,0 +1,74 @@
+// What a generated launcher source tells the runtime about its kernel.
+#ifndef INFINI_JIT_DETAIL_KERNEL_H_
+#define INFINI_JIT_DETAIL_KERNEL_H_
+
+#include <infini/jit/detail/value.h>
+#include <infini/jit/types.h>
+
+#include <atomic>
+#include <cstddef>
+#include <string_view>
+
+// Defines `symbol` as the bytes of a file, which never become C++ text.
+// `path` is a string literal, quoted for the assembler.
+#define INFINI_JIT_EMBED(symbol, path)                                         \
+  asm(".pushsection .rodata\n.balign 64\n.globl " #symbol "\n.hidden " #symbol \
+      "\n" #symbol ":\n.incbin " path "\n.popsection");                        \
+  extern "C" INFINI_JIT_HIDDEN const char symbol[]
+
+namespace infini::jit::detail {
+
+class Backend;
+class KernelState;
+class Table;
+
+INFINI_JIT_HIDDEN const Backend& CpuBackend();
+INFINI_JIT_HIDDEN const Backend& AcceleratorBackend();
+
+// The compile worker, as a Python zip application.
+INFINI_JIT_HIDDEN std::string_view WorkerArchive();
+
+struct Parameter {
+  const char* name;
+  bool constant;
+  DType annotation;
+};
+
+struct EmbeddedVariant {
+  const char* target;
+  const char* signature;
+  std::size_t offset;  // Of its record, in KernelInfo::data.
+  std::size_t size;
+};
+
+// All that compiling at run time needs. A NO_JIT kernel has none.
+struct CompileInfo {
+  std::string_view (*worker)();
+  std::string_view job;
+  const char* digest;  // Of everything that decides the code, but the variant.
+  const char* python;
+  const char* library_path;  // The toolkit's, for the worker.
+};
+
+struct KernelInfo {
+  const char* name;
+  const Backend& (*backend)();
+  const Parameter* parameters;
+  std::size_t parameter_count;
+  std::size_t key_words;
+  const char* data;
+  const EmbeddedVariant* embedded;
+  std::size_t embedded_count;
+  const CompileInfo* compile;
+};
+
+// Needs no constructor and no destructor, so it works before and after main.
+struct Kernel {
+  KernelInfo info;
+  std::atomic<const Table*> table{nullptr};
+  std::atomic<KernelState*> state{nullptr};
+};
+
+}  // namespace infini::jit::detail
+
+#endif  // INFINI_JIT_DETAIL_KERNEL_H_

@@ -1,0 +1,35 @@
+#ifndef INFINI_JIT_GRID_H_
+#define INFINI_JIT_GRID_H_
+
+#include <cstdint>
+#include <type_traits>
+
+namespace infini::jit {
+
+// How many programs to run along each axis. The sizes are kept wide and signed,
+// so that a launch sees a bad one and refuses it.
+struct Grid {
+  template <typename X, typename Y = int, typename Z = int,
+            typename = std::enable_if_t<std::is_integral_v<X> &&
+                                        std::is_integral_v<Y> &&
+                                        std::is_integral_v<Z>>>
+  constexpr Grid(X size_x, Y size_y = 1, Z size_z = 1)
+      : x(Widen(size_x)), y(Widen(size_y)), z(Widen(size_z)) {}
+
+  std::int64_t x;
+  std::int64_t y;
+  std::int64_t z;
+
+ private:
+  template <typename T>
+  static constexpr std::int64_t Widen(T size) {
+    if constexpr (sizeof(T) > 8 || (sizeof(T) == 8 && std::is_unsigned_v<T>)) {
+      if (size > static_cast<T>(INT64_MAX)) return INT64_MAX;
+    }
+    return static_cast<std::int64_t>(size);
+  }
+};
+
+}  // namespace infini::jit
+
+#endif  // INFINI_JIT_GRID_H_

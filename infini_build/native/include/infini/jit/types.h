@@ -1,0 +1,83 @@
+// Ways to say what a plain C++ value cannot.
+#ifndef INFINI_JIT_TYPES_H_
+#define INFINI_JIT_TYPES_H_
+
+#include <infini/rt/cpu/data_type_.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace infini::jit {
+
+// The first twelve are infini::rt::DataType's, with the same numbers.
+enum class DType : std::uint8_t {
+  kInt8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kUInt8,
+  kUInt16,
+  kUInt32,
+  kUInt64,
+  kFloat16,
+  kBFloat16,
+  kFloat32,
+  kFloat64,
+  kBool,
+  kFloat8E4M3,      // tl.float8e4nv
+  kFloat8E5M2,      // tl.float8e5
+  kFloat8E4M3Fnuz,  // tl.float8e4b8
+  kFloat8E5M2Fnuz,  // tl.float8e5b16
+  kFloat8E4B15,     // tl.float8e4b15
+};
+
+// A pointer whose element type is known at run time. A null address is None.
+class Pointer {
+ public:
+  constexpr Pointer(const void* address, DType dtype)
+      : address_(address), dtype_(dtype) {}
+  constexpr Pointer(const void* address, rt::DataType dtype)
+      : Pointer(address, static_cast<DType>(dtype)) {}
+
+  // `bytes` is how far the buffer reaches from `address`.
+  template <typename Type, typename Size,
+            typename = std::enable_if_t<std::is_integral_v<Size>>>
+  constexpr Pointer(const void* address, Type dtype, Size bytes)
+      : Pointer(address, dtype) {
+    bytes_ = static_cast<std::size_t>(bytes);
+  }
+
+  // A real pointer to address 0, where a null address would be None.
+  template <typename Type>
+  static constexpr Pointer Null(Type dtype) {
+    Pointer pointer(nullptr, dtype);
+    pointer.real_null_ = true;
+    return pointer;
+  }
+
+  constexpr const void* address() const { return address_; }
+  constexpr DType dtype() const { return dtype_; }
+  // 0 if it was not given.
+  constexpr std::size_t bytes() const { return bytes_; }
+  constexpr bool is_none() const { return address_ == nullptr && !real_null_; }
+
+ private:
+  const void* address_;
+  std::size_t bytes_ = 0;
+  DType dtype_;
+  bool real_null_ = false;
+};
+
+// An integer that the kernel sees as i64, however small it is.
+struct Int64 {
+  template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+  explicit constexpr Int64(T number)
+      : value(static_cast<std::int64_t>(number)) {}
+
+  std::int64_t value;
+};
+
+}  // namespace infini::jit
+
+#endif  // INFINI_JIT_TYPES_H_

@@ -1,0 +1,113 @@
+// The CPU's streams, events and graphs. Work runs before the call that submits
+// it returns, which keeps every order that streams promise. During a capture it
+// is stored instead.
+#ifndef INFINI_RT_SUPPORT_CPU_STREAM_H_
+#define INFINI_RT_SUPPORT_CPU_STREAM_H_
+
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace infini::rt::support {
+
+// Numbered as CUDA numbers the same conditions.
+enum CpuError : std::int16_t {
+  kCpuSuccess = 0,
+  kCpuErrorInvalidValue = 1,
+  kCpuErrorOutOfMemory = 2,
+  kCpuErrorInvalidDevice = 101,
+  kCpuErrorInvalidImage = 200,
+  kCpuErrorOperatingSystem = 304,
+  kCpuErrorInvalidHandle = 400,
+  kCpuErrorIllegalState = 401,
+  kCpuErrorNotFound = 500,
+  kCpuErrorAssert = 710,
+  kCpuErrorCaptureUnsupported = 900,
+  kCpuErrorCaptureInvalidated = 901,
+  kCpuErrorCaptureMerge = 902,
+  kCpuErrorCaptureUnmatched = 903,
+  kCpuErrorCapturedEvent = 907,
+};
+
+struct CpuNode {
+  virtual ~CpuNode() = default;
+  virtual CpuError Run() = 0;
+};
+
+struct CpuStream;
+
+// What one capture stored, in an order that respects every dependency.
+struct CpuRecording {
+  std::vector<std::unique_ptr<CpuNode>> nodes;
+  const CpuStream* origin = nullptr;  // Null once the capture has ended.
+  bool invalidated = false;
+
+  CpuError Run() const {
+    for (const auto& node : nodes) {
+      if (const CpuError error = node->Run()) return error;
+    }
+    return kCpuSuccess;
+  }
+};
+
+// Shared by the streams and events that take part in one capture.
+struct CpuCaptureMember {
+  std::shared_ptr<CpuRecording> recording;
+
+  bool capturing() const { return recording && recording->origin != nullptr; }
+};
+
+struct CpuStream : CpuCaptureMember {};
+
+struct CpuEvent : CpuCaptureMember {
+  bool timed = true;
+  std::int64_t nanoseconds = -1;  // Negative until it is recorded.
+};
+
+struct CpuGraph {
+  std::shared_ptr<CpuRecording> recording;
+};
+
+struct CpuGraphExec {
+  std::shared_ptr<CpuRecording> recording;
+};
+
+inline bool IsCapturing(const CpuStream* stream) {
+  return stream != nullptr && stream->capturing();
+}
+
+// Turns a failed allocation inside `action` into an error.
+template <typename Action>
+CpuError Allocating(Action action) {
+#if defined(__cpp_exceptions)
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    return kCpuErrorOutOfMemory;
+  }
+#else
+  return action();
+#endif
+}
+
+template <typename Work>
+CpuError Submit(CpuStream* stream, Work work) {
+  if (!IsCapturing(stream)) return work();
+  if (stream->recording->invalidated) return kCpuErrorCaptureInvalidated;
+
+  struct Node final : CpuNode {
+    explicit Node(Work&& stored) : work(std::move(stored)) {}
+    CpuError Run() override { return work(); }
+    Work work;
+  };
+  return Allocating([&] {
+    stream->recording->nodes.push_back(std::make_unique<Node>(std::move(work)));
+    return kCpuSuccess;
+  });
+}
+
+}  // namespace infini::rt::support
+
+#endif  // INFINI_RT_SUPPORT_CPU_STREAM_H_

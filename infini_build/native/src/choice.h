@@ -1,0 +1,45 @@
+// Decides which variant serves a signature on a target, and gets it.
+#ifndef INFINI_JIT_SRC_CHOICE_H_
+#define INFINI_JIT_SRC_CHOICE_H_
+
+#include <infini/jit/detail/kernel.h>
+#include <infini/jit/status.h>
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "settings.h"
+#include "variant.h"
+
+namespace infini::jit::detail {
+
+class Choice {
+ public:
+  // Callers for one signature wait for each other, and for nobody else.
+  Status Make(const KernelInfo& kernel, const Settings& settings,
+              const std::string& target, const std::string& signature);
+
+  // Both hold, and never change, once Make has succeeded.
+  const Variant& variant() const { return variant_; }
+  const char* origin() const { return origin_; }
+
+ private:
+  struct Request;
+
+  Status TakeEmbedded(const Request& request, const EmbeddedVariant& embedded);
+  Status TakeCachedOrCompile(const Request& request);
+  Status TakeWeaker(const Request& request, const std::string& why);
+  bool Take(std::optional<Variant> variant, const char* origin);
+
+  std::mutex mutex_;
+  Variant variant_;
+  const char* origin_ = nullptr;
+  // What the compiler said, if asking it again would only waste time.
+  Status refusal_;
+  int deaths_ = 0;
+};
+
+}  // namespace infini::jit::detail
+
+#endif  // INFINI_JIT_SRC_CHOICE_H_

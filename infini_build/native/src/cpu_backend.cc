@@ -1,0 +1,98 @@
+#include <dlfcn.h>
+#include <infini/jit/detail/kernel.h>
+#include <infini/rt/cpu/driver_.h>
+#include <sys/utsname.h>
+
+#include "backend.h"
+#include "posix.h"
+
+namespace infini::jit::detail {
+namespace {
+
+using CpuDriver = rt::driver::Driver<rt::Device::Type::kCpu>;
+
+Status CpuFailure(CpuDriver::Result result) {
+  switch (result) {
+    case rt::support::kCpuErrorAssert:
+      return {StatusCode::kDeviceError,
+              "an assertion in the kernel failed; its text is on stderr."};
+    case rt::support::kCpuErrorOutOfMemory:
+      return {StatusCode::kOutOfResources, "out of memory for its tensors."};
+    case rt::support::kCpuErrorInvalidValue:
+      return {StatusCode::kInvalidArgument,
+              "the grid has 2^63 programs or more."};
+    case rt::support::kCpuErrorCaptureInvalidated:
+      return {StatusCode::kDeviceError,
+              "an earlier call spoiled this stream's capture."};
+    case rt::support::kCpuErrorOperatingSystem:
+      return {StatusCode::kDeviceError,
+              "cannot hold the kernel in a memory file: " + ErrorText(errno)};
+    default:
+      const char* reason = dlerror();
+      return {StatusCode::kDeviceError,
+              std::string("cannot load the kernel: ") +
+                  (reason != nullptr ? reason : "it is not a CPU module")};
+  }
+}
+
+class Cpu final : public Backend {
+ public:
+  bool CurrentContext(std::uint64_t* context) const override {
+    *context = 0;
+    return true;
+  }
+
+  Status BindContext(std::uint64_t* context) const override {
+    *context = 0;
+    return {};
+  }
+
+  Status Target(std::string* target) const override {
+    utsname system{};
+    uname(&system);
+    *target = system.machine;
+    return {};
+  }
+
+  Status Load(Loaded* loaded) const override {
+    CpuDriver::Module module = nullptr;
+    CpuDriver::Function function = nullptr;
+    const Variant& variant = *loaded->variant;
+    if (auto result =
+            CpuDriver::ModuleLoadData(&module, variant.image.data())) {
+      return CpuFailure(result);
+    }
+    loaded->module = module;
+    if (auto result = CpuDriver::ModuleGetFunction(&function, module,
+                                                   variant.symbol.c_str())) {
+      Status status = CpuFailure(result);
+      Unload(*loaded);
+      return status;
+    }
+    loaded->function = const_cast<rt::support::CpuKernel*>(function);
+    return {};
+  }
+
+  void Unload(const Loaded& loaded) const override {
+    CpuDriver::ModuleUnload(static_cast<CpuDriver::Module>(loaded.module));
+  }
+
+  Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
+                void** parameters) const override {
+    const auto result = CpuDriver::LaunchKernel(
+        static_cast<CpuDriver::Function>(loaded.function),
+        static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y),
+        static_cast<unsigned>(grid.z), 1, 1, 1, 0,
+        static_cast<CpuDriver::Stream>(stream), parameters, nullptr);
+    return result == CpuDriver::kSuccess ? Status() : CpuFailure(result);
+  }
+};
+
+}  // namespace
+
+const Backend& CpuBackend() {
+  static constexpr Cpu kBackend{};
+  return kBackend;
+}
+
+}  // namespace infini::jit::detail

@@ -1,0 +1,110 @@
+#include <dlfcn.h>
+#include <infini/jit/detail/kernel.h>
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "gpu_backend.h"
+
+namespace infini::jit::detail {
+namespace {
+
+// HIP's headers clash with CUDA's, and its struct of properties changes between
+// releases, as does the name of the call. So the target is searched for in the
+// bytes. It is the last "gfx" there: the card's name comes first.
+std::string AskHipForTarget(int device) {
+  constexpr std::size_t kAmpleSize = 16384;
+  void* hip = dlopen(kTargetLibrary, RTLD_NOW);
+  if (hip == nullptr) return "";
+  std::string target;
+  for (const char* name :
+       {"hipGetDeviceProperties_v2", "hipGetDevicePropertiesR0600",
+        "hipGetDeviceProperties"}) {
+    const auto ask = reinterpret_cast<int (*)(void*, int)>(dlsym(hip, name));
+    std::vector<char> properties(kAmpleSize);
+    if (ask == nullptr || ask(properties.data(), device) != 0) continue;
+    const std::string_view bytes(properties.data(), properties.size());
+    const std::size_t start = bytes.rfind("gfx");
+    if (start == std::string_view::npos) continue;
+    const std::size_t end =
+        bytes.find_first_not_of("0123456789abcdef", start + 3);
+    target = bytes.substr(start, end - start);
+    break;
+  }
+  dlclose(hip);
+  return target;
+}
+
+class Hygon final : public GpuBackend {
+ public:
+  // A DCU has one context, so the device's number names it.
+  bool CurrentContext(std::uint64_t* context) const override {
+    int device = 0;
+    if (!bound_ || RuntimeApi::GetDevice(&device) != RuntimeApi::kSuccess) {
+      return false;
+    }
+    *context = static_cast<std::uint64_t>(device);
+    return true;
+  }
+
+  Status BindContext(std::uint64_t* context) const override {
+    int device = 0;
+    Status status = MakeDeviceCurrent(&device);
+    bound_ = status.ok();
+    *context = static_cast<std::uint64_t>(device);
+    return status;
+  }
+
+  // The compute capability that DTK reports is the same for different targets.
+  Status Target(std::string* target) const override {
+    int device = 0;
+    if (const auto error = RuntimeApi::GetDevice(&device)) {
+      return RuntimeFailure("use the current device", error);
+    }
+    *target = AskHipForTarget(device);
+    if (!target->empty()) return {};
+    return {StatusCode::kDeviceError,
+            std::string(kTargetLibrary) + " names no gfx target for device " +
+                std::to_string(device) +
+                ". Check that rocminfo lists the card."};
+  }
+
+ private:
+  // HIP needs no opt-in, so a compatibility layer that refuses one is no reason
+  // to stop; and every DCU has 64 KiB, whatever that layer reports.
+  Status ReserveSharedMemory(const Loaded& loaded) const override {
+    constexpr int kLocalDataShare = 64 * 1024;
+    const std::uint32_t needed = loaded.variant->shared_bytes;
+    if (needed <= kDefaultSharedBytes) return {};
+    int limit = 0;
+    static_cast<void>(CurrentAttribute(
+        &limit, RuntimeApi::kDevAttrMaxSharedMemoryPerBlockOptin));
+    limit = std::max(limit, kLocalDataShare);
+    if (std::int64_t{needed} > limit) return TooMuchSharedMemory(loaded, limit);
+    static_cast<void>(DriverApi::FuncSetAttribute(
+        FunctionOf(loaded), DriverApi::kFuncAttributeMaxDynamicSharedSizeBytes,
+        static_cast<int>(needed)));
+    return {};
+  }
+
+  Status LaunchWithAttributes(const Loaded& /*loaded*/, const Grid& /*grid*/,
+                              DriverApi::Stream /*stream*/,
+                              void** /*parameters*/) const override {
+    return {
+        StatusCode::kUnsupported,
+        "cooperative and cluster launches are not supported on Hygon. Remove "
+        "launch_cooperative_grid and num_ctas from OPTIONS."};
+  }
+
+  static inline thread_local bool bound_ = false;
+};
+
+}  // namespace
+
+const Backend& AcceleratorBackend() {
+  static constexpr Hygon kBackend{};
+  return kBackend;
+}
+
+}  // namespace infini::jit::detail

@@ -1,0 +1,35 @@
+#include <infini/jit/detail/value.h>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <new>
+
+namespace infini::jit::detail {
+
+const std::string* Intern(std::string_view text) noexcept {
+  struct Node {
+    std::string text;
+    const Node* next;
+  };
+  constexpr std::size_t kBuckets = 256;
+  static std::atomic<const Node*> buckets[kBuckets];
+
+  auto& bucket = buckets[std::hash<std::string_view>()(text) % kBuckets];
+  const Node* head = bucket.load(std::memory_order_acquire);
+  for (;;) {
+    for (const Node* node = head; node != nullptr; node = node->next) {
+      if (node->text == text) return &node->text;
+    }
+    try {
+      auto node = std::make_unique<Node>(Node{std::string(text), head});
+      if (bucket.compare_exchange_strong(head, node.get())) {
+        return &node.release()->text;
+      }
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+}
+
+}  // namespace infini::jit::detail

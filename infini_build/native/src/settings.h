@@ -1,0 +1,30 @@
+// The INFINI_JIT_ environment variables. They are read whenever a launch needs
+// a variant that it has not used before.
+#ifndef INFINI_JIT_SRC_SETTINGS_H_
+#define INFINI_JIT_SRC_SETTINGS_H_
+
+#include <infini/jit/status.h>
+
+#include <chrono>
+#include <string>
+
+namespace infini::jit::detail {
+
+struct Settings {
+  bool compile = true;
+  bool log = false;
+  std::chrono::seconds compile_timeout{600};
+  std::string python;           // Empty: the build's.
+  std::string cache_directory;  // Empty: there is nowhere to keep a cache.
+  // NAME=VALUE lines, sorted, for the variables that can change Triton's code.
+  std::string compiler_environment;
+};
+
+Status ReadSettings(Settings* settings);
+
+// One line on stderr.
+void Say(const char* kernel, const std::string& text);
+
+}  // namespace infini::jit::detail
+
+#endif  // INFINI_JIT_SRC_SETTINGS_H_

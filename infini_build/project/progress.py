@@ -1,0 +1,51 @@
+"""Carries kernels' progress past Ninja, which holds a step's output until the step ends."""
+
+import contextlib
+import os
+import select
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+_VARIABLE = "_INFINI_BUILD_PROGRESS"
+
+
+@contextlib.contextmanager
+def listening(report: Callable[[str], None]) -> Iterator[dict[str, str]]:
+    """Give the environment in which build steps can `send` to `report`."""
+    with tempfile.TemporaryDirectory(prefix="infini-build-") as directory:
+        path = Path(directory, "progress")
+        os.mkfifo(path)
+        # While we are a writer too, the pipe does not end between steps.
+        keeper = os.open(path, os.O_RDWR)
+        with path.open(encoding="utf-8", errors="replace") as pipe:
+
+            def relay() -> None:
+                for line in pipe:
+                    report(line.rstrip("\n"))
+
+            thread = threading.Thread(target=relay, daemon=True)
+            thread.start()
+            try:
+                yield {_VARIABLE: str(path)}
+            finally:
+                os.close(keeper)
+                thread.join()
+
+
+def send(text: str) -> bool:
+    """Give False if nobody is listening."""
+    data = f"{text}\n".encode(errors="replace")
+    # A longer write could be cut, or mixed with another step's.
+    if _VARIABLE not in os.environ or len(data) > select.PIPE_BUF:
+        return False
+    try:
+        pipe = os.open(os.environ[_VARIABLE], os.O_WRONLY | os.O_NONBLOCK)
+        try:
+            os.write(pipe, data)
+        finally:
+            os.close(pipe)
+    except OSError:
+        return False
+    return True

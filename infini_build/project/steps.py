@@ -1,0 +1,142 @@
+"""Configure, build, install and test. CMake's cache is where choices persist."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from infini_build import files
+from infini_build.errors import BuildError
+from infini_build.project import progress, tools
+
+
+@dataclass(frozen=True)
+class Options:
+    source: Path
+    build: Path
+    prefix: Path | None = None
+    device: str | None = None
+    architectures: str | None = None
+    definitions: list[str] = field(default_factory=list)
+    preset: str | None = None
+    jobs: int | None = None
+    labels: list[str] = field(default_factory=list)
+    names: str | None = None
+    verbose: bool = False
+
+
+def read_cache(build: Path) -> dict[str, str]:
+    text = files.read_text(build / "CMakeCache.txt")
+    return dict(re.findall(r"^([\w.-]+):[A-Z]+=(.*)$", text, re.MULTILINE))
+
+
+class Project:
+    def __init__(self, options: Options, report: Callable[[str], None]) -> None:
+        self._options = options
+        self._report = report
+        # Written once configuring has succeeded: a cache alone may be from a failed attempt.
+        self._stamp = options.build / "infini-build" / "configured"
+
+    def _choices(self) -> dict[str, str]:
+        options = self._options
+        choices = {
+            "InfiniBuild_DIR": str(files.CMAKE),
+            "_INFINI_BUILD_PYTHON:INTERNAL": sys.executable,
+        }
+        if options.prefix:
+            choices["CMAKE_INSTALL_PREFIX"] = str(options.prefix)
+        # Either one alone replaces an earlier choice of the other, where that would now clash.
+        if options.device:
+            choices["INFINI_DEVICE"] = options.device
+            if (
+                read_cache(options.build).get("_INFINI_BUILD_DEVICE", options.device)
+                != options.device
+            ):
+                choices["INFINI_ARCHITECTURES"] = ""
+        if options.architectures:
+            choices["INFINI_ARCHITECTURES"] = options.architectures
+            choices.setdefault("INFINI_DEVICE", "")
+        for definition in options.definitions:
+            name, _, value = definition.partition("=")
+            choices[name] = value
+        return choices
+
+    def configure_if_needed(self) -> None:
+        cache = read_cache(self._options.build)
+        same = all(
+            cache.get(name.partition(":")[0]) == value for name, value in self._choices().items()
+        )
+        home = Path(cache.get("CMAKE_HOME_DIRECTORY", "/"))
+        same = same and home.resolve() == self._options.source.resolve()
+        if not same or not self._stamp.is_file() or self._options.preset:
+            self.configure()
+
+    def configure(self) -> None:
+        options = self._options
+        self._stamp.unlink(missing_ok=True)
+        # Defaults go where a preset, a -D and an earlier choice all beat them.
+        defaults = {"CMAKE_GENERATOR": "Ninja", "CMAKE_BUILD_TYPE": "Release"}
+        environment = {name: os.environ.get(name, value) for name, value in defaults.items()}
+        if ninja := tools.find("ninja"):
+            environment["PATH"] = os.pathsep.join(
+                [os.environ.get("PATH", os.defpath), str(Path(ninja).parent)]
+            )
+        command: list[str | Path] = ["cmake", "-S", options.source, "-B", options.build]
+        command += ["--preset", options.preset] if options.preset else []
+        command += [f"-D{name}={value}" for name, value in self._choices().items()]
+        command += ["-C", files.CMAKE / "detail" / "default_prefix.cmake"]
+        tools.run("configure", command, environment)
+        files.write(self._stamp, "")
+
+    def _configuration(self, flag: str) -> list[str]:
+        """Only a generator with several configurations needs to be told."""
+        cache = read_cache(self._options.build)
+        offered = [name for name in cache.get("CMAKE_CONFIGURATION_TYPES", "").split(";") if name]
+        wanted = cache.get("CMAKE_BUILD_TYPE") or "Release"
+        return [flag, wanted if wanted in offered else offered[0]] if offered else []
+
+    def build(self) -> None:
+        jobs = (
+            self._options.jobs
+            or os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL")
+            or len(os.sched_getaffinity(0))
+        )
+        command: list[str | Path] = ["cmake", "--build", self._options.build, "-j", str(jobs)]
+        with progress.listening(self._report) as environment:
+            tools.run("build", command + self._configuration("--config"), environment)
+
+    def install(self) -> None:
+        tools.run(
+            "install",
+            ["cmake", "--install", self._options.build, *self._configuration("--config")],
+            {},
+        )
+
+    def test(self) -> None:
+        options = self._options
+        filters = [word for label in options.labels for word in ("-L", label)]
+        filters += ["-R", options.names] if options.names else []
+        command: list[str | Path] = [
+            "ctest",
+            "--test-dir",
+            options.build,
+            *self._configuration("-C"),
+            *filters,
+        ]
+        listing = tools.run("test", [*command, "--show-only=json-v1"], {}, capture=True)
+        # For a project that never enabled testing, some releases print nothing.
+        start = listing.find("{")
+        if start < 0 or not json.loads(listing[start:]).get("tests"):
+            if filters:
+                raise BuildError(
+                    f"No test matches {' '.join(filters)}.\n"
+                    f"  List the tests with: ctest --test-dir {options.build} -N"
+                )
+            self._report("warning: the project has no tests. Add enable_testing() and add_test().")
+            return
+        command += ["--verbose" if options.verbose else "--output-on-failure"]
+        command += ["-j", str(options.jobs)] if options.jobs else []
+        tools.run("test", command, {})

@@ -1,0 +1,1 @@
+"""Finds toolkits and cards, and chooses the device. It returns plain data."""

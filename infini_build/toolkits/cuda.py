@@ -1,0 +1,103 @@
+"""Finds NVIDIA's CUDA toolkit and cards."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from infini_build.files import read_text
+from infini_build.toolkits.dtk import enclosing_dtk
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.model import (
+    EARLIER_CHOICE,
+    USUAL_PLACE,
+    Candidate,
+    Search,
+    Toolkit,
+    find_library,
+    first_usable,
+    given_path,
+    numbers,
+)
+
+ROOT_VARIABLE = "CUDAToolkit_ROOT"
+_OLDEST = 11080  # The first with cuLaunchKernelEx.
+
+
+def _candidates(host: Host, earlier: Path | None) -> Iterator[Candidate]:
+    """In the order of CMake's FindCUDAToolkit."""
+    if given := host.setting(ROOT_VARIABLE):
+        yield Candidate(given_path(given), ROOT_VARIABLE)
+        return
+    if earlier:
+        yield Candidate(earlier, EARLIER_CHOICE)
+    for name in ("CMAKE_CUDA_COMPILER", "CUDACXX"):
+        if "/" in (compiler := host.setting(name)):
+            yield Candidate(given_path(compiler).resolve().parent.parent, name)
+    for name in ("CUDA_PATH", "CUDA_HOME"):
+        if hint := host.environment.get(name):
+            yield Candidate(given_path(hint), name)
+    if nvcc := host.which("nvcc"):
+        yield Candidate(nvcc.resolve().parent.parent, USUAL_PLACE)
+    versioned = sorted(
+        host.path("/usr/local").glob("cuda-*"), key=lambda p: numbers(p.name), reverse=True
+    )
+    for path in (host.path("/usr/local/cuda"), *versioned, host.path("/opt/cuda")):
+        yield Candidate(path, USUAL_PLACE)
+
+
+def _inspect(root: Path) -> Toolkit | str:
+    if dtk := enclosing_dtk(root):
+        return f"it is part of Hygon's DTK, in {dtk}"
+    bases = [root, *sorted(root.glob("targets/*-linux"))]
+    include = next(
+        (base / "include" for base in bases if (base / "include/cuda_runtime.h").is_file()), None
+    )
+    if include is None:
+        return "it has no include/cuda_runtime.h"
+    directories = [base / name for base in bases for name in ("lib64", "lib")]
+    directories += sorted(root.glob("lib/*-linux-gnu"))
+    runtime = find_library("cudart", directories)
+    if runtime is None:
+        return "it has no libcudart.so"
+    stated = re.search(r"#define\s+CUDA_VERSION\s+(\d+)", read_text(include / "cuda.h"))
+    if stated is None:
+        return "it has no include/cuda.h that states a version"
+    number = int(stated[1])
+    version = f"{number // 1000}.{number % 1000 // 10}"
+    if number < _OLDEST:
+        return f"it is CUDA {version}, and 11.8 or later is needed"
+    driver = find_library(
+        "cuda", [*(directory / "stubs" for directory in directories), *directories]
+    )
+    return Toolkit(
+        root=root,
+        version=version,
+        api="cuda",
+        include_directories=[path for path in (include, include / "cccl") if path.is_dir()],
+        libraries=[runtime],
+        optional_libraries=[driver] if driver else [],
+        run_path=[] if root == Path("/usr") else [runtime.parent],
+    )
+
+
+def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
+    return first_usable(_candidates(host, earlier), _inspect)
+
+
+def find_cards(host: Host, _: Toolkit | None) -> list[str]:
+    smi = host.which(
+        "nvidia-smi", [host.path("/usr/local/nvidia/bin"), host.path("/usr/lib/wsl/lib")]
+    )
+    listing = host.run([smi, "--query-gpu=compute_cap", "--format=csv,noheader"]) if smi else ""
+    return [
+        f"sm_{major}{minor}"
+        for major, minor in re.findall(r"^\s*(\d+)\.(\d)\s*$", listing, re.MULTILINE)
+    ]
+
+
+def read_architecture(text: str) -> str | None:
+    """Accept sm_90, sm_90a, 90, 9.0 and CMake's 90-real. Triton adds the "a" where it applies."""
+    match = re.fullmatch(
+        r"(?:sm_?|compute_)?([1-9]\d?)\.?(\d)[af]?(?:-real|-virtual|\+ptx)?", text.lower()
+    )
+    return f"sm_{match[1]}{match[2]}" if match else None

@@ -1,0 +1,174 @@
+"""Finds Hygon's DTK, and reads its layout. Every part comes from one root."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from infini_build.files import read_text
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.model import (
+    EARLIER_CHOICE,
+    USUAL_PLACE,
+    Candidate,
+    Search,
+    find_library,
+    first_usable,
+    given_path,
+    numbers,
+)
+
+ROOT_VARIABLE = "DTK_ROOT"
+_HINTS = ("DTKROOT", "DTK_PATH", "DTK_HOME", "ROCM_PATH", "HIP_PATH")
+# These name many things, so they count only where they lead into a DTK.
+_LOOSE_HINTS = ("CUDA_PATH", "CUDA_HOME", "PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH")
+_VERSIONED = (
+    "opt/dtk-*",
+    "opt/dtk/dtk-*",
+    "usr/local/dtk",
+    "usr/local/dtk-*",
+    "public/software/compiler/dtk-*",
+    "public/software/compiler/dtk/*",
+    "public/software/compiler/rocm/dtk-*",
+    "public/software/dtk/*",
+)
+# Not `modulefile`, which is stale in some releases.
+_VERSION_FILES = ("rocm_version", "version-dev", "version-libs", "version-utils", "version")
+_VERSION = r"(?<![\d.])\d\d\.\d\d(?:\.\d+)*"
+_HIP_DIRECTORIES = ("lib", "lib64", "hip/lib")
+_MORE_DIRECTORIES = (
+    "dcc/gcvm/lib", "llvm/lib", "dcc/lib", "dcc/comgr/lib64", "dcc/comgr/lib", "hsa/lib",
+    "dushmem/lib", "opencl/lib",
+)  # fmt: skip
+_DRIVER_DIRECTORIES = ("lib", "lib64", "hsa/lib")
+
+
+@dataclass(frozen=True)
+class CudaLayer:
+    """GPUFusion: libraries named like NVIDIA's that call HIP."""
+
+    root: Path
+    include_directory: Path
+    driver: Path
+    runtime: Path
+
+
+@dataclass(frozen=True)
+class Dtk:
+    root: Path
+    version: str  # Empty if nothing states it. The leading zero of 26.04 is kept.
+    hip: Path
+    hip_include_directory: Path | None
+    cuda: CudaLayer | None
+    # The driver's user space, hyhal. It comes from the host, not from DTK.
+    driver_roots: list[Path]
+    library_path: list[Path]  # Without the compatibility layer's.
+
+
+def _hip_library(root: Path) -> Path | None:
+    directories = [root / name for name in _HIP_DIRECTORIES]
+    # AMD's ROCm has libamdhip64 too, so that name alone proves nothing.
+    marked = (root / ".dtk_version").is_file() or "dtk" in root.resolve().name.lower()
+    return find_library("galaxyhip", directories) or (
+        find_library("amdhip64", directories) if marked else None
+    )
+
+
+def enclosing_dtk(path: Path) -> Path | None:
+    """The root of the DTK that a path is, or lies inside."""
+    try:
+        roots = [place for place in (path, *path.parents) if _hip_library(place)]
+    except OSError:
+        return None
+    # DTK's own hip/ holds the library too, so the nearest match need not be the root.
+    return next((root for root in roots if root.name != "hip" or root.parent not in roots), None)
+
+
+def read_version(root: Path) -> str:
+    stated = [
+        re.search(
+            rf"^\s*DTK-({_VERSION})", read_text(root / ".dtk_version"), re.MULTILINE | re.IGNORECASE
+        ),
+        *(re.search(f"({_VERSION})", read_text(root / ".info" / name)) for name in _VERSION_FILES),
+    ]
+    version = next((match[1] for match in stated if match), "")
+    # The files say 25.04 where the directory says 25.04.2.
+    named = re.search(_VERSION, root.resolve().name) or re.search(_VERSION, root.name)
+    return named[0] if named and named[0].startswith(version) else version
+
+
+def _cuda_layer(root: Path) -> CudaLayer | None:
+    numbered = sorted(root.glob("cuda/cuda-*"), key=lambda path: numbers(path.name), reverse=True)
+    for layer in (root / "cuda/cuda", *numbered, root / "cuda"):
+        bases = [layer, *sorted(layer.glob("targets/*-linux"))]
+        include = next(
+            (base / "include" for base in bases if (base / "include/cuda.h").is_file()), None
+        )
+        directories = [base / name for base in bases for name in ("lib64", "lib")]
+        driver, runtime = find_library("cuda", directories), find_library("cudart", directories)
+        if include and driver and runtime:
+            return CudaLayer(layer, include, driver, runtime)
+    return None
+
+
+def _inspect(root: Path, host: Host) -> Dtk | str:
+    hip = _hip_library(root)
+    enclosing = enclosing_dtk(root)
+    if enclosing not in {None, root}:
+        return f"it lies inside the DTK in {enclosing}, and is not its root"
+    if hip is None:
+        return "it has no lib/libgalaxyhip.so, which is DTK's HIP runtime"
+    given = host.environment.get("HYHAL_PATH")
+    # A login node may lack the first two, which its compute nodes have; so they stay.
+    mounted = [
+        *([given_path(given)] if given else []),
+        host.path("/opt/hyhal"),
+        host.path("/usr/local/hyhal"),
+    ]
+    driver_roots = list(dict.fromkeys([*mounted, root / ".hyhal"]))
+    own = [root / name for name in (*_HIP_DIRECTORIES, *_MORE_DIRECTORIES)]
+    drivers = [base / name for base in driver_roots for name in _DRIVER_DIRECTORIES]
+    expected = {base / "lib" for base in mounted}
+    includes = (root / "include", root / "hip/include")
+    return Dtk(
+        root=root,
+        version=read_version(root),
+        hip=hip,
+        hip_include_directory=next(
+            (path for path in includes if (path / "hip/hip_runtime_api.h").is_file()), None
+        ),
+        cuda=_cuda_layer(root),
+        driver_roots=driver_roots,
+        library_path=[path for path in (*own, *drivers) if path in expected or path.is_dir()],
+    )
+
+
+def _candidates(host: Host, earlier: Path | None) -> Iterator[Candidate]:
+    if given := host.setting(ROOT_VARIABLE):
+        yield Candidate(given_path(given), ROOT_VARIABLE)
+        return
+    if earlier:
+        yield Candidate(earlier, EARLIER_CHOICE)
+    for name in _HINTS:
+        if hint := host.environment.get(name):
+            path = given_path(hint)
+            root = enclosing_dtk(path)
+            # HIP_PATH is meant to point inside.
+            if name != "HIP_PATH" or root is None:
+                yield Candidate(path, name)
+            if root:
+                yield Candidate(root, name)
+    for name in _LOOSE_HINTS:
+        roots = (enclosing_dtk(path) for path in host.directories(name) if path.is_absolute())
+        yield from (Candidate(root, name) for root in roots if root)
+    yield Candidate(host.path("/opt/dtk"), USUAL_PLACE)
+    versioned = [
+        path for pattern in _VERSIONED for path in sorted(host.root.glob(pattern)) if path.is_dir()
+    ]
+    for path in sorted(versioned, key=lambda path: numbers(read_version(path)), reverse=True):
+        yield Candidate(path, USUAL_PLACE)
+
+
+def find_dtk(host: Host, earlier: Path | None = None) -> Search[Dtk]:
+    """Give the first usable DTK, and why each earlier candidate was passed over."""
+    return first_usable(_candidates(host, earlier), lambda root: _inspect(root, host))

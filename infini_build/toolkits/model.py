@@ -1,0 +1,96 @@
+"""What a search for a toolkit gives."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """All that a build needs to know of a platform's toolkit."""
+
+    root: Path
+    version: str
+    api: str  # Which of the platform's API tables fits it.
+    include_directories: list[Path]
+    libraries: list[Path]
+    # Linked only into programs that call them.
+    optional_libraries: list[Path] = field(default_factory=list)
+    # Holds every library that those need, directly or not.
+    run_path: list[Path] = field(default_factory=list)
+    # Whether the run path must beat LD_LIBRARY_PATH and serve indirect libraries.
+    strong_run_path: bool = False
+    definitions: list[str] = field(default_factory=list)
+    # What the toolkit's Triton needs.
+    triton_environment: dict[str, Path] = field(default_factory=dict)
+    triton_library_path: list[Path] = field(default_factory=list)
+    # The library that knows a card's real target, by the name that loads it.
+    target_library: str = ""
+
+
+class Candidate(NamedTuple):
+    path: Path
+    origin: str  # Such as "ROCM_PATH" or "a usual place".
+
+
+class Rejection(NamedTuple):
+    candidate: Candidate
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.candidate.path} ({self.candidate.origin}): {self.reason}"
+
+
+@dataclass(frozen=True)
+class Search(Generic[T]):
+    found: T | None
+    origin: str = ""
+    rejected: list[Rejection] = field(default_factory=list)
+
+
+USUAL_PLACE = "a usual place"
+EARLIER_CHOICE = "this build's earlier choice"
+
+
+def first_usable(
+    candidates: Iterable[Candidate], inspect: Callable[[Path], "T | str"]
+) -> Search[T]:
+    """`inspect` gives a toolkit, or the reason why a directory is not one."""
+    rejected: list[Rejection] = []
+    for candidate in candidates:
+        if any(candidate.path == rejection.candidate.path for rejection in rejected):
+            continue
+        try:
+            result = (
+                inspect(candidate.path) if candidate.path.is_dir() else "there is no such directory"
+            )
+        except OSError as error:
+            result = f"it cannot be read ({error.strerror})"
+        if not isinstance(result, str):
+            return Search(result, candidate.origin, rejected)
+        rejected.append(Rejection(candidate, result))
+    return Search(None, "", rejected)
+
+
+def given_path(text: str) -> Path:
+    """Make a path absolute, but keep its links: Hygon's Triton goes by the name /opt/dtk."""
+    return Path(os.path.abspath(os.path.expanduser(text.strip())))  # noqa: PTH100, PTH111
+
+
+def numbers(text: str) -> tuple[int, ...]:
+    """A key that puts versions in numerical order."""
+    return tuple(int(number) for number in re.findall(r"\d+", text))
+
+
+def find_library(name: str, directories: Iterable[Path]) -> Path | None:
+    """Find libNAME.so or, since toolkits often lack that link, libNAME.so.N."""
+    for directory in directories:
+        matches = [path for path in directory.glob(f"lib{name}.so*") if path.is_file()]
+        if matches:
+            return min(matches, key=lambda path: (len(path.name), path.name))
+    return None

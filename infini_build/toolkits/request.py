@@ -1,0 +1,88 @@
+"""Reads what the user asked for: the device, and its architectures."""
+
+import re
+from dataclasses import dataclass
+
+from infini_build.errors import BuildError
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.platforms import CPU, DEVICES, HYGON, PLATFORMS, UNSUPPORTED
+
+_TRUE = {"1", "ON", "YES", "TRUE", "Y"}
+_FALSE = {"0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}
+
+
+@dataclass(frozen=True)
+class Request:
+    device: str | None  # None leaves it to detection.
+    reason: str
+    architectures: list[str]
+
+
+def read_switch(host: Host, name: str, *, default: bool) -> bool:
+    value = host.variables.get(name, "").strip().upper()
+    if value and value not in _TRUE | _FALSE:
+        raise BuildError(f"{name} is '{host.variables[name]}'.\n  Set it to ON or OFF.")
+    return value in _TRUE if value else default
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text)
+
+
+def _architectures(host: Host, variable: str) -> dict[str, str]:
+    """Each architecture in a variable, with its device."""
+    found: dict[str, str] = {}
+    for word in _words(host.variables.get(variable, "")):
+        readings = {name: p.name for p in PLATFORMS.values() if (name := p.read_architecture(word))}
+        if not readings:
+            examples = " or ".join(platform.example_architecture for platform in PLATFORMS.values())
+            raise BuildError(
+                f"'{word}', in {variable}, is not an architecture.\n  Write it like {examples}; "
+                "or leave the list empty, for the cards that are present."
+            )
+        found |= readings
+    return found
+
+
+def _only(devices: dict[str, str]) -> tuple[str, str]:
+    """The one device of those named, with the words that named it."""
+    if len(devices) > 1:
+        causes = " and ".join(f"{device} ({cause})" for device, cause in devices.items())
+        raise BuildError(
+            f"Two accelerators are chosen at once: {causes}.\n  A build has one, besides the "
+            "CPU. Keep one, and use another build directory for the other."
+        )
+    device, cause = next(iter(devices.items()))
+    if device not in DEVICES:
+        problem = "is not supported" if device in UNSUPPORTED else "is not a device"
+        raise BuildError(f"'{device}' ({cause}) {problem}.\n  Choose one of: {', '.join(DEVICES)}.")
+    return device, cause
+
+
+def read_request(host: Host) -> Request:
+    listed = _architectures(host, "INFINI_ARCHITECTURES")
+    alias = _architectures(host, "HYGON_ARCH")
+    if listed and alias and listed.keys() != alias.keys() and HYGON.name in listed.values():
+        raise BuildError(
+            f"INFINI_ARCHITECTURES ({';'.join(listed)}) and its alias HYGON_ARCH "
+            f"({';'.join(alias)}) "
+            "disagree.\n  Set one of them, and leave the other empty."
+        )
+    given = [word.lower() for word in _words(host.variables.get("INFINI_DEVICE", ""))]
+    named = {device: "INFINI_DEVICE" for device in given if device != CPU}
+    if given and not named:
+        return Request(CPU, "INFINI_DEVICE", [])
+    named = named or {
+        device: f"WITH_{device.upper()}"
+        for device in (*PLATFORMS, *UNSUPPORTED)
+        if read_switch(host, f"WITH_{device.upper()}", default=False)
+    }
+    # A project may set HYGON_ARCH whichever device it is built for.
+    if not listed and (not named or HYGON.name in named):
+        listed = alias
+    implied = {device: f"the architecture {name}" for name, device in listed.items()}
+    if not named and not implied:
+        detect = read_switch(host, "AUTO_DETECT_DEVICES", default=True)
+        return Request(None if detect else CPU, "AUTO_DETECT_DEVICES is off", [])
+    device, cause = _only(implied | named)
+    return Request(device, cause, list(listed))

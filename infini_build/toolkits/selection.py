@@ -1,0 +1,120 @@
+"""Chooses the device, its toolkit and its architectures."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from infini_build.errors import BuildError
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.model import EARLIER_CHOICE, USUAL_PLACE, Search, Toolkit
+from infini_build.toolkits.platforms import CPU, PLATFORMS, Platform
+from infini_build.toolkits.request import Request, read_request
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a build directory found before. A login node must not turn it into a CPU build."""
+
+    device: str
+    root: Path
+    cards: list[str]
+
+
+@dataclass(frozen=True)
+class Selection:
+    device: str
+    reason: str
+    toolkit: Toolkit | None = None
+    architectures: list[str] = field(default_factory=list)
+    cards: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def not_found(platform: Platform, search: Search[object] | Search[Toolkit]) -> str:
+    tried = "".join(f"\n    {rejection}" for rejection in search.rejected)
+    return (
+        f"No usable {platform.toolkit_name} was found. These were tried:{tried}\n"
+        f"  Set {platform.root_variable} to its directory."
+    )
+
+
+def ask_for_architecture(platform: Platform) -> str:
+    return (
+        f"No {platform.card_name} is visible here, so the target architecture is unknown.\n"
+        f"  Pass it, for example: -DINFINI_ARCHITECTURES={platform.example_architecture}"
+    )
+
+
+def _look(
+    platform: Platform, host: Host, earlier: Earlier | None
+) -> tuple[Search[Toolkit], list[str]]:
+    known = earlier if earlier and earlier.device == platform.name else None
+    search = platform.find_toolkit(host, known.root if known else None)
+    if search.found is None and host.setting(platform.root_variable):
+        raise BuildError(not_found(platform, search))
+    cards = known.cards if known and known.cards else platform.find_cards(host, search.found)
+    return search, list(dict.fromkeys(cards))
+
+
+def _accelerator(
+    platform: Platform, request: Request, search: Search[Toolkit], cards: list[str]
+) -> Selection:
+    if search.found is None:
+        raise BuildError(not_found(platform, search))
+    architectures = request.architectures or cards
+    hints = [r for r in search.rejected if r.candidate.origin not in {USUAL_PLACE, EARLIER_CHOICE}]
+    warnings = [
+        f"This machine's {platform.card_name} is {card}, which is not among the architectures "
+        f"({';'.join(architectures)}).\n  Add it to INFINI_ARCHITECTURES to embed kernels for it."
+        for card in cards
+        if card not in architectures
+    ]
+    notes = [f"Passed over {rejection}" for rejection in hints]
+    return Selection(
+        platform.name, request.reason, search.found, architectures, cards, notes, warnings
+    )
+
+
+def _detect(host: Host, earlier: Earlier | None) -> Selection:
+    usable = []
+    warnings = []
+    for platform in PLATFORMS.values():
+        search, cards = _look(platform, host, earlier)
+        if search.found and cards:
+            request = Request(platform.name, "its card and toolkit are present", [])
+            usable.append(_accelerator(platform, request, search, cards))
+        elif search.found:
+            warnings.append(
+                f"Building for the CPU: there is a {platform.toolkit_name} in "
+                f"{search.found.root}, but no "
+                f"{platform.card_name}.\n  To build for one, pass its architecture, for example "
+                f"-DINFINI_ARCHITECTURES={platform.example_architecture}. To hide this, pass "
+                "-DINFINI_DEVICE=cpu."
+            )
+        elif cards:
+            warnings.append(
+                f"Building for the CPU, although this machine has a {cards[0]} card. "
+                + not_found(platform, search)
+            )
+    if len(usable) > 1:
+        raise BuildError(
+            f"Two accelerators are present: {' and '.join(s.device for s in usable)}.\n"
+            f"  Choose one, for example: -DINFINI_DEVICE={usable[0].device}"
+        )
+    return (
+        usable[0]
+        if usable
+        else Selection(
+            CPU, "no accelerator has both its card and its toolkit here", warnings=warnings
+        )
+    )
+
+
+def select(host: Host, earlier: Earlier | None = None) -> Selection:
+    request = read_request(host)
+    if request.device is None:
+        return _detect(host, earlier)
+    if request.device == CPU:
+        return Selection(CPU, request.reason)
+    platform = PLATFORMS[request.device]
+    return _accelerator(platform, request, *_look(platform, host, earlier))

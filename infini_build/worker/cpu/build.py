@@ -1,0 +1,81 @@
+"""Compiles translated C++ with the user's compiler."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import tempfile
+from importlib import resources
+from pathlib import Path
+
+from ..failures import KernelError, UnavailableError
+from ..job import Job
+from ..record import Binary
+from . import ir
+from .translate import SYMBOL, translate
+
+# The archive carries these beside this file. The last two are the runtime's own.
+HEADERS = ("prelude.h", "cpu_kernel.h", "float_formats.h")
+
+# No -march: binaries are shipped, and caches are shared between machines.
+_FLAGS = (
+    "-std=c++17", "-O3", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-s", "-w",
+    # Triton's integers wrap, and its pointers may be null or of any type.
+    "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
+    "-ffp-contract=off", "-fno-math-errno",
+)  # fmt: skip
+
+
+def _compiler(job: Job) -> list[str]:
+    """The build's, if it is still there."""
+    candidates = [
+        job.compiler,
+        shlex.split(os.environ.get("CXX", "")),
+        ["c++"],
+        ["g++"],
+        ["clang++"],
+    ]
+    for command in candidates:
+        if command and (program := shutil.which(command[0])):
+            return [program, *command[1:]]
+    raise UnavailableError(
+        "compiling for the CPU needs a C++ compiler.\n  Install one, or set CXX."
+    )
+
+
+def _run(command: list[str], directory: str | None = None) -> subprocess.CompletedProcess[str]:
+    # A compiler finds its assembler and linker on PATH, which a service may not have.
+    path = os.environ.get("PATH") or os.pathsep.join([str(Path(command[0]).parent), os.defpath])
+    return subprocess.run(
+        command,
+        cwd=directory,
+        env=os.environ | {"PATH": path},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+
+
+def compiler_version(job: Job) -> str:
+    return _run([*_compiler(job), "--version"]).stdout.partition("\n")[0]
+
+
+def build(generic_ir: str, job: Job, target: str, library: Path) -> Binary:
+    # At build time the compiler is CMake's, which may be a cross compiler.
+    if job.sources is not None and target != platform.machine():
+        raise UnavailableError(f"this Python runs on {platform.machine()}, not on {target}.")
+    compiler = _compiler(job)
+    source = translate(ir.parse(generic_ir), library)
+    with tempfile.TemporaryDirectory() as directory:
+        for name in HEADERS:
+            Path(directory, name).write_bytes((resources.files(__package__) / name).read_bytes())
+        Path(directory, "kernel.cc").write_text(source, encoding="utf-8")
+        result = _run([*compiler, *_FLAGS, "kernel.cc", "-o", "kernel.so"], directory)
+        if result.returncode != 0:
+            raise KernelError(
+                f"{compiler[0]} could not compile {job.kernel} for the CPU:\n{result.stdout[:2000]}"
+            )
+        return Binary(Path(directory, "kernel.so").read_bytes(), SYMBOL)

@@ -1,0 +1,164 @@
+"""The C++ being written for one program, and the values that it can name.
+
+Elementwise results are not stored. They are computed inside the loop that needs them, which
+turns a chain of tensor operations into one pass.
+"""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .ir import Type
+
+Index = tuple[str, ...]
+
+# Triton's integers have no sign; its operations say how to read them.
+_ELEMENTS = {
+    "i1": ("bool", 1),
+    "i8": ("int8_t", 1),
+    "i16": ("int16_t", 2),
+    "i32": ("int32_t", 4),
+    "i64": ("int64_t", 8),
+    "index": ("int64_t", 8),
+    "f16": ("F16", 2),
+    "bf16": ("BF16", 2),
+    "f32": ("float", 4),
+    "f64": ("double", 8),
+    "f8E4M3FN": ("F8E4M3", 1),
+    "f8E5M2": ("F8E5M2", 1),
+    "f8E4M3FNUZ": ("F8E4M3Fnuz", 1),
+    "f8E5M2FNUZ": ("F8E5M2Fnuz", 1),
+}
+
+
+class UnsupportedError(Exception):
+    """Names something that the CPU device lacks. The translator adds the kernel's line."""
+
+
+def _facts(kind: Type) -> tuple[str, int]:
+    if kind.pointee in _ELEMENTS:
+        return "Address", 8
+    if kind.element not in _ELEMENTS:
+        raise UnsupportedError(f"the type {kind.element}")
+    return _ELEMENTS[kind.element]
+
+
+def cpp_type(kind: Type) -> str:
+    return _facts(kind)[0]
+
+
+def byte_size(kind: Type) -> int:
+    return _facts(kind)[1]
+
+
+def flatten(index: Index, shape: Sequence[int]) -> str:
+    terms = []
+    stride = 1
+    for position, size in zip(reversed(index), reversed(shape), strict=True):
+        if position != "0":
+            terms.append(position if stride == 1 else f"({position}) * {stride}")
+        stride *= size
+    return " + ".join(reversed(terms)) or "0"
+
+
+def string_literal(text: str) -> str:
+    safe = (
+        chr(b) if b < 127 and (chr(b).isalnum() or chr(b) in " .,:/_") else f"\\{b:03o}"
+        for b in text.encode()
+    )
+    return f'"{"".join(safe)}"'
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    type: Type
+    at: Callable[[Index], str]  # Gives one element. It may write statements first.
+    cost: int = 0  # Of computing one element; 0 if it is simply there.
+    storage: str | None = None  # The variable or array that holds it, if any.
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.arrays: list[str] = []
+        # Declared at the top, since a goto may not pass a declaration.
+        self.scalars: list[str] = []
+        self.lines: list[str] = []
+        self._numbers = itertools.count()
+        self._scopes: list[dict[tuple[object, Index], str]] = [{}]
+
+    def name(self, prefix: str) -> str:
+        return f"{prefix}{next(self._numbers)}"
+
+    def line(self, text: str) -> None:
+        self.lines.append("  " * len(self._scopes) + text)
+
+    @contextlib.contextmanager
+    def braces(self, head: str = "") -> Iterator[None]:
+        self.line(f"{head} {{".lstrip())
+        self._scopes.append({})
+        yield
+        self._scopes.pop()
+        self.line("}")
+
+    @contextlib.contextmanager
+    def loops(self, sizes: Sequence[int | str]) -> Iterator[Index]:
+        with contextlib.ExitStack() as stack:
+            index = tuple("0" if size == 1 else self.name("i") for size in sizes)
+            heads = [
+                f"for (int {i} = 0; {i} < {size}; ++{i})"
+                for i, size in zip(index, sizes, strict=True)
+                if i != "0"
+            ]
+            for head in heads or [""] * bool(sizes):
+                stack.enter_context(self.braces(head))
+            yield index
+
+    def variable(self, kind: Type) -> Value:
+        name = self.name("v")
+        if not kind.shape:
+            self.scalars.append(f"{cpp_type(kind)} {name}{{}};")
+            return Value(kind, lambda _: name, storage=name)
+        self.arrays.append(
+            f"alignas(kCpuWorkspaceAlignment) {cpp_type(kind)} {name}[{kind.elements}];"
+        )
+        return Value(kind, lambda i: f"w.{name}[{flatten(i, kind.shape)}]", storage=f"w.{name}")
+
+    def assign(self, variable: Value, element: Callable[[Index], str]) -> None:
+        with self.loops(variable.type.shape) as index:
+            self.line(f"{variable.at(index)} = {element(index)};")
+
+    def fill(self, kind: Type, element: Callable[[Index], str]) -> Value:
+        """A new variable, computed here and now."""
+        variable = self.variable(kind)
+        self.assign(variable, element)
+        return variable
+
+    def stored(self, value: Value) -> Value:
+        return value if value.storage else self.fill(value.type, value.at)
+
+    def assign_all(self, variables: Sequence[Value], values: Sequence[Value]) -> None:
+        """Assign as if at once: a new value may be made of any of the old ones."""
+        changed = [(old, new) for old, new in zip(variables, values, strict=True) if old is not new]
+        targets = {variable.storage for variable in variables}
+        safe = [
+            new if new.storage and new.storage not in targets else self.fill(new.type, new.at)
+            for _, new in changed
+        ]
+        for (variable, _), value in zip(changed, safe, strict=True):
+            self.assign(variable, value.at)
+
+    def computed(self, kind: Type, element: Callable[[Index], str], cost: int) -> Value:
+        """A value that is worked out where it is used, once in each loop body."""
+        if not kind.shape:
+            return self.fill(kind, element)
+
+        def at(index: Index) -> str:
+            known = self._scopes[-1]
+            if (element, index) not in known:
+                expression = element(index)
+                known[element, index] = self.name("t")
+                self.line(f"const {cpp_type(kind)} {known[element, index]} = {expression};")
+            return known[element, index]
+
+        return Value(kind, at, cost)

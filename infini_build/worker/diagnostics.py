@@ -1,0 +1,90 @@
+"""Turns what Python and Triton raise into a message that starts with the user's file and line."""
+
+import linecache
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from . import triton_api
+from .sources import is_installed, is_standard
+
+_OUTPUT_LINES = 15
+
+
+def output_size() -> int:
+    return os.fstat(2).st_size
+
+
+def _output_since(start: int) -> str:
+    """The worker's stderr is a file, where MLIR and the assemblers leave the real cause."""
+    return os.pread(2, max(output_size() - start, 0), start).decode(errors="replace")
+
+
+def _at(path: str, line: int, message: str) -> str:
+    code = linecache.getline(path, line).strip()
+    return f"{path}:{line}: {message}" + (f"\n    {code}" if code else "")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _is_tritons(path: str) -> bool:
+    return Path(path).is_relative_to(triton_api.DIRECTORY)
+
+
+def explain_import(error: BaseException) -> str:
+    if isinstance(error, SyntaxError) and error.filename:
+        return _at(error.filename, error.lineno or 1, f"{type(error).__name__}: {error.msg}")
+    message = f"{type(error).__name__}: {error}"
+    frames = [
+        (frame.filename, frame.lineno or 1)
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename.startswith("/")
+        and not frame.filename.startswith(str(Path(__file__).parent))
+        and not is_standard(Path(frame.filename))
+        and not _is_tritons(frame.filename)
+    ]
+    own = [frame for frame in frames if not is_installed(Path(frame[0]))] or frames
+    return _at(*own[-1], message) if own else message
+
+
+def explain_compile(error: Exception, kernel: Any, output_start: int) -> str:
+    causes = list(_causes(error))
+    located = [cause for cause in causes if isinstance(cause, triton_api.CompilationError)]
+    if located:
+        return _explain_front_end(located, causes[-1], kernel)
+
+    output = _output_since(output_start)
+    for path, line, message in re.findall(r"^(.+?):(\d+):\d+: error: (.*)", output, re.MULTILINE):
+        if path.endswith(".py") and not _is_tritons(path):
+            return _at(path, int(line), message)
+    # What follows a failed pass is a long reproducer, of no use to a kernel's author.
+    lines = [line for line in output.splitlines() if "error" in line.lower()] or output.splitlines()
+    detail = "".join(f"\n    {line}" for line in lines[:_OUTPUT_LINES])
+    path, line = triton_api.definition(kernel)
+    return f"{path}:{line}: {type(error).__name__}: {str(error).strip()}{detail}"
+
+
+def _explain_front_end(located: list[Exception], root: BaseException, kernel: Any) -> str:
+    functions = {function.src: function for function in [*triton_api.all_functions(), kernel]}
+    places = []
+    for error in located:
+        function = functions.get(getattr(error, "src", None))
+        if function is not None:
+            path, line = triton_api.definition(function)
+            if not _is_tritons(path):
+                node = getattr(error, "node", None)
+                places.append((path, line + getattr(node, "lineno", 1) - 1))
+    *callers, place = places or [triton_api.definition(kernel)]
+    if root in located:
+        message = getattr(root, "error_message", None) or type(root).__name__
+    else:
+        message = f"{type(root).__name__}: {root}"
+    calls = "".join(f"\n  called from {path}:{line}" for path, line in reversed(callers))
+    return _at(*place, message) + calls

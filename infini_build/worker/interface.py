@@ -1,0 +1,187 @@
+"""Works out a launcher's arguments from the kernel and the CMake call."""
+
+import difflib
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+from . import triton_api
+from .failures import KernelError
+from .job import Argument, Job, Rule
+from .signature import TYPES, Default, Item, constant_text, parse_constant
+from .triton_api import FakePointer, Toolchain, Unwrapped
+
+# Options of back ends and releases that the Triton at hand may lack.
+_FOREIGN_OPTIONS = frozenset({
+    "allow_flush_denorm", "cluster_dims", "enable_reflect_ftz", "instruction_sched_variant",
+    "kpack", "launch_cooperative_grid", "launch_pdl", "matrix_instr_nonkdim", "maxnreg",
+    "mmac_layout_force", "num_buffers_warp_spec", "num_consumer_groups", "ptx_options",
+    "ptx_version", "reg_dec_producer", "reg_inc_consumer", "sanitize_overflow", "sched_latency",
+    "schedule_hint", "waves_per_eu",
+})  # fmt: skip
+_CPU_OPTIONS = frozenset({"debug", "launch_cooperative_grid", "num_warps", "sanitize_overflow"})
+
+
+def listing(kind: str, wrong: str, names: Iterable[str]) -> str:
+    """The second line of a message about a name that does not exist."""
+    names = list(names)
+    close = difflib.get_close_matches(wrong, names, 1) if len(names) > 8 else []
+    guess = f"Did you mean {close[0]}? " if close else ""
+    return f"\n  {guess}{kind} are: {', '.join(names) or 'none'}."
+
+
+class Interface:
+    """Which parameters are fixed, which the caller passes, and how Triton treats each."""
+
+    def __init__(self, job: Job, kernel: Unwrapped, toolchain: Toolchain) -> None:
+        self._job = job
+        self._function = kernel.function
+        self._toolchain = toolchain
+        self.parameters: dict[str, Any] = {p.name: p for p in kernel.function.params}
+        own = toolchain.own_options()
+        self.usable_options = own.keys() & _CPU_OPTIONS if job.backend == "cpu" else set(own)
+        self._option_defaults = dict.fromkeys(_FOREIGN_OPTIONS) | toolchain.other_options() | own
+
+        self.options = {name: self._option(name, text) for name, text in job.options.items()}
+        self.constants = {name: self._constant(name, text) for name, text in job.constants.items()}
+        # As in Python, an option that is also a parameter sets both.
+        self.constants |= {n: v for n, v in self.options.items() if n in self._constexprs()}
+        self._check_decorators(kernel)
+        self._check_from_caller(kernel)
+        self._apply_do_not_specialize()
+
+        rules = self._probe_rules()
+        self.arguments = [
+            Argument(name, rules.get(name), self._default(parameter))
+            for name, parameter in self.parameters.items()
+            if name not in self.constants
+        ]
+        self.arguments += [
+            Argument(name, None, None) for name in job.from_caller if name not in self.parameters
+        ]
+
+    def error(self, message: str) -> KernelError:
+        path, line = triton_api.definition(self._function)
+        return KernelError(f"{path}:{line}: {self._job.kernel} {message}")
+
+    def _constexprs(self) -> list[str]:
+        return [name for name, parameter in self.parameters.items() if parameter.is_constexpr]
+
+    def _constant(self, name: str, text: str) -> object:
+        if name not in self._constexprs():
+            if name in self.parameters:
+                fix = "\n  Annotate that parameter tl.constexpr, or pass it in the call."
+            elif name in self._option_defaults:
+                fix = "\n  That is an option: move it to OPTIONS."
+            else:
+                fix = listing("Its constexprs", name, self._constexprs())
+            raise self.error(f"has no constexpr named {name} (given in CONSTANTS).{fix}")
+        try:
+            return parse_constant(text)
+        except ValueError as error:
+            raise self.error(f"cannot take {name} from CONSTANTS:\n  {error}") from None
+
+    def _option(self, name: str, text: str) -> object:
+        if name not in self._option_defaults:
+            fix = listing("The options", name, sorted(self._option_defaults))
+            if name in self._constexprs():
+                fix = "\n  That is a constexpr: move it to CONSTANTS."
+            raise self.error(
+                f"is given an option that no back end knows: {name} (in OPTIONS).{fix}"
+            )
+        try:
+            value = parse_constant(text)
+        except ValueError:
+            value = text
+        if isinstance(self._option_defaults[name], str) and value is not None:
+            return value if isinstance(value, str) else text
+        self.check_option(name, value)
+        return value
+
+    def check_option(self, name: str, value: object) -> None:
+        """Triton would take the text "OFF" for true."""
+        default = False if name == "debug" else self._option_defaults[name]
+        if isinstance(default, int) and not isinstance(value, int | None):
+            wanted = "True or False" if isinstance(default, bool) else "a whole number"
+            raise self.error(f"is given {name}={value}. That option takes {wanted}.")
+
+    def _check_decorators(self, kernel: Unwrapped) -> None:
+        kinds = {p.kind for p in self._function.signature.parameters.values()}
+        if kinds & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}:
+            raise self.error("takes *args, which a C++ call cannot pass.\n  Name each parameter.")
+        if kernel.tuned and not self._job.no_autotune:
+            raise self.error(
+                "uses @triton.autotune, which launchers do not run.\n  Add NO_AUTOTUNE, and give "
+                "its constants in CONSTANTS or in the call."
+            )
+        given = {*self.constants, *self.options, *self._job.from_caller}
+        if missing := [name for name in kernel.heuristics if name not in given]:
+            raise self.error(
+                "uses @triton.heuristics, which launchers do not evaluate.\n  Pass those values "
+                f"in the call: FROM_CALLER {' '.join(missing)}"
+            )
+
+    def _check_from_caller(self, kernel: Unwrapped) -> None:
+        for name in self._job.from_caller:
+            if name in self.constants or name in self.options:
+                raise self.error(
+                    f"is given {name} both as a fixed value and in FROM_CALLER.\n  Keep one."
+                )
+            if name not in self.parameters and name not in self._option_defaults:
+                known = [*kernel.heuristics, *sorted(self._option_defaults)]
+                raise self.error(
+                    f"has no option or heuristic named {name} (given in FROM_CALLER)."
+                    + listing("The names", name, known)
+                )
+
+    def _apply_do_not_specialize(self) -> None:
+        ordinary = [name for name in self.parameters if name not in self._constexprs()]
+        for name in self._job.do_not_specialize:
+            if name not in ordinary:
+                raise self.error(
+                    f"has no ordinary parameter named {name} (given in DO_NOT_SPECIALIZE)."
+                    + listing("Its ordinary parameters", name, ordinary)
+                )
+            self.parameters[name].do_not_specialize = True
+
+    def _default(self, parameter: Any) -> str | None:
+        if not parameter.has_default:
+            return None
+        value = triton_api.from_triton(parameter.default)
+        if parameter.is_constexpr:
+            return constant_text(value) or constant_text(Default.VALUE)
+        return constant_text(value) if isinstance(value, int | float | None) else None
+
+    def _probe(self, value: object) -> dict[str, Item]:
+        arguments = {name: 1 if p.is_constexpr else value for name, p in self.parameters.items()}
+        # A parameter that is also an option must hold a value that suits the option.
+        arguments |= {
+            n: self._option_defaults[n] for n in self._constexprs() if n in self._option_defaults
+        }
+        call = self._toolchain.bind(self._function, arguments, {})
+        return {
+            name: triton_api.read_item(call, parameter.num, name)
+            for name, parameter in self.parameters.items()
+            if not parameter.is_constexpr
+        }
+
+    def _probe_rules(self) -> dict[str, Rule]:
+        """Ask Triton's JIT, so that the rules are right for any release or fork."""
+        pointer = FakePointer(Item("fp32", pointer=True, aligned=True, bounded=True))
+        sixteen, one, false, real, buffer = map(self._probe, (16, 1, False, 0.5, pointer))
+        rules = {}
+        for name, item in sixteen.items():
+            if item.type not in TYPES:
+                raise self.error(
+                    f"annotates {name} in a way that this Triton reads as '{item.type}'.\n"
+                    "  Remove the annotation, or use a newer Triton."
+                )
+            annotation = str(item.plain()) if item.plain() == real[name].plain() else ""
+            rules[name] = Rule(
+                aligns=item.aligned,
+                folds_one=one[name].one,
+                aligns_false=false[name].aligned,
+                bounds_range=buffer[name].bounded and (item.pointer or not annotation),
+                annotation=annotation,
+            )
+        return rules

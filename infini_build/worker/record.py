@@ -1,0 +1,37 @@
+"""Writes a compiled variant in the form that is embedded and cached. See docs/formats.md."""
+
+import zlib
+from dataclasses import dataclass
+
+_START = b"infini-jit-variant 1"
+
+
+@dataclass(frozen=True)
+class Binary:
+    """A compiled kernel, and how to launch it."""
+
+    image: bytes
+    symbol: str
+    threads: int = 1
+    shared_bytes: int = 0
+    cluster: tuple[int, ...] = (1, 1, 1)
+    # (bytes for each block, alignment), for each hidden pointer.
+    scratch: tuple[tuple[int, int], ...] = ()
+    cooperative: bool = False
+    dependent_launch: bool = False
+
+
+def write_record(binary: Binary, slots: list[int], **names: str) -> bytes:
+    numbers = {
+        "slots": slots,
+        "block": [binary.threads, binary.shared_bytes],
+        "cluster": list(binary.cluster),
+        "scratch": [number for pair in binary.scratch for number in pair],
+        "cooperative": [int(binary.cooperative)],
+        "dependent_launch": [int(binary.dependent_launch)],
+    }
+    fields = names | {"symbol": binary.symbol}
+    fields |= {name: " ".join(map(str, values)) for name, values in numbers.items()}
+    header = "".join(f"{name} {value}\n" for name, value in fields.items())
+    body = header.encode() + b"\n" + binary.image
+    return b"%s %d\n%s" % (_START, zlib.crc32(body), body)

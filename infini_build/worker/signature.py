@@ -1,0 +1,170 @@
+"""Signatures as text. `native/src/signature.cc` writes the same spelling for a call."""
+
+import ast
+import math
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+
+class TypeFacts(NamedTuple):
+    triton: str  # Its name in triton.language.
+    cpp: str  # Its name in infini::jit::DType.
+    size: int
+
+
+TYPES = {
+    "i8": TypeFacts("int8", "kInt8", 1),
+    "i16": TypeFacts("int16", "kInt16", 2),
+    "i32": TypeFacts("int32", "kInt32", 4),
+    "i64": TypeFacts("int64", "kInt64", 8),
+    "u8": TypeFacts("uint8", "kUInt8", 1),
+    "u16": TypeFacts("uint16", "kUInt16", 2),
+    "u32": TypeFacts("uint32", "kUInt32", 4),
+    "u64": TypeFacts("uint64", "kUInt64", 8),
+    "fp16": TypeFacts("float16", "kFloat16", 2),
+    "bf16": TypeFacts("bfloat16", "kBFloat16", 2),
+    "fp32": TypeFacts("float32", "kFloat32", 4),
+    "fp64": TypeFacts("float64", "kFloat64", 8),
+    "i1": TypeFacts("int1", "kBool", 1),
+    "fp8e4nv": TypeFacts("float8e4nv", "kFloat8E4M3", 1),
+    "fp8e5": TypeFacts("float8e5", "kFloat8E5M2", 1),
+    "fp8e4b8": TypeFacts("float8e4b8", "kFloat8E4M3Fnuz", 1),
+    "fp8e5b16": TypeFacts("float8e5b16", "kFloat8E5M2Fnuz", 1),
+    "fp8e4b15": TypeFacts("float8e4b15", "kFloat8E4B15", 1),
+}
+_ALIASES = {"u1": "i1", "bool": "i1"} | {facts.triton: name for name, facts in TYPES.items()}
+
+
+def type_name(text: str) -> str | None:
+    """Give the name in TYPES for any of its spellings: fp16, float16, tl.float16."""
+    name = text.removeprefix("tl.").removeprefix("triton.language.")
+    return name if name in TYPES else _ALIASES.get(name)
+
+
+def is_float(name: str) -> bool:
+    return name.startswith(("fp", "bf"))
+
+
+@dataclass(frozen=True)
+class DType:
+    """A dtype used as a constant."""
+
+    name: str
+
+
+class Default(Enum):
+    """Stands for a parameter's Python default, where C++ has no way to spell its value."""
+
+    VALUE = "default"
+
+
+def parse_constant(text: str) -> object:
+    """Read a Python literal or a dtype. Raise ValueError, with the fix, if it is neither."""
+    text = text.strip()
+    if name := type_name(text):
+        return DType(name)
+    if text == Default.VALUE.value:
+        return Default.VALUE
+    if text in {"inf", "-inf", "nan"}:
+        return float(text)
+    try:
+        # A string may hold a newline, which Python's grammar wants escaped.
+        return ast.literal_eval(text.replace("\n", "\\n").replace("\r", "\\r"))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        if text.upper() in {"ON", "OFF", "TRUE", "FALSE"}:
+            fix = "Write True or False."
+        else:
+            fix = "Write, for example, 128, 0.5, True, None, tl.float16, or 'text' in quotes."
+        raise ValueError(
+            f"{text or 'an empty value'} is not a Python literal or a dtype. {fix}"
+        ) from None
+
+
+def constant_text(value: object) -> str | None:
+    """Spell a constant, or give None if a C++ call could not pass it."""
+    if value is None or isinstance(value, bool):
+        return str(value)
+    if isinstance(value, int):
+        return str(int(value)) if -(2**63) <= value < 2**64 else None
+    if isinstance(value, float):
+        return _float_text(value)
+    if isinstance(value, str):
+        escaped = re.sub(r"[\x00-\x1f\x7f\\']", lambda match: f"\\x{ord(match[0]):02x}", value)
+        return f"'{escaped}'"
+    if isinstance(value, DType):
+        return value.name
+    return Default.VALUE.value if value is Default.VALUE else None
+
+
+def _float_text(value: float) -> str:
+    if not math.isfinite(value):
+        return str(value)
+    # Not repr(), which C++17 libraries cannot all match.
+    text = next(t for digits in range(1, 18) if float(t := f"{value:.{digits}g}") == value)
+    return text if "." in text or "e" in text else text + ".0"
+
+
+class Item(NamedTuple):
+    """What a signature says of an ordinary argument."""
+
+    type: str  # A name in TYPES, or "None".
+    pointer: bool = False
+    aligned: bool = False
+    one: bool = False
+    bounded: bool = False
+
+    def __str__(self) -> str:
+        hints = ":16" * self.aligned + ":1" * self.one + ":2GB" * self.bounded
+        return "*" * self.pointer + self.type + hints
+
+    @property
+    def passed(self) -> bool:
+        """Triton folds None and 1 into the code, so they take no parameter."""
+        return self.type != "None" and not self.one
+
+    @property
+    def size(self) -> int:
+        return 8 if self.pointer else TYPES[self.type].size
+
+    def plain(self) -> "Item":
+        return Item(self.type, self.pointer)
+
+
+def parse_item(text: str) -> Item:
+    """Raise ValueError, with the fix, if it is not an item."""
+    head, *hints = (part.strip() for part in text.split(":"))
+    if head == "None" and not hints:
+        return Item("None")
+    pointer = head.startswith("*")
+    name = type_name(head.removeprefix("*").strip())
+    if name is None:
+        raise ValueError(
+            f"'{text}' is not a type. Write None or one of {', '.join(TYPES)}; "
+            "put * in front for a pointer."
+        )
+    allowed = ["16", "2GB"] if pointer else [] if is_float(name) else ["16", "1"]
+    if not set(hints) <= set(allowed) or {"16", "1"} <= set(hints):
+        choice = " or ".join(f":{hint}" for hint in allowed) or "none"
+        raise ValueError(f"'{text}' has a hint that cannot hold. That type takes {choice}.")
+    return Item(name, pointer, "16" in hints, "1" in hints, "2GB" in hints)
+
+
+def split_items(signature: str) -> list[str]:
+    """Split at the commas that are outside quotes and brackets."""
+    if not signature.strip():
+        return []
+    items = [""]
+    depth = 0
+    for token in re.findall(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.""", signature, re.DOTALL):
+        depth += (token in {"(", "["}) - (token in {")", "]"})
+        if token == "," and depth == 0:
+            items.append("")
+        else:
+            items[-1] += token
+    return [item.strip() for item in items]
+
+
+def join_items(items: "list[str] | list[Item | str]") -> str:
+    return ", ".join(map(str, items))

@@ -1,0 +1,343 @@
+"""Every use of Triton's inner workings, and so every difference between its releases."""
+
+import contextlib
+import dataclasses
+import gc
+import hashlib
+import importlib
+import inspect
+import os
+import re
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import triton
+import triton.language as tl
+from triton._C.libtriton import ir, passes
+from triton.backends.compiler import GPUTarget
+from triton.runtime.autotuner import Autotuner, Heuristics
+from triton.runtime.jit import JITFunction
+
+from .failures import UnavailableError
+from .record import Binary
+from .signature import TYPES, DType, Item, type_name
+
+DIRECTORY = Path(triton.__file__).parent
+RELEASE = tuple(int(part) for part in re.findall(r"\d+", triton.__version__)[:2])
+_OLDEST = (3, 1)
+
+_compiler = importlib.import_module("triton.compiler.compiler")
+_real_compile = _compiler.compile
+CompilationError: type[Exception] = triton.CompilationError
+
+
+def identity() -> str:
+    """Name the distribution too: a vendor's fork shares its __version__ with upstream."""
+    for pattern in ("*triton*.dist-info", "flagtree*.dist-info"):
+        for info in sorted(DIRECTORY.parent.glob(pattern)):
+            record = info / "RECORD"
+            if record.is_file() and re.search(
+                rb"^triton/__init__\.py,", record.read_bytes(), re.MULTILINE
+            ):
+                return info.name.removesuffix(".dist-info").replace("-", " ", 1)
+    return f"triton {triton.__version__}"
+
+
+class _CompileOnlyDriver:
+    """Tells Triton the target, so that it does not look for a card."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+    def get_current_target(self) -> Any:
+        return self.target
+
+    def get_current_device(self) -> int:
+        return 0
+
+    def get_current_stream(self, device: int | None = None) -> int:
+        return 0
+
+    def get_benchmarker(self) -> None:
+        """@triton.autotune asks for one when it is imported."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"kernels are compiled with no card, so Triton's driver has no '{name}'. "
+            "Let the file read that fact from a variable, and set it with ENVIRONMENT"
+        )
+
+
+class FakePointer:
+    def __init__(self, item: Item) -> None:
+        self.dtype = getattr(tl, TYPES[item.type].triton)
+        self._item = item
+
+    def data_ptr(self) -> int:
+        return 16 if self._item.aligned else 8
+
+    def ptr_range(self) -> int:
+        return 16 if self._item.bounded else 2**32
+
+
+class Call(NamedTuple):
+    """What Triton's JIT decided for one call, caught before it compiled anything."""
+
+    source: Any
+    options: dict[str, Any]
+
+
+class _CaughtError(Exception):
+    pass
+
+
+def _catch(source: Any, target: Any = None, options: Any = None, **_: Any) -> None:
+    raise _CaughtError(Call(source, options))
+
+
+@contextlib.contextmanager
+def _without_torch() -> Iterator[None]:
+    """The HIP back end imports PyTorch only to ask whether a pointer is a tensor."""
+    if "torch" in sys.modules:
+        yield
+        return
+    sys.modules["torch"] = ModuleType("torch")
+    sys.modules["torch"].__dict__["Tensor"] = type("Tensor", (), {})
+    try:
+        yield
+    finally:
+        del sys.modules["torch"]
+
+
+def _invoke(function: Callable[..., Any], **offered: Any) -> Any:
+    """Call with the arguments that this release's function takes."""
+    names = inspect.signature(function).parameters
+    return function(**{name: value for name, value in offered.items() if name in names})
+
+
+def _find_backend(targets: list[Any]) -> Any:
+    for target in targets:
+        for backend in triton.backends.backends.values():
+            if backend.compiler.supports_target(target):
+                return backend.compiler(target)
+    return None
+
+
+def _option_defaults(backend: Any) -> dict[str, Any]:
+    options = backend.parse_options({})
+    return {field.name: getattr(options, field.name) for field in dataclasses.fields(options)}
+
+
+class Toolchain:
+    """Triton, set up to compile for one target with no card."""
+
+    def __init__(self, backend: str, architecture: str) -> None:
+        if RELEASE < _OLDEST:
+            raise UnavailableError(
+                f"{sys.executable} has {identity()}. Install Triton 3.1 or later."
+            )
+        # It is about a future release, and the release is part of every cache key.
+        warnings.filterwarnings("ignore", "TRITON_DEFAULT_FP_FUSION")
+        self._others = [GPUTarget("cuda", 90, 32), GPUTarget("hip", "gfx942", 64)]
+        if backend == "cpu":
+            # Any GPU back end can lend its front end. The kernel is told the truth.
+            seen, candidates = GPUTarget("cpu", architecture, 1), self._others
+        else:
+            seen = (
+                GPUTarget("cuda", int(architecture.removeprefix("sm_")), 32)
+                if backend == "cuda"
+                else GPUTarget(backend, architecture, 64)
+            )
+            candidates = [seen]
+        self._backend = _find_backend(candidates)
+        if self._backend is None:
+            raise UnavailableError(
+                f"{identity()}, in {sys.executable}, has no back end for {architecture}; it has: "
+                f"{', '.join(triton.backends.backends)}.\n"
+                "  Set INFINI_JIT_PYTHON to a Python that has this device's Triton."
+            )
+        self._driver = _CompileOnlyDriver(seen)
+        triton.runtime.driver.set_active(self._driver)
+        triton.compiler.compile = _catch
+        # Triton hashes its whole installation, for a cache that we do not keep.
+        for module in (_compiler, triton.runtime.cache):
+            if hasattr(module, "triton_key"):
+                vars(module)["triton_key"] = identity
+
+    def own_options(self) -> dict[str, Any]:
+        return _option_defaults(self._backend)
+
+    def other_options(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for target in self._others:
+            # A vendor's back end may refuse upstream's architectures.
+            with contextlib.suppress(Exception):
+                found |= _option_defaults(_find_backend([target]))
+        return found
+
+    def bind(self, function: Any, arguments: dict[str, object], options: dict[str, object]) -> Call:
+        """Let Triton's JIT apply its own rules to a call."""
+        # By name, since a parameter called num_warps sets that option too; but run() has
+        # parameters of its own.
+        names = list(arguments)
+        taken = [i for i, name in enumerate(names) if name in {"self", "grid", "warmup"}]
+        count = max(taken, default=-1) + 1
+        values = [to_triton(value) for value in arguments.values()]
+        named = options | dict(zip(names[count:], values[count:], strict=True))
+        seen, self._driver.target = self._driver.target, self._backend.target
+        try:
+            with _without_torch():
+                function.run(*values[:count], grid=(1,), warmup=True, **named)
+        except _CaughtError as caught:
+            call: Call = caught.args[0]
+            return call
+        finally:
+            self._driver.target = seen
+        raise RuntimeError("the kernel's run() returned without compiling; is a JIT hook set?")
+
+    def compile(self, call: Call) -> tuple[Binary, dict[str, Any]]:
+        """Give the binary, with both hidden pointers, and Triton's text of each stage."""
+        # A fresh cache: Triton's key confuses the constants 1 and "1".
+        with tempfile.TemporaryDirectory() as cache:
+            os.environ["TRITON_CACHE_DIR"] = cache
+            kernel = _real_compile(call.source, target=self._backend.target, options=call.options)
+        facts = kernel.metadata._asdict()
+        binary = Binary(
+            image=bytes(kernel.kernel),
+            symbol=facts["name"],
+            # Warp specialisation can raise num_warps above what was asked for.
+            threads=facts["num_warps"] * (facts.get("warp_size") or self._backend.target.warp_size),
+            shared_bytes=facts["shared"],
+            cluster=tuple(facts.get("cluster_dims") or (facts.get("num_ctas", 1), 1, 1)),
+            scratch=tuple(
+                (facts.get(f"{kind}_scratch_size") or 0, facts.get(f"{kind}_scratch_align") or 1)
+                for kind in ("global", "profile")
+            ),
+            cooperative=bool(facts.get("launch_cooperative_grid")),
+            dependent_launch=bool(facts.get("launch_pdl")),
+        )
+        return binary, dict(kernel.asm)
+
+    def generic_ir(self, call: Call) -> str:
+        """Run the front end alone, and print its IR in MLIR's generic form."""
+        options = self._backend.parse_options(call.options)
+        fp8 = ("fp8e4nv", "fp8e5", "fp8e4b8", "fp8e5b16")
+        precisions = ("ieee", "tf32", "tf32x3", "bf16x3", "bf16x6")
+        object.__setattr__(options, "supported_fp8_dtypes", fp8)
+        object.__setattr__(options, "allowed_dot_input_precisions", precisions)
+        context = ir.context()
+        ir.load_dialects(context)
+        self._backend.load_dialects(context)
+        codegen = _invoke(self._backend.get_codegen_implementation, options=options)
+        module = _invoke(
+            call.source.make_ir,
+            target=self._backend.target,
+            options=options,
+            codegen_fns=codegen | {"min_dot_size": lambda *_: (1, 1, 1)},
+            module_map=getattr(self._backend, "get_module_map", dict)(),
+            context=context,
+        )
+        manager = ir.pass_manager(context)
+        passes.common.add_inliner(manager)
+        for name in ("add_rewrite_tensor_pointer", "add_rewrite_tensor_descriptor_to_pointer"):
+            if hasattr(passes.ttir, name):
+                getattr(passes.ttir, name)(manager)
+        passes.common.add_canonicalizer(manager)
+        passes.common.add_cse(manager)
+        passes.common.add_symbol_dce(manager)
+        try:
+            manager.run(module, "cpu")
+        except TypeError:  # Older releases take no name.
+            manager.run(module)
+
+        # Only a module that fails to verify prints in the generic form.
+        builder = ir.builder(context)
+        nothing = builder.get_function_ty([], [])
+        unfinished = builder.get_or_insert_function(
+            module, "unfinished.", nothing, "private", False
+        )
+        module.push_back(unfinished)
+        unfinished.add_entry_block()
+        text: str = module.str()
+        # 3.1 gives NVIDIA's e4m3 the name of AMD's.
+        return text.replace("f8E4M3FNUZ", "f8E4M3FN") if RELEASE < (3, 2) else text
+
+
+def read_item(call: Call, index: int, name: str) -> Item:
+    """What the JIT made of one ordinary parameter."""
+    source = call.source
+    attrs = source.attrs
+    if isinstance(attrs, dict):
+        hints = {hint for hint, _ in attrs.get((index,), ())}
+        key: object = (index,)
+    elif hasattr(attrs, "get_fn_attrs"):  # 3.2
+        hints = {hint for hint, _ in attrs.get_fn_attrs().get(index, ())}
+        key = name
+    else:  # 3.1
+        hints = {"tt.divisibility"} if index in attrs.divisible_by_16 else set()
+        key = name
+    one = key in source.constants
+    if one and source.constants[key] is None:
+        return Item("None")
+    text = source.signature[name].replace("constexpr", "i32")
+    element = type_name(text.removeprefix("*").removeprefix("k")) or text
+    return Item(
+        element, text.startswith("*"), "tt.divisibility" in hints, one, "tt.pointer_range" in hints
+    )
+
+
+def to_triton(value: object) -> object:
+    return getattr(tl, TYPES[value.name].triton) if isinstance(value, DType) else value
+
+
+def from_triton(value: Any) -> object:
+    if isinstance(value, tl.constexpr):
+        value = value.value
+    name = type_name(str(value)) if isinstance(value, tl.dtype) else None
+    return DType(name) if name else value
+
+
+class Unwrapped(NamedTuple):
+    function: Any  # None if there is no @triton.jit function inside.
+    tuned: bool
+    heuristics: list[str]
+
+
+def unwrap(kernel: Any) -> Unwrapped:
+    """Look through decorators, which all keep what they wrap in .fn."""
+    tuned = False
+    heuristics: list[str] = []
+    for _ in range(32):
+        if kernel is None or isinstance(kernel, JITFunction):
+            return Unwrapped(kernel, tuned, heuristics)
+        tuned = tuned or isinstance(kernel, Autotuner)
+        if isinstance(kernel, Heuristics):
+            heuristics += kernel.values
+        kernel = inspect.getattr_static(kernel, "fn", None)
+    return Unwrapped(None, tuned, heuristics)
+
+
+def all_functions() -> list[Any]:
+    return [item for item in gc.get_objects() if issubclass(type(item), JITFunction)]
+
+
+def definition(function: Any) -> tuple[str, int]:
+    """The file and the line of `def`, from which Triton counts a function's lines."""
+    lines, first = inspect.getsourcelines(function.fn)
+    offset = next(i for i, line in enumerate(lines) if line.lstrip().startswith("def "))
+    return function.fn.__code__.co_filename, first + offset
+
+
+def fingerprint(function: Any) -> str:
+    """Hash the kernel, the functions that it calls and the globals that they read."""
+    key = function.cache_key
+    values = sorted(
+        f"{name}={value!r}" for (name, _), (value, _) in function.used_global_vals.items()
+    )
+    text = key + re.sub(r" at 0x[0-9a-f]+", "", str(values))
+    return hashlib.sha256(text.encode()).hexdigest()
