@@ -11,6 +11,8 @@ function(_infini_build_add_runtime)
   target_link_libraries(_infini_build_runtime PRIVATE InfiniBuild::rt)
   # It turns exceptions into a Status, even in a project that forbids them.
   target_compile_options(_infini_build_runtime PRIVATE -fexceptions)
+  # GCC's unique symbols would stop dlclose from unloading a plugin that holds it.
+  target_compile_options(_infini_build_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   set_target_properties(
     _infini_build_runtime
     PROPERTIES

@@ -30,6 +30,7 @@ from .signature import TYPES, DType, Item, type_name
 DIRECTORY = Path(triton.__file__).parent
 RELEASE = tuple(int(part) for part in re.findall(r"\d+", triton.__version__)[:2])
 _OLDEST = (3, 1)
+_NAMES_OF_RUN = {"self", "grid", "warmup", "stream", "device", "device_type"}
 
 _compiler = importlib.import_module("triton.compiler.compiler")
 _real_compile = _compiler.compile
@@ -183,9 +184,9 @@ class Toolchain:
     def bind(self, function: Any, arguments: dict[str, object], options: dict[str, object]) -> Call:
         """Let Triton's JIT apply its own rules to a call."""
         # By name, since a parameter called num_warps sets that option too; but run() has
-        # parameters of its own.
+        # names of its own.
         names = list(arguments)
-        taken = [i for i, name in enumerate(names) if name in {"self", "grid", "warmup"}]
+        taken = [i for i, name in enumerate(names) if name in _NAMES_OF_RUN]
         count = max(taken, default=-1) + 1
         values = [to_triton(value) for value in arguments.values()]
         named = options | dict(zip(names[count:], values[count:], strict=True))

@@ -1,0 +1,150 @@
+"""configure, build, install, test and cycle."""
+
+import json
+import shutil
+
+import pytest
+from support.running import BIN, infini_build, run, write_files, write_project
+
+import infini_build as package
+from infini_build.project.steps import read_cache
+
+QUICK = """
+    cmake_minimum_required(VERSION 3.22)
+    project(demo NONE)
+    find_package(InfiniBuild CONFIG REQUIRED)
+    add_custom_target(made ALL COMMAND "${CMAKE_COMMAND}" -E touch made)
+    install(FILES "${CMAKE_BINARY_DIR}/made" DESTINATION share)
+    enable_testing()
+    add_test(NAME quick COMMAND "${CMAKE_COMMAND}" -E echo "the test spoke")
+    set_tests_properties(quick PROPERTIES LABELS smoke)
+    if(FAILING)
+      add_test(NAME failing COMMAND "${CMAKE_COMMAND}" -E false)
+    endif()
+"""
+CPU = ("--device", "cpu")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return write_files(tmp_path / "project", {"CMakeLists.txt": QUICK})
+
+
+@pytest.mark.parametrize(
+    ("step", "built", "installed", "tested"),
+    [
+        ("configure", False, False, False),
+        ("build", True, False, False),
+        ("install", True, True, False),
+        ("test", True, False, True),
+        ("cycle", True, True, True),
+    ],
+)
+def test_a_step_runs_those_that_it_needs(project, step, built, installed, tested):
+    # Neither cmake nor ninja is on this PATH: those that pip installed are used.
+    result = infini_build(step, *CPU, cwd=project, env={"PATH": "/nowhere"})
+    cache = read_cache(project / "build")
+    assert (cache["CMAKE_GENERATOR"], cache["CMAKE_BUILD_TYPE"]) == ("Ninja", "Release")
+    assert (project / "build/made").exists() == built
+    assert (project / "build/install/share/made").exists() == installed
+    assert ("100% tests passed" in result.out) == tested
+
+
+def test_choices_persist_and_can_be_replaced(project, dtk, tmp_path):
+    where = ("-B", tmp_path / "out")
+    infini_build(
+        "configure",
+        project,
+        *where,
+        "--arch",
+        "gfx928",
+        "--prefix",
+        tmp_path / "p",
+        "-D",
+        f"DTK_ROOT={dtk}",
+        "-DCMAKE_BUILD_TYPE=Debug",
+    )
+    assert "Configuring" not in infini_build("install", *where).out
+    assert (tmp_path / "p/share/made").exists()
+    assert "architectures: gfx928" in infini_build("configure", *where).out
+    assert read_cache(tmp_path / "out")["CMAKE_BUILD_TYPE"] == "Debug"
+    assert "Device: cpu" in infini_build("build", *where, *CPU).out
+    assert "architectures: gfx936" in infini_build("build", *where, "--arch", "gfx936").out
+
+
+def test_a_failed_configure_is_tried_again(project):
+    for _ in range(2):
+        result = infini_build("build", project, "--arch", "pentium", status=1)
+        assert "'pentium', in INFINI_ARCHITECTURES, is not an architecture" in result.words
+        assert "The configure step failed" in result.err
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja Multi-Config"])
+def test_a_preset_beats_the_defaults(project, tmp_path, generator):
+    if "Make" in generator and not shutil.which("make"):
+        pytest.skip("needs make")
+    variables = {
+        "CMAKE_BUILD_TYPE": "Debug",
+        "INFINI_DEVICE": "cpu",
+        "CMAKE_INSTALL_PREFIX": str(tmp_path / "p"),
+    }
+    presets = {
+        "version": 3,
+        "configurePresets": [{"name": "dev", "generator": generator, "cacheVariables": variables}],
+    }
+    (project / "CMakePresets.json").write_text(json.dumps(presets))
+    result = infini_build("cycle", project, "--preset", "dev")
+    assert read_cache(project / "build")["CMAKE_GENERATOR"] == generator
+    assert 'Install configuration: "Debug"' in result.out
+    assert (tmp_path / "p/share/made").exists()
+
+
+def test_tests_can_be_selected_and_a_failure_is_status_1(project):
+    assert (
+        "The test step failed" in infini_build("test", project, *CPU, "-DFAILING=ON", status=1).err
+    )
+    assert "the test spoke" not in infini_build("test", project, "-L", "smoke").out
+    assert "the test spoke" in infini_build("test", project, "-R", "qui", "-V", "-j", "2").out
+    for flag in ("-L", "-R"):
+        assert (
+            f"No test matches {flag} nothing"
+            in infini_build("test", project, flag, "nothing", status=1).err
+        )
+
+
+def test_a_project_with_no_tests_gets_a_warning(tmp_path):
+    assert (
+        "warning: the project has no tests"
+        in infini_build("cycle", write_project(tmp_path), *CPU).err
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ([], "give a command"),
+        (["bake"], "invalid choice"),
+        (["build", "/nowhere"], "/nowhere has no CMakeLists.txt"),
+        (["build", "-D", "X"], "'X' is not NAME=VALUE"),
+        (["build", "-j", "0"], "not a whole number above 0"),
+        (["build", "--device", "tpu"], "invalid choice"),
+        (["headers", "--device", "cpu"], "-o"),
+    ],
+)
+def test_wrong_usage_is_status_2(words, said):
+    assert said in infini_build(*words, status=2).err
+
+
+def test_a_path_that_cannot_be_written_is_no_traceback(tmp_path):
+    (tmp_path / "file").touch()
+    assert (
+        "Not a directory"
+        in infini_build("headers", "--device", "cpu", "-o", tmp_path / "file", status=1).err
+    )
+
+
+def test_the_script_tells_its_version_and_its_cmake_directory(tmp_path):
+    assert run(BIN / "infini-build", "--version").out == f"infini-build {package.__version__}\n"
+    assert (
+        tmp_path / run(BIN / "infini-build", "--cmake-dir").out.strip() / "InfiniBuildConfig.cmake"
+    ).is_file()

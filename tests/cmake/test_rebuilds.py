@@ -1,0 +1,152 @@
+"""What an edit rebuilds, and what travels in the binary."""
+
+import shutil
+import sys
+
+import pytest
+from support.running import JIT_PYTHON, build, infini_build, run, write_files, write_project
+
+FILES = {
+    "ops/__init__.py": "",
+    # Saved on Windows, and named like a module that Triton imports.
+    "select.py": "\ufeffimport triton\r\nimport triton.language as tl\r\n\r\n@triton.jit\r\n"
+    "def other(out):\r\n    tl.store(out, 5)  # 五\r\n".encode(),
+    "ops/fill.py": """
+        import os
+
+        import triton
+        import triton.language as tl
+
+        from .parts.value import value
+
+        print("a kernel's file may print")
+        EXTRA = tl.constexpr(int(os.environ["EXTRA"].split(";")[0]))
+
+        @triton.jit
+        def fill(out):
+            tl.store(out, value() + EXTRA)
+    """,
+    "ops/parts/value.py": """
+        import triton
+
+        from settings import NUMBER
+
+        @triton.jit
+        def value():
+            return NUMBER
+    """,
+    "settings.py": "import triton.language as tl\nNUMBER = tl.constexpr(10)\n",
+    "main.cc": """
+        #include <k/fill.h>
+        #include <k/other.h>
+        #include <iostream>
+
+        int main() {
+          alignas(16) int embedded[4] = {};
+          alignas(16) float compiled[4] = {};
+          std::cout << k::fill({1}, nullptr, embedded).message()
+                    << k::fill({1}, nullptr, compiled).message()
+                    << k::other({1}, nullptr, compiled + 1).message()
+                    << embedded[0] << ' ' << compiled[0] << ' ' << compiled[1];
+        }
+    """,
+}
+CMAKE = """
+    infini_add_jit_launcher(k SOURCE ops/fill.py KERNEL fill SIGNATURES *i32:16 ENVIRONMENT "EXTRA=100;[")
+    infini_add_jit_launcher(k SOURCE select.py KERNEL other)
+    add_executable(demo main.cc)
+    target_link_libraries(demo PRIVATE k)
+"""
+
+
+def counting(path, python):
+    """A Python that notes each of its starts."""
+    path.write_text(f'#!/bin/sh\necho >> "$0.starts"\nexec "{python}" "$@"\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
+    if generator != "Ninja" and not shutil.which("make"):
+        pytest.skip("needs make")
+    project = write_project(tmp_path / "my 项目 it's", CMAKE, FILES)
+    binary = tmp_path / "my 构建 it's"
+    pythons = [counting(tmp_path / "own", sys.executable), counting(tmp_path / "jit", JIT_PYTHON)]
+    choices = [f"-D_INFINI_BUILD_PYTHON={pythons[0]}", f"-DINFINI_JIT_PYTHON={pythons[1]}"]
+    choices += [
+        f"-DInfiniBuild_DIR={infini_build('--cmake-dir').out.strip()}",
+        "-DINFINI_DEVICE=cpu",
+    ]
+    run("cmake", "-G", generator, "-S", project, "-B", binary, *choices)
+
+    def rebuild():
+        """Give the build's output, and how often each Python started."""
+        notes = [python.with_suffix(".starts") for python in pythons]
+        for note in notes:
+            note.write_text("")
+        out = run("cmake", "--build", binary, "-j", "2").out
+        return out, [len(note.read_text()) for note in notes]
+
+    assert rebuild()[1] == [2, 2]
+    assert run(binary / "demo").out == "110 110 5"
+    assert rebuild()[1] == [0, 0]
+
+    write_files(project, {"settings.py": FILES["settings.py"].replace("10", "20")})
+    # The program has the sources that it was built from, whatever the files say now.
+    assert run(binary / "demo", env={"INFINI_JIT_CACHE_DIR": tmp_path / "cache"}).out == "110 110 5"
+    out, starts = rebuild()
+    assert starts == [1, 1]
+    assert "main.cc" not in out
+    assert run(binary / "demo").out == "120 120 5"
+    assert rebuild()[1] == [0, 0]
+
+    run("cmake", binary)
+    assert rebuild()[1] == [0, 0]
+    assert not list(project.rglob("__pycache__"))
+
+
+def test_a_kernel_from_an_installed_package_is_checked_against_the_build(tmp_path):
+    kernel = """
+        import triton
+        import triton.language as tl
+
+        @triton.jit
+        def one(out):
+            tl.store(out, 1)
+    """
+    site = write_files(
+        tmp_path / "site-packages", {"vendor/__init__.py": "", "vendor/ops.py": kernel}
+    )
+    main = """
+        #include <k/one.h>
+        #include <iostream>
+
+        int main() {
+          alignas(16) int out[2] = {};
+          std::cout << k::one({1}, nullptr, out).message() << k::one({1}, nullptr, out + 1).message()
+                    << out[0] << out[1];
+        }
+    """
+    cmake = """
+        infini_add_jit_launcher(k MODULE vendor.ops KERNEL one SIGNATURES *i32)
+        add_executable(demo main.cc)
+        target_link_libraries(demo PRIVATE k)
+    """
+    env = {"PYTHONPATH": site, "INFINI_JIT_LOG": "1", "INFINI_JIT_CACHE_DIR": tmp_path / "cache"}
+    build(
+        write_project(tmp_path / "project", cmake, {"main.cc": main}),
+        tmp_path / "build",
+        "--device",
+        "cpu",
+        env=env,
+    )
+    result = run(tmp_path / "build/demo", env=env)
+    assert (result.out, result.events[0]) == ("11", "compile [*i32:16]")
+
+    shutil.rmtree(tmp_path / "cache")
+    write_files(site, {"vendor/ops.py": kernel.replace("out, 1", "out, 2")})
+    result = run(tmp_path / "build/demo", env=env)
+    assert result.out == "11"
+    assert result.err.count("warning: using embedded variants that may be slower") == 1
+    assert "one is not the kernel that was built" in result.err

@@ -1,0 +1,93 @@
+import fcntl
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support.running import BIN, CHECKOUT, triton_release
+from support.stand_in import build_stand_in
+
+import infini_build
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+# What a developer's shell may hold, and would change the outcome.
+_STRAY = ("INFINI_JIT_COMPILE", "INFINI_JIT_LOG", "DTK_ROOT", "DTKROOT", "ROCM_PATH", "HIP_PATH")
+
+
+def pytest_configure():
+    if Path(infini_build.__file__).is_relative_to(CHECKOUT / "infini_build"):
+        raise pytest.UsageError(
+            "The tests need the installed package, not the checkout's sources.\n"
+            "Run: pip install '.[test]' && pytest   (not: python -m pytest)"
+        )
+
+
+def pytest_collection_modifyitems(items):
+    smi = shutil.which("nvidia-smi")
+    if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
+        return
+    for item in items:
+        if item.get_closest_marker("gpu"):
+            item.add_marker(
+                pytest.mark.skip(reason="needs an NVIDIA GPU, and nvidia-smi lists none")
+            )
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """Make something in a directory once, for all of pytest's processes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def make(name, maker):
+        directory = base / name
+        with (base / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (base / f"{name}.done").exists():
+                assert not directory.exists(), f"an earlier test failed to make {name}"
+                directory.mkdir()
+                maker(directory)
+                (base / f"{name}.done").touch()
+        return directory
+
+    return make
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in _STRAY:
+            patch.delenv(name, raising=False)
+        # As in an activated environment, for the tests that run cmake and ninja themselves.
+        patch.setenv("PATH", str(BIN), prepend=os.pathsep)
+        patch.setenv("INFINI_JIT_CACHE_DIR", str(tmp_path_factory.mktemp("kernel-cache")))
+        patch.setenv("INFINI_TEST_DIRECTORY", str(tmp_path_factory.mktemp("cwd")))
+        yield
+
+
+@pytest.fixture(scope="session", params=["cpu", pytest.param("nvidia", marks=pytest.mark.gpu)])
+def device(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def release(_environment):
+    """The release of the Triton that compiles kernels."""
+    return triton_release()
+
+
+@pytest.fixture(scope="session")
+def dtk(once):
+    """The root of the stand-in DTK. Its path has a space and a comma, as some do."""
+    return once("dtk", lambda directory: build_stand_in(directory / "a, b")) / "a, b/opt/dtk"
+
+
+@pytest.fixture(scope="session")
+def gfx906(release):
+    if release < (3, 9):
+        pytest.skip("upstream Triton compiles for a DCU's target (gfx906) from 3.9")
+    return "gfx906"

@@ -1,0 +1,84 @@
+"""Threads, graphs and the memory that a launch needs, on the CPU and on NVIDIA."""
+
+import os
+import re
+
+import pytest
+
+
+@pytest.fixture
+def gpu(scenario, device):
+    if device == "cpu":
+        pytest.skip("the CPU has no such limit")
+    return scenario
+
+
+def test_a_first_launch_inside_a_capture_runs_only_on_replay(scenario, cold):
+    assert scenario("first_launch_in_capture", cache_dir=cold).out.split() == ["5", "8"]
+
+
+def test_a_warm_kernel_runs_on_a_thread_that_never_touched_the_runtime(scenario):
+    result = scenario("new_thread")
+    assert result.out == "4\n"
+    assert len(result.events) == 1
+
+
+def test_a_cpu_launcher_works_beside_the_builds_device(scenario):
+    assert scenario("on_host").out == "2.5\n"
+
+
+def test_programs_run_in_parallel_and_still_do_after_a_fork(scenario, device):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
+    # Neither a GPU's context nor the thread sanitizer survives a fork.
+    forks = device == "cpu" and "thread" not in os.environ.get("CXXFLAGS", "")
+    assert scenario("parallel", *["fork"] * forks).out.split() == ["2"] * (1 + forks)
+
+
+def test_a_kernel_may_need_over_48_kib_of_shared_memory(scenario, device, cold):
+    assert scenario("square", 128, 256, cache_dir=cold).out == "0\n"
+    if device != "cpu":
+        (entry,) = cold.iterdir()
+        assert int(re.search(rb"\nblock \d+ (\d+)\n", entry.read_bytes())[1]) > 48 * 1024
+
+
+def test_every_launch_has_its_own_scratch_memory(scenario, device, release, cold):
+    if release < (3, 4):
+        pytest.skip("tl.make_tensor_descriptor came with Triton 3.4")
+    assert scenario("scratch", cache_dir=cold).out.split() == ["1"] * 5
+    if device != "cpu":
+        (entry,) = cold.iterdir()
+        assert b"\nscratch 128 128" in entry.read_bytes()
+
+
+def test_unloading_a_plugin_unloads_its_modules_and_threads(scenario):
+    assert scenario("plugin", scenario.directory / "libplugin.so").out == "6 0 0 0\n"
+
+
+def test_too_much_shared_memory_is_a_status(gpu):
+    assert re.match(
+        r"error 4: kernels::square: the kernel needs 262144 bytes of shared memory",
+        gpu("square", 64, 1024).out,
+    )
+
+
+def test_too_many_threads_is_a_status(gpu):
+    assert gpu("warps", 32).out == ""
+    assert gpu("warps", 64).out.startswith(("error 4", "error 3"))
+
+
+def test_a_grid_beyond_the_cards_limit_names_its_axis(gpu):
+    assert gpu("grid", 1, 65536, 1).out.startswith(
+        "error 1: kernels::add: the grid's y axis is too long"
+    )
+
+
+def test_a_kernel_is_loaded_again_after_a_device_reset(gpu):
+    result = gpu("reset")
+    assert (result.out.split(), len(result.events)) == (["4", "4"], 2)
+
+
+def test_with_no_card_visible_a_launch_is_a_status(gpu):
+    assert gpu("no_device", CUDA_VISIBLE_DEVICES="").out.startswith(
+        "error 5: kernels::add: cannot use the current device"
+    )

@@ -1,0 +1,88 @@
+"""The launcher against the stand-in DTK, which checks each load and launch."""
+
+import pytest
+from support.stand_in import recorded
+
+
+@pytest.fixture
+def cards(tmp_path):
+    yield lambda *targets: (tmp_path / "stand-in.cards").write_text(" ".join(targets))
+    assert recorded(tmp_path, "refusal") == []
+
+
+@pytest.mark.usefixtures("cards")
+def test_a_miss_is_compiled_for_the_cards_target(on_stand_in, tmp_path):
+    assert on_stand_in("add", "kernels", 19, 1, 0, 0).out == "101 119 -1\n"
+    assert [(load["target"], load["wave"]) for load in recorded(tmp_path, "load")] == [
+        ("gfx906", 64)
+    ]
+    (launch,) = recorded(tmp_path, "launch")
+    assert launch["threads"] == 256
+    assert launch["values"][3:] == [19, 0, 0]
+
+
+@pytest.mark.usefixtures("cards")
+def test_a_huge_grid_reaches_the_driver_unchanged(on_stand_in, tmp_path):
+    assert on_stand_in("grid", 65536, 256, 256).out == ""
+    assert recorded(tmp_path, "launch")[0]["grid"] == [65536, 256, 256]
+
+
+@pytest.mark.usefixtures("cards")
+def test_a_new_thread_gets_a_context(on_stand_in):
+    assert on_stand_in("new_thread").out == "4\n"
+
+
+def test_each_card_has_its_own_module_and_opt_in(on_stand_in, cards, tmp_path):
+    cards("gfx906", "gfx906")
+    assert on_stand_in("devices", "reverse", 0, 1, 0).out.split() == ["0", "1", "0"]
+    assert [load["device"] for load in recorded(tmp_path, "load")] == [0, 1]
+    assert [(e["device"], e["shared"]) for e in recorded(tmp_path, "opt-in")] == [
+        (0, 65536),
+        (1, 65536),
+    ]
+    assert [(e["device"], e["shared"]) for e in recorded(tmp_path, "launch")] == [
+        (0, 65536),
+        (1, 65536),
+        (0, 65536),
+    ]
+
+
+def test_cards_of_two_targets_each_get_their_own_code(on_stand_in, cards, tmp_path):
+    cards("gfx906", "gfx90a")
+    assert on_stand_in("devices", "add", 0, 1).out.split() == ["4", "0", "4", "1"]
+    assert [load["target"] for load in recorded(tmp_path, "load")] == ["gfx906", "gfx90a"]
+
+
+def test_a_card_with_no_variant_reports_both_targets(on_stand_in, cards):
+    cards("gfx936")
+    out = on_stand_in("devices", "frozen", 0).out
+    assert "no variant fits this call on gfx936" in out
+    assert "The embedded variants are for gfx906. Add gfx936 to INFINI_ARCHITECTURES." in out
+
+
+@pytest.mark.usefixtures("cards")
+def test_limits_of_64_lane_cards_are_statuses(on_stand_in):
+    assert (
+        "needs 131072 bytes of shared memory, and the device allows 65536"
+        in on_stand_in("devices", "reverse_more", 0).out
+    )
+    assert on_stand_in("warps", 16).out == ""
+    assert "needs 2048 threads a block, and the device allows 1024" in on_stand_in("warps", 32).out
+
+
+@pytest.mark.usefixtures("cards")
+def test_a_buffers_size_allows_the_2_gb_hint(on_stand_in):
+    assert "[*fp32:16, *fp16:16:2GB]" in on_stand_in("pointers").err
+
+
+def test_with_no_card_a_launch_is_a_status(on_stand_in, cards):
+    cards()
+    assert on_stand_in("no_device").out.startswith(
+        "error 5: kernels::add: cannot use the current device"
+    )
+
+
+@pytest.mark.usefixtures("cards")
+def test_unloading_a_plugin_unloads_its_modules(on_stand_in, tmp_path):
+    assert on_stand_in("plugin", on_stand_in.directory / "libplugin.so").out.split()[0] == "6"
+    assert len(recorded(tmp_path, "load")) == len(recorded(tmp_path, "unload")) == 100

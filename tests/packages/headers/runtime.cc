@@ -1,0 +1,236 @@
+// Uses every name of Runtime and of the common types, on the build's device.
+#include <cstring>
+#include <iostream>
+#include <type_traits>
+
+#include "../support.h"
+
+using infini::rt::DataType;
+using infini::rt::Device;
+using infini::rt::DeviceEnabled;
+template <DataType kType>
+using Mapped = infini::rt::TypeMapType<infini::jit::kDevice, kType>;
+
+static_assert(Runtime::Validate() &&
+              Runtime::kDeviceType == infini::jit::kDevice);
+static_assert(DeviceEnabled<Device::Type::kCpu>::value && WITH_CPU == 1);
+static_assert(!DeviceEnabled<Device::Type::kMars>::value);
+static_assert(static_cast<int>(Device::Type::kHygon) == 7);
+static_assert(static_cast<int>(Device::Type::kCount) == 10);
+static_assert(static_cast<int>(DataType::kFloat16) == 8);
+static_assert(std::is_same_v<std::underlying_type_t<DataType>, std::int8_t>);
+static_assert(std::is_same_v<Mapped<DataType::kUInt16>, std::uint16_t>);
+static_assert(std::is_same_v<Mapped<DataType::kFloat64>, double>);
+static_assert(sizeof(Mapped<DataType::kFloat16>) == 2);
+static_assert(sizeof(Mapped<DataType::kBFloat16>) == 2);
+#if defined(WITH_NVIDIA) || defined(WITH_HYGON)
+static_assert(
+    std::is_same_v<Mapped<DataType::kBFloat16>, infini::rt::cuda_bfloat16>);
+static_assert(sizeof(infini::rt::cuda_bfloat162) == 4);
+#endif
+
+SCENARIO(names) {
+  const Device hygon(Device::TypeFromString("hygon"), 3);
+  std::cout << Device().ToString() << ' ' << hygon.ToString() << ' '
+            << Device::StringFromType(hygon.type()) << ' ' << hygon.index()
+            << ' ' << (hygon == Device(Device::Type::kHygon, 3))
+            << (hygon != Device())
+            << (Device::TypeFromString("tpu") == Device::Type::kCount) << '\n';
+}
+
+// Writes every half's value as a float, then the halves of the floats in a
+// file.
+SCENARIO(halves) {
+  std::FILE* in = std::fopen(arguments[0].c_str(), "rb");
+  std::FILE* out = std::fopen(arguments[1].c_str(), "wb");
+  for (unsigned code = 0; code < 65536; ++code) {
+    const auto bits = static_cast<std::uint16_t>(code);
+    const float wide[] = {infini::rt::Float16{bits}.ToFloat(),
+                          infini::rt::BFloat16{bits}.ToFloat()};
+    std::fwrite(wide, sizeof(wide), 1, out);
+  }
+  for (float value = 0; std::fread(&value, sizeof(value), 1, in) == 1;) {
+    const std::uint16_t narrow[] = {
+        infini::rt::Float16::FromFloat(value).bits,
+        infini::rt::BFloat16::FromFloat(value).bits};
+    std::fwrite(narrow, sizeof(narrow), 1, out);
+  }
+  std::fclose(in);
+  std::fclose(out);
+}
+
+SCENARIO(device) {
+  int count = 0;
+  int current = -1;
+  int values[4] = {};
+  size_t free = 0;
+  size_t total = 0;
+  MUST(Runtime::GetDeviceCount(&count));
+  MUST(Runtime::SetDevice(0));
+  MUST(Runtime::GetDevice(&current));
+  MUST(Runtime::MemGetInfo(&free, &total));
+  MUST(Runtime::DeviceGetAttribute(&values[0], Runtime::kDevAttrWarpSize, 0));
+  MUST(Runtime::DeviceGetAttribute(&values[1],
+                                   Runtime::kDevAttrComputeCapabilityMajor, 0));
+  MUST(Runtime::DeviceGetAttribute(&values[2],
+                                   Runtime::kDevAttrComputeCapabilityMinor, 0));
+  MUST(Runtime::DeviceGetAttribute(
+      &values[3], Runtime::kDevAttrMaxSharedMemoryPerBlockOptin, 0));
+  Print(current, values[0], values[3] >= 65536, free > 0 && free <= total,
+        Runtime::SetDevice(count) != Runtime::kSuccess);
+}
+
+SCENARIO(memory) {
+  void* untyped = nullptr;
+  unsigned char* typed = nullptr;
+  unsigned char* pinned = nullptr;
+  unsigned char copy[4] = {};
+  Runtime::Stream stream = nullptr;
+  MUST(Runtime::StreamCreate(&stream));
+  MUST(Runtime::Malloc(&untyped, 4));
+  MUST(Runtime::MallocHost(&pinned, 4));
+  MUST(Runtime::MallocAsync(&typed, 4, stream));
+  MUST(Runtime::Memset(untyped, 7, 4));
+  MUST(Runtime::DeviceSynchronize());
+  std::memset(pinned, 5, 4);
+  MUST(Runtime::MemcpyAsync(typed, untyped, 4, Runtime::kMemcpyDeviceToDevice,
+                            stream));
+  MUST(Runtime::MemsetAsync(typed + 1, 9, 1, stream));
+  MUST(Runtime::MemcpyAsync(typed + 2, pinned, 1, Runtime::kMemcpyHostToDevice,
+                            stream));
+  MUST(Runtime::MemcpyAsync(pinned, typed, 4, Runtime::kMemcpyDeviceToHost,
+                            stream));
+  MUST(Runtime::FreeAsync(typed, stream));
+  MUST(Runtime::StreamSynchronize(stream));
+  MUST(Runtime::Memcpy(copy, pinned, 4, Runtime::kMemcpyHostToHost));
+  MUST(Runtime::FreeHost(pinned));
+  MUST(Runtime::Free(untyped));
+  MUST(Runtime::StreamDestroy(stream));
+  Print(copy[0], copy[1], copy[2], copy[3]);
+}
+
+SCENARIO(events) {
+  Runtime::Stream streams[2] = {};
+  Runtime::Event start = nullptr;
+  Runtime::Event end = nullptr;
+  const Buffer<char> buffer(1 << 22, 0);
+  float milliseconds = -1;
+  for (auto& stream : streams) MUST(Runtime::StreamCreate(&stream));
+  MUST(Runtime::EventCreate(&start));
+  MUST(Runtime::EventCreateWithFlags(&end, 0));
+  MUST(Runtime::EventRecord(start, streams[0]));
+  MUST(Runtime::MemsetAsync(buffer.get(), 1, 1 << 22, streams[0]));
+  MUST(Runtime::EventRecord(end, streams[0]));
+  MUST(Runtime::StreamWaitEvent(streams[1], end, 0));
+  MUST(Runtime::MemsetAsync(buffer.get(), 2, 1, streams[1]));
+  MUST(Runtime::EventSynchronize(end));
+  MUST(Runtime::EventQuery(end));
+  MUST(Runtime::EventElapsedTime(&milliseconds, start, end));
+  Print(milliseconds > 0, buffer.Read()[0], buffer.Read()[1]);
+  for (auto* event : {start, end}) MUST(Runtime::EventDestroy(event));
+  for (auto* stream : streams) MUST(Runtime::StreamDestroy(stream));
+}
+
+// Each replay moves a buffer's bytes along by one, through memory of the
+// graph's.
+SCENARIO(graph) {
+  for (const auto mode : {Runtime::kStreamCaptureModeGlobal,
+                          Runtime::kStreamCaptureModeThreadLocal,
+                          Runtime::kStreamCaptureModeRelaxed}) {
+    const Buffer<char> buffer({1, 2, 3, 4});
+    char* spare = nullptr;
+    Runtime::Stream stream = nullptr;
+    Runtime::Graph graph = nullptr;
+    Runtime::GraphExec exec = nullptr;
+    MUST(Runtime::StreamCreate(&stream));
+    MUST(Runtime::StreamBeginCapture(stream, mode));
+    MUST(Runtime::MallocAsync(&spare, 3, stream));
+    MUST(Runtime::MemcpyAsync(spare, buffer.get() + 1, 3,
+                              Runtime::kMemcpyDeviceToDevice, stream));
+    MUST(Runtime::MemcpyAsync(buffer.get(), spare, 3,
+                              Runtime::kMemcpyDeviceToDevice, stream));
+    MUST(Runtime::FreeAsync(spare, stream));
+    MUST(Runtime::StreamEndCapture(stream, &graph));
+    MUST(Runtime::GraphInstantiate(&exec, graph));
+    MUST(Runtime::GraphDestroy(graph));
+    const char before = buffer.Read()[0];
+    MUST(Runtime::GraphLaunch(exec, stream));
+    MUST(Runtime::GraphLaunch(exec, stream));
+    Print(before, buffer.Read()[0]);
+    MUST(Runtime::GraphExecDestroy(exec));
+    MUST(Runtime::StreamDestroy(stream));
+  }
+}
+
+// A second stream joins a capture through an event. Then a wait spoils another.
+SCENARIO(forked_capture) {
+  const Buffer<char> buffer(2, 0);
+  Runtime::Stream main = nullptr;
+  Runtime::Stream side = nullptr;
+  Runtime::Event event = nullptr;
+  Runtime::Graph graph = nullptr;
+  Runtime::GraphExec exec = nullptr;
+  MUST(Runtime::StreamCreate(&main));
+  MUST(Runtime::StreamCreate(&side));
+  MUST(Runtime::EventCreate(&event));
+  MUST(Runtime::StreamBeginCapture(main, Runtime::kStreamCaptureModeGlobal));
+  MUST(Runtime::EventRecord(event, main));
+  MUST(Runtime::StreamWaitEvent(side, event));
+  MUST(Runtime::MemsetAsync(buffer.get(), 6, 2, side));
+  MUST(Runtime::EventRecord(event, side));
+  MUST(Runtime::StreamWaitEvent(main, event));
+  MUST(Runtime::MemsetAsync(buffer.get(), 8, 1, main));
+  MUST(Runtime::StreamEndCapture(main, &graph));
+  MUST(Runtime::GraphInstantiate(&exec, graph));
+  Print(buffer.Read()[1]);
+  MUST(Runtime::GraphLaunch(exec, side));
+  Print(buffer.Read()[0], buffer.Read()[1]);
+  MUST(Runtime::GraphExecDestroy(exec));
+  MUST(Runtime::GraphDestroy(graph));
+
+  MUST(Runtime::StreamBeginCapture(main, Runtime::kStreamCaptureModeGlobal));
+  const auto waited = Runtime::StreamSynchronize(main);
+  Print(waited, Runtime::StreamEndCapture(main, &graph));
+  MUST(Runtime::EventDestroy(event));
+  for (auto* stream : {main, side}) MUST(Runtime::StreamDestroy(stream));
+}
+
+// Runs the vector add kernel in a file: (image, symbol, threads a block).
+SCENARIO(driver) {
+  using Driver = infini::rt::driver::Driver<infini::jit::kDevice>;
+  std::vector<char> image(1 << 20);
+  std::FILE* file = std::fopen(arguments[0].c_str(), "rb");
+  image.resize(std::fread(image.data(), 1, image.size(), file));
+  std::fclose(file);
+  const Buffer<float> x(Counting(32));
+  const Buffer<float> out(32, -1);
+  Runtime::Stream stream = nullptr;
+  Driver::Module module = nullptr;
+  Driver::Function function = nullptr;
+  int fixed_shared = -1;
+  MUST(Runtime::StreamCreate(&stream));
+  Print(Driver::ModuleLoadData(&module, "not a module") != Driver::kSuccess);
+  MUST(Driver::ModuleLoadData(&module, image.data()));
+  Print(Driver::ModuleGetFunction(&function, module, "absent") !=
+        Driver::kSuccess);
+  MUST(Driver::ModuleGetFunction(&function, module, arguments[1].c_str()));
+  MUST(Driver::FuncGetAttribute(
+      &fixed_shared, Driver::kFuncAttributeSharedSizeBytes, function));
+  MUST(Driver::FuncSetAttribute(
+      function, Driver::kFuncAttributeMaxDynamicSharedSizeBytes, 60000));
+  MUST(Driver::FuncSetCacheConfig(function, Driver::kFuncCachePreferShared));
+  float* pointers[] = {x.get(), out.get(), nullptr};
+  int n = 16;
+  void* parameters[] = {&pointers[0], &pointers[0], &pointers[1],
+                        &n,           &pointers[2], &pointers[2]};
+  const unsigned threads = std::stoi(arguments[2]);
+  Print(Driver::LaunchKernel(
+      function, 1, 1, 1, threads, 1, 1, 60000,
+      static_cast<Driver::Stream>(static_cast<void*>(stream)), parameters,
+      nullptr));
+  Print(fixed_shared, out.Read()[15], out.Read()[16]);
+  MUST(Driver::ModuleUnload(module));
+  MUST(Runtime::StreamDestroy(stream));
+}
+
+int main(int count, char** words) { return RunScenario(count, words); }

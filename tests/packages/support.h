@@ -1,0 +1,90 @@
+// What the test programs share. They print what happened, and Python judges it.
+#ifndef TESTS_PACKAGES_SUPPORT_H_
+#define TESTS_PACKAGES_SUPPORT_H_
+
+#include <infini/jit.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <vector>
+
+using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
+
+// For calls that are not under test.
+#define MUST(call)                                                         \
+  if (const auto error = static_cast<int>(call)) {                         \
+    std::fprintf(stderr, "line %d: %s gave %d\n", __LINE__, #call, error); \
+    std::exit(3);                                                          \
+  }
+
+template <typename T>
+class Buffer {
+ public:
+  explicit Buffer(const std::vector<T>& values) : size_(values.size()) {
+    MUST(Runtime::Malloc(&data_, size_ * sizeof(T)));
+    MUST(Runtime::Memcpy(data_, values.data(), size_ * sizeof(T),
+                         Runtime::kMemcpyHostToDevice));
+  }
+  Buffer(size_t size, T value) : Buffer(std::vector<T>(size, value)) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { static_cast<void>(Runtime::Free(data_)); }
+
+  T* get() const { return data_; }
+
+  std::vector<T> Read() const {
+    std::vector<T> values(size_);
+    MUST(Runtime::DeviceSynchronize());
+    MUST(Runtime::Memcpy(values.data(), data_, size_ * sizeof(T),
+                         Runtime::kMemcpyDeviceToHost));
+    return values;
+  }
+
+ private:
+  size_t size_;
+  T* data_ = nullptr;
+};
+
+inline std::vector<float> Counting(size_t size) {
+  std::vector<float> values(size);
+  for (size_t i = 0; i < size; ++i) values[i] = static_cast<float>(i);
+  return values;
+}
+
+// Prints nothing for a success.
+inline void Show(const infini::jit::Status& status) {
+  if (status.ok()) return;
+  std::printf("error %d: %s\n", static_cast<int>(status.code()),
+              status.message().c_str());
+}
+
+template <typename... Numbers>
+void Print(Numbers... numbers) {
+  const char* separator = "";
+  ((std::printf("%s%.17g", separator, static_cast<double>(numbers)),
+    separator = " "),
+   ...);
+  std::printf("\n");
+}
+
+using Arguments = std::vector<std::string>;
+
+inline auto& Scenarios() {
+  static std::map<std::string, void (*)(const Arguments&)> scenarios;
+  return scenarios;
+}
+
+#define SCENARIO(name)                                                     \
+  static void Run_##name(const Arguments&);                                \
+  static const bool kHas_##name = (Scenarios()[#name] = Run_##name, true); \
+  static void Run_##name([[maybe_unused]] const Arguments& arguments)
+
+// Runs the scenario that the first argument names.
+inline int RunScenario(int count, char** words) {
+  Scenarios().at(words[1])(Arguments(words + 2, words + count));
+  return 0;
+}
+
+#endif  // TESTS_PACKAGES_SUPPORT_H_

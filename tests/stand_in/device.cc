@@ -1,0 +1,222 @@
+#include "device.h"
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "code_object.h"
+
+namespace stand_in {
+namespace {
+
+constexpr int kNoDevice = 100;
+constexpr int kInvalidDevice = 101;
+constexpr int kInvalidImage = 200;
+constexpr int kInvalidContext = 201;
+constexpr int kNoBinaryForGpu = 209;
+constexpr int kInvalidHandle = 400;
+constexpr int kNotFound = 500;
+
+struct Module {
+  CodeObject code;
+  int device;
+  unsigned shared_allowed;
+};
+
+struct State {
+  std::recursive_mutex mutex;
+  std::vector<std::string> cards = ReadCards();
+  std::map<std::uintptr_t, std::size_t> allocations;
+  std::set<void*> modules;
+};
+
+State& Shared() {
+  static auto* state = new State;
+  return *state;
+}
+
+thread_local int current_device = 0;
+thread_local bool has_context = false;
+
+void Record(const char* event, const std::string& fields) {
+  std::ofstream("stand-in.log", std::ios::app)
+      << R"({"event": ")" << event << R"(", "device": )" << current_device
+      << fields << "}\n";
+}
+
+int Refuse(int error, const std::string& why) {
+  Record("refusal", R"(, "why": ")" + why + '"');
+  return error;
+}
+
+// How many bytes of an allocation lie at and after an address, or -1.
+std::int64_t Reach(std::uintptr_t address) {
+  auto after = Shared().allocations.upper_bound(address);
+  if (after == Shared().allocations.begin()) return -1;
+  const auto& [start, size] = *--after;
+  return address <= start + size
+             ? static_cast<std::int64_t>(start + size - address)
+             : -1;
+}
+
+// The example's kernel: (x, y, out, n), 1024 elements for each block.
+void Add(const std::vector<std::uint64_t>& values, std::uint64_t blocks) {
+  float* pointers[3];
+  std::memcpy(static_cast<void*>(pointers), values.data(), sizeof(pointers));
+  for (std::uint64_t i = 0; i < values[3] && i < blocks * 1024; ++i) {
+    pointers[2][i] = pointers[0][i] + pointers[1][i];
+  }
+}
+
+template <typename Numbers>
+std::string List(const Numbers& numbers) {
+  std::ostringstream text;
+  for (const auto number : numbers)
+    text << (text.tellp() > 0 ? ", " : "") << number;
+  return '[' + text.str() + ']';
+}
+
+}  // namespace
+
+int SetDevice(int device) {
+  if (device < 0 || device >= static_cast<int>(Shared().cards.size())) {
+    return kInvalidDevice;
+  }
+  current_device = device;
+  has_context = true;
+  return kOk;
+}
+
+int GetDevice(int* device) {
+  *device = current_device;
+  return Shared().cards.empty() ? kNoDevice : kOk;
+}
+
+int Allocate(void** pointer, std::size_t bytes) {
+  const std::lock_guard lock(Shared().mutex);
+  if (const int error = SetDevice(current_device)) return error;
+  if (posix_memalign(pointer, 256, bytes) != 0) return 2;
+  Shared().allocations[reinterpret_cast<std::uintptr_t>(*pointer)] = bytes;
+  return kOk;
+}
+
+int Release(void* pointer, void* stream) {
+  const std::lock_guard lock(Shared().mutex);
+  // What a graph allocated stays, for its replays.
+  if (pointer == nullptr ||
+      (stream != nullptr && static_cast<Queue*>(stream)->capturing)) {
+    return kOk;
+  }
+  if (Shared().allocations.erase(reinterpret_cast<std::uintptr_t>(pointer)) ==
+      0) {
+    return kInvalidValue;
+  }
+  std::free(pointer);
+  return kOk;
+}
+
+int Submit(void* stream, Work work) {
+  auto* queue = static_cast<Queue*>(stream);
+  if (queue != nullptr && queue->capturing) {
+    queue->work.push_back(std::move(work));
+  } else {
+    work();
+  }
+  return kOk;
+}
+
+int LoadModule(void** module, const void* image, bool needs_context) {
+  const std::lock_guard lock(Shared().mutex);
+  if (needs_context && !has_context)
+    return Refuse(kInvalidContext, "no context");
+  const auto code = ParseCodeObject(static_cast<const char*>(image));
+  if (!code) return Refuse(kInvalidImage, "not a code object");
+  if (code->target != Shared().cards.at(current_device)) {
+    return Refuse(kNoBinaryForGpu, "wrong target");
+  }
+  // HIP has no opt-in.
+  *module = new Module{*code, current_device,
+                       needs_context ? 48 * 1024U : kSharedLimit};
+  Shared().modules.insert(*module);
+  Record("load", R"(, "kernel": ")" + code->name + R"(", "target": ")" +
+                     code->target + R"(", "wave": )" +
+                     std::to_string(code->wave_size));
+  return kOk;
+}
+
+int GetFunction(void** function, void* module, const char* name) {
+  const std::lock_guard lock(Shared().mutex);
+  if (Shared().modules.count(module) == 0) return kInvalidHandle;
+  if (static_cast<Module*>(module)->code.name != name) return kNotFound;
+  *function = module;
+  return kOk;
+}
+
+int UnloadModule(void* module) {
+  const std::lock_guard lock(Shared().mutex);
+  if (Shared().modules.erase(module) == 0) return kInvalidHandle;
+  delete static_cast<Module*>(module);
+  Record("unload", "");
+  return kOk;
+}
+
+int FixedSharedBytes(int* value, void* function) {
+  *value =
+      static_cast<int>(static_cast<Module*>(function)->code.fixed_shared_bytes);
+  return kOk;
+}
+
+int OptIn(void* function, int shared_bytes) {
+  const std::lock_guard lock(Shared().mutex);
+  if (shared_bytes > kSharedLimit) return kInvalidValue;
+  static_cast<Module*>(function)->shared_allowed = shared_bytes;
+  Record("opt-in", R"(, "shared": )" + std::to_string(shared_bytes));
+  return kOk;
+}
+
+int LaunchKernel(const Launch& launch) {
+  const std::lock_guard lock(Shared().mutex);
+  if (launch.needs_context && !has_context)
+    return Refuse(kInvalidContext, "no context");
+  if (Shared().modules.count(launch.function) == 0) {
+    return Refuse(kInvalidHandle, "not loaded");
+  }
+  const Module& module = *static_cast<Module*>(launch.function);
+  if (module.device != current_device)
+    return Refuse(kInvalidHandle, "wrong device");
+  if (launch.block[0] != module.code.threads ||
+      launch.block[1] * launch.block[2] != 1) {
+    return Refuse(kInvalidValue, "wrong block size");
+  }
+  if (launch.shared_bytes > module.shared_allowed) {
+    return Refuse(kInvalidValue, "too much shared memory");
+  }
+  std::vector<std::uint64_t> values;
+  std::vector<std::int64_t> reaches;
+  for (const KernelParameter& parameter : module.code.parameters) {
+    const void* source = launch.arguments[values.size()];
+    if (source == nullptr)
+      return Refuse(kInvalidValue, "wrong argument layout");
+    std::memcpy(&values.emplace_back(), source, parameter.size);
+    reaches.push_back(
+        parameter.pointer && values.back() != 0 ? Reach(values.back()) : 0);
+    if (reaches.back() < 0)
+      return Refuse(kInvalidValue, "wrong argument layout");
+  }
+  Record("launch", R"(, "kernel": ")" + module.code.name + R"(", "grid": )" +
+                       List(launch.grid) + R"(, "threads": )" +
+                       std::to_string(launch.block[0]) + R"(, "shared": )" +
+                       std::to_string(launch.shared_bytes) + R"(, "values": )" +
+                       List(values) + R"(, "reaches": )" + List(reaches));
+  if (module.code.name != "add") return kOk;
+  return Submit(launch.stream,
+                [values, blocks = launch.grid[0]] { Add(values, blocks); });
+}
+
+}  // namespace stand_in

@@ -1,0 +1,52 @@
+// The stand-in's simulated DCUs. Results are numbered as CUDA and HIP both
+// number them.
+#ifndef TESTS_STAND_IN_DEVICE_H_
+#define TESTS_STAND_IN_DEVICE_H_
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace stand_in {
+
+constexpr int kOk = 0;
+constexpr int kInvalidValue = 1;
+constexpr int kSharedLimit = 64 * 1024;
+
+using Work = std::function<void()>;
+
+// Streams and graphs are both lists of work; a stream's fills during a capture.
+struct Queue {
+  bool capturing = false;
+  std::vector<Work> work;
+};
+
+struct Launch {
+  void* function;
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned shared_bytes;
+  void* stream;
+  void** arguments;
+  bool needs_context;  // True through CUDA's driver API.
+};
+
+std::vector<std::string> ReadCards();
+
+int SetDevice(int device);
+int GetDevice(int* device);
+int Allocate(void** pointer, std::size_t bytes);
+int Release(void* pointer, void* stream);
+int Submit(void* stream, Work work);
+
+int LoadModule(void** module, const void* image, bool needs_context);
+int GetFunction(void** function, void* module, const char* name);
+int UnloadModule(void* module);
+int FixedSharedBytes(int* value, void* function);
+int OptIn(void* function, int shared_bytes);
+int LaunchKernel(const Launch& launch);
+
+}  // namespace stand_in
+
+#endif  // TESTS_STAND_IN_DEVICE_H_

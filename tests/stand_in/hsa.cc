@@ -1,0 +1,14 @@
+// The stand-in's driver library, which only its HIP library links.
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "device.h"
+
+std::vector<std::string> stand_in::ReadCards() {
+  std::ifstream file("stand-in.cards");
+  if (!file) return {"gfx906"};
+  std::vector<std::string> cards;
+  for (std::string card; file >> card;) cards.push_back(card);
+  return cards;
+}

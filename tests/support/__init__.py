@@ -1,0 +1,1 @@
+"""Helpers that drive the installed package as a user would."""

@@ -1,0 +1,97 @@
+"""Runs commands, and builds projects with the installed package."""
+
+import os
+import re
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+CHECKOUT = TESTS.parent
+EXAMPLES = CHECKOUT / "examples"
+PACKAGES = TESTS / "packages"
+BIN = Path(sys.executable).parent
+
+# Slower groups in CI choose another Triton, or a sanitizer, through these.
+JIT_PYTHON = os.environ.get("INFINI_JIT_PYTHON", sys.executable)
+CXX_FLAGS = f"-Wall -Wextra -Werror {os.environ.get('CXXFLAGS', '')}"
+
+_PREAMBLE = """\
+cmake_minimum_required(VERSION 3.22)
+project(demo CXX)
+find_package(InfiniBuild CONFIG REQUIRED)
+"""
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def words(self):
+        """The output with no line breaks, which CMake adds where it likes."""
+        return " ".join(self.text.split())
+
+    @property
+    def events(self):
+        """What INFINI_JIT_LOG=1 printed, without the launcher's name and the target."""
+        return re.findall(r"^infini-jit: \S+ (.*?)(?: for \w+)?$", self.err, re.MULTILINE)
+
+
+def run(*command, env=None, clean=False, cwd=None, status=0):
+    """`env` adds to the environment, or replaces it if `clean`. `status=None` allows any."""
+    added = {name: str(value) for name, value in (env or {}).items()}
+    done = subprocess.run(
+        [str(word) for word in command],
+        env=added if clean else os.environ | added,
+        # Not the checkout, where Python would import the sources.
+        cwd=cwd or os.environ["INFINI_TEST_DIRECTORY"],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+        timeout=500,
+    )
+    result = Result(done.returncode, done.stdout, done.stderr)
+    assert status in {None, result.status}, f"exit status {result.status}\n{result.text}"
+    assert "Traceback (most recent call last)" not in result.text, result.text
+    return result
+
+
+def infini_build(*arguments, **options):
+    return run(sys.executable, "-m", "infini_build", *arguments, **options)
+
+
+def build(source, directory, *arguments, step="build", **options):
+    flags = f"-DCMAKE_CXX_FLAGS={CXX_FLAGS}"
+    return infini_build(step, source, "-B", directory, flags, *arguments, **options)
+
+
+def write_files(directory, files):
+    for name, content in files.items():
+        path = directory / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, bytes):
+            path.write_bytes(content)
+        else:
+            path.write_text(textwrap.dedent(content), encoding="utf-8")
+    return directory
+
+
+def write_project(directory, cmake="", files=None):
+    """`cmake` starts on line 4 of the CMakeLists.txt."""
+    lists = _PREAMBLE + textwrap.dedent(cmake).lstrip("\n")
+    return write_files(directory, {"CMakeLists.txt": lists} | (files or {}))
+
+
+def triton_release():
+    text = run(JIT_PYTHON, "-c", "import triton; print(triton.__version__)").out
+    return tuple(map(int, text.split(".")[:2]))

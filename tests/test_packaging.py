@@ -1,0 +1,128 @@
+"""The package works outside the checkout, from a wheel and from a git URL."""
+
+import shutil
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from support.running import CHECKOUT, EXAMPLES, JIT_PYTHON, PACKAGES, run
+
+OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
+PARTS = ("pyproject.toml", "README.md", "LICENSE", "cmake", "infini_build")
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("source")
+    for name in PARTS:
+        copy = shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy
+        copy(CHECKOUT / name, directory / name)
+    return directory
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", directory, source)
+    (path,) = directory.iterdir()
+    return path
+
+
+def install(requirement, directory):
+    """Give the bin/ of a new environment that has infini-build and no Triton."""
+    venv.create(directory, symlinks=True)
+    # It borrows the build back end only while it installs.
+    borrowed = {"PYTHONPATH": sysconfig.get_path("purelib")}
+    run(
+        directory / "bin/python",
+        "-m",
+        "pip",
+        "install",
+        *OFFLINE,
+        "--ignore-installed",
+        requirement,
+        env=borrowed,
+    )
+    assert (
+        run(
+            directory / "bin/python",
+            "-c",
+            "import importlib.util as u; print(u.find_spec('triton'))",
+        ).out
+        == "None\n"
+    )
+    return directory / "bin"
+
+
+def check_vector_add(scripts, directory):
+    example = shutil.copytree(
+        EXAMPLES / "vector_add", directory, ignore=shutil.ignore_patterns("build")
+    )
+    result = run(
+        scripts / "infini-build",
+        "cycle",
+        example,
+        "-V",
+        "--device",
+        "cpu",
+        env={"INFINI_JIT_PYTHON": JIT_PYTHON},
+    )
+    assert result.out.count(", 0 wrong") == 3
+    assert str(scripts.parent) in result.out
+
+
+def test_the_wheel_is_pure_and_never_requires_triton(wheel):
+    assert wheel.name.endswith("-py3-none-any.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        metadata = archive.read(next(name for name in names if name.endswith("/METADATA"))).decode()
+    assert "infini_build/cmake/InfiniBuildConfig.cmake" in names
+    assert "infini_build/native/src/launch.cc" in names
+    assert not [name for name in names if "__pycache__" in name]
+    required = [
+        line
+        for line in metadata.splitlines()
+        if line.startswith("Requires-Dist") and "extra" not in line
+    ]
+    assert len(required) == 4
+    assert not [line for line in required if "triton" in line or "torch" in line]
+
+
+def test_from_a_wheel(wheel, tmp_path):
+    scripts = install(wheel, tmp_path / "env")
+    # Everything but the launcher works with no Triton, also through plain CMake.
+    path = {
+        "PATH": f"{scripts}:{Path(shutil.which('cmake')).parent}:/usr/bin:/bin",
+        "INFINI_JIT_PYTHON": "",
+    }
+    run(
+        "cmake",
+        "-GNinja",
+        PACKAGES / "headers",
+        "-B",
+        tmp_path / "build",
+        "-DINFINI_DEVICE=cpu",
+        env=path,
+    )
+    assert (
+        f"InfiniBuild_DIR:PATH={tmp_path}/env/share"
+        in (tmp_path / "build/CMakeCache.txt").read_text()
+    )
+    run("cmake", "--build", tmp_path / "build", env=path)
+    assert run(tmp_path / "build/runtime", "memory").out == "7 9 5 7\n"
+    check_vector_add(scripts, tmp_path / "example")
+
+
+def test_from_a_git_url(source, tmp_path):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    repository = shutil.copytree(source, tmp_path / "repository")
+    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "test"]):
+        run("git", *command, cwd=repository)
+    scripts = install(f"git+{repository.as_uri()}", tmp_path / "env")
+    shutil.rmtree(repository)
+    check_vector_add(scripts, tmp_path / "example")
