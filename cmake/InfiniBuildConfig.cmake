@@ -1,7 +1,7 @@
 # find_package(InfiniBuild CONFIG)
 #
 # Chooses the device, generates its headers and defines InfiniBuild::rt and
-# infini_add_jit_launcher. It may be called many times, from any directory.
+# the infini_ commands. It may be called many times, from any directory.
 # See docs/cmake.md.
 
 if(CMAKE_VERSION VERSION_LESS 3.22)
@@ -18,6 +18,12 @@ cmake_policy(VERSION 3.22...3.31)
 
 include("${CMAKE_CURRENT_LIST_DIR}/detail/set_up.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/infini_add_jit_launcher.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/infini_enable_device_language.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/infini_install_package.cmake")
+
+if(NOT "${CMAKE_CURRENT_LIST_DIR}/modules" IN_LIST CMAKE_MODULE_PATH)
+  list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/modules")
+endif()
 
 _infini_build_set_up()
 foreach(_infini_build_name DEVICE DEVICES ARCHITECTURES DEVICE_MARKERS)

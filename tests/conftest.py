@@ -7,15 +7,25 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support.running import BIN, CHECKOUT, triton_release
-from support.stand_in import build_stand_in
+from support.stand_in import build_dtk_over_cuda, build_stand_in
 
 import infini_build
+from infini_build.toolkits import cuda
+from infini_build.toolkits.host import Host
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
 # What a developer's shell may hold, and would change the outcome.
-_STRAY = ("INFINI_JIT_COMPILE", "INFINI_JIT_LOG", "DTK_ROOT", "DTKROOT", "ROCM_PATH", "HIP_PATH")
+_STRAY = (
+    "INFINI_JIT_COMPILE",
+    "INFINI_JIT_LOG",
+    "DTK_ROOT",
+    "DTKROOT",
+    "ROCM_PATH",
+    "HIP_PATH",
+    "INFINI_HYGON_API",
+)
 
 
 def pytest_configure():
@@ -84,6 +94,19 @@ def release(_environment):
 def dtk(once):
     """The root of the stand-in DTK. Its path has a space and a comma, as some do."""
     return once("dtk", lambda directory: build_stand_in(directory / "a, b")) / "a, b/opt/dtk"
+
+
+@pytest.fixture(scope="session")
+def cuda_toolkit():
+    found = cuda.find_toolkit(Host()).found
+    if found is None or found.device_compiler is None:
+        pytest.skip("needs a CUDA toolkit with nvcc")
+    return found
+
+
+@pytest.fixture(scope="session")
+def dtk_over_cuda(once, cuda_toolkit):
+    return once("dtk-over-cuda", lambda directory: build_dtk_over_cuda(directory, cuda_toolkit))
 
 
 @pytest.fixture(scope="session")

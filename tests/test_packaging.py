@@ -1,5 +1,7 @@
 """The package works outside the checkout, from a wheel and from a git URL."""
 
+import importlib.metadata
+import os
 import shutil
 import sys
 import sysconfig
@@ -8,7 +10,15 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support.running import CHECKOUT, EXAMPLES, JIT_PYTHON, PACKAGES, run
+from support.running import (
+    CHECKOUT,
+    EXAMPLES,
+    JIT_PYTHON,
+    PACKAGES,
+    run,
+    write_files,
+    write_project,
+)
 
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
 PARTS = ("pyproject.toml", "README.md", "LICENSE", "cmake", "infini_build")
@@ -55,6 +65,21 @@ def install(requirement, directory):
         == "None\n"
     )
     return directory / "bin"
+
+
+def repack(names, directory):
+    """Make wheels of those installed distributions, so that pip needs no index."""
+    directory.mkdir()
+    for found in importlib.metadata.distributions():
+        if found.name.lower().replace("_", "-") in names:
+            path = directory / f"{found.name.replace('-', '_')}-{found.version}-py3-none-any.whl"
+            with zipfile.ZipFile(path, "w") as archive:
+                for file in found.files:
+                    if file.parts[0] != ".." and file.suffix != ".pyc" and file.locate().exists():
+                        archive.write(file.locate(), file)
+                    elif file.name == "ninja" and file.parts[0] == "..":
+                        archive.write(file.locate(), f"ninja-{found.version}.data/scripts/ninja")
+    return directory
 
 
 def check_vector_add(scripts, directory):
@@ -126,3 +151,75 @@ def test_from_a_git_url(source, tmp_path):
     scripts = install(f"git+{repository.as_uri()}", tmp_path / "env")
     shutil.rmtree(repository)
     check_vector_add(scripts, tmp_path / "example")
+
+
+@pytest.mark.parametrize("isolated", [True, False])
+def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_path, isolated):
+    python = install(wheel, tmp_path / "env") / "python"
+    site = Path(sysconfig.get_path("purelib", vars={"base": tmp_path / "env"}))
+    vendors = {
+        f"{name}-{version}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\n"
+        f"Version: {version}\n"
+        for name, version in (
+            ("torch", "2.5.1+das.opt1.dtk2604"),
+            ("triton", "3.1.0+das.opt1.dtk25042"),
+        )
+    }
+    write_files(site, vendors)
+    # The build's own needs, as an offline machine has them: a directory of wheels, or installed.
+    needs = (
+        "scikit-build-core",
+        "pathspec",
+        "packaging",
+        "cmake",
+        "ninja",
+        "pip",
+        "exceptiongroup",
+        "tomli",
+        "typing-extensions",
+    )
+    wheels = repack(needs, tmp_path / "wheels")
+    pip = [
+        python,
+        next(wheels.glob("pip-*")) / "pip",
+        "install",
+        "--quiet",
+        "--no-index",
+        "--no-compile",
+        "-f",
+        wheels,
+        "-f",
+        wheel.parent,
+    ]
+    if not isolated:
+        run(*pip, wheel)
+    files = {
+        "pyproject.toml": """
+            [build-system]
+            requires = ["infini-build"]
+            build-backend = "scikit_build_core.build"
+            [project]
+            name = "demo"
+            version = "1"
+        """
+    }
+    cmake = f"""
+        infini_add_jit_launcher(kernels SOURCE "{EXAMPLES}/vector_add/add.py" KERNEL add NO_JIT
+          CONSTANTS BLOCK=1024 SIGNATURES "*fp32:16, *fp32:16, *fp32:16, i32:16")
+        add_executable(demo "{EXAMPLES}/vector_add/main.cc")
+        target_link_libraries(demo kernels)
+        install(TARGETS demo DESTINATION "${{SKBUILD_SCRIPTS_DIR}}")
+    """
+    env = {"INFINI_JIT_PYTHON": JIT_PYTHON, "CMAKE_ARGS": "-DINFINI_DEVICE=cpu", "PATH": os.defpath}
+    run(
+        *pip,
+        *["--no-build-isolation"] * (not isolated),
+        write_project(tmp_path / "demo", cmake, files),
+        env=env,
+    )
+    assert run(tmp_path / "env/bin/demo", clean=True).out.count(", 0 wrong") == 3
+    present = {
+        f"{path.name}/METADATA": (path / "METADATA").read_text()
+        for path in [*site.glob("torch*"), *site.glob("triton*")]
+    }
+    assert present == vendors

@@ -37,7 +37,12 @@ function(_infini_build_ask_python command script)
   set(arguments "")
   get_cmake_property(names VARIABLES)
   set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|DTK_ROOT|CUDAToolkit_ROOT")
-  list(FILTER names INCLUDE REGEX "^(${ours}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$")
+  set(theirs "DTK_FIND_VERSION[A-Z_]*|InfiniRT_ENABLED_BACKENDS")
+  list(
+    FILTER names
+    INCLUDE
+    REGEX "^(${ours}|${theirs}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$"
+  )
   foreach(name IN LISTS names)
     string(REPLACE ";" "\\;" value "${${name}}")
     list(APPEND arguments "${name}=${value}")

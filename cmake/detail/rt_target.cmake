@@ -1,27 +1,19 @@
+# Installed packages carry a copy of this file, so it includes no other.
 include_guard(GLOBAL)
 
-# Defines InfiniBuild::rt. DIRECTORY is one in the build tree that it may write.
-# RUN_PATH says what LIBRARY_PATH becomes in binaries:
+# Makes an imported target link a toolkit's libraries. SCRIPT is a file that it
+# may write. RUN_PATH says what LIBRARY_PATH becomes in binaries:
 #   STRONG  DT_RPATH, which beats LD_LIBRARY_PATH and serves indirect libraries
 #   PLAIN   the linker's default
 #   NONE    nothing
-function(_infini_build_add_rt_target)
+function(_infini_build_link_toolkit target)
   cmake_parse_arguments(
-    PARSE_ARGV 0
+    PARSE_ARGV 1
     arg
     ""
-    "DIRECTORY;RUN_PATH"
-    "INCLUDES;DEFINITIONS;LIBRARIES;OPTIONAL_LIBRARIES;LIBRARY_PATH"
+    "SCRIPT;RUN_PATH"
+    "LIBRARIES;OPTIONAL_LIBRARIES;LIBRARY_PATH"
   )
-  add_library(InfiniBuild::rt INTERFACE IMPORTED GLOBAL)
-  target_compile_features(InfiniBuild::rt INTERFACE cxx_std_17)
-  target_include_directories(InfiniBuild::rt INTERFACE ${arg_INCLUDES})
-  target_compile_definitions(InfiniBuild::rt INTERFACE ${arg_DEFINITIONS})
-  target_link_libraries(InfiniBuild::rt INTERFACE pthread ${CMAKE_DL_LIBS})
-  if(NOT arg_LIBRARIES)
-    return()
-  endif()
-
   # A linker script hides the libraries from CMake, which would put their
   # directories in the run path, a stub's too, and take them out on install.
   list(JOIN arg_LIBRARIES "\" \"" needed)
@@ -29,8 +21,8 @@ function(_infini_build_add_rt_target)
   foreach(library IN LISTS arg_OPTIONAL_LIBRARIES)
     string(APPEND script "INPUT(AS_NEEDED(\"${library}\"))\n")
   endforeach()
-  file(CONFIGURE OUTPUT "${arg_DIRECTORY}/toolkit.ld" CONTENT "@script@" @ONLY)
-  target_link_libraries(InfiniBuild::rt INTERFACE "${arg_DIRECTORY}/toolkit.ld")
+  file(CONFIGURE OUTPUT "${arg_SCRIPT}" CONTENT "@script@" @ONLY)
+  target_link_libraries(${target} INTERFACE "${arg_SCRIPT}")
 
   # LINKER: would split a path at its commas.
   list(JOIN arg_LIBRARY_PATH ":" path)
@@ -48,5 +40,59 @@ function(_infini_build_add_rt_target)
   if(NOT arg_RUN_PATH STREQUAL "PLAIN")
     list(APPEND options "LINKER:--allow-shlib-undefined")
   endif()
-  target_link_options(InfiniBuild::rt INTERFACE ${options})
+  target_link_options(${target} INTERFACE ${options})
+endfunction()
+
+# Defines InfiniBuild::rt, for this project or for an installed package. All of
+# them share the one target, so they must agree on the device and its API; but a
+# package for the CPU suits any. Sets `problem` if they do not.
+function(_infini_build_add_rt_target problem)
+  cmake_parse_arguments(
+    PARSE_ARGV 1
+    arg
+    ""
+    "OWNER;DIRECTORY;RUN_PATH"
+    "DEVICE;INCLUDES;DEFINITIONS;LINK;LIBRARIES;OPTIONAL_LIBRARIES;LIBRARY_PATH"
+  )
+  set(${problem} "" PARENT_SCOPE)
+  list(JOIN arg_DEVICE " over " device)
+  if(NOT TARGET InfiniBuild::rt)
+    add_library(InfiniBuild::rt INTERFACE IMPORTED GLOBAL)
+  else()
+    get_target_property(owner InfiniBuild::rt _INFINI_BUILD_OWNER)
+    get_target_property(earlier InfiniBuild::rt _INFINI_BUILD_DEVICE)
+    if(NOT arg_OWNER STREQUAL "this project" AND (device STREQUAL earlier OR device STREQUAL "cpu"))
+      return()
+    elseif(owner STREQUAL "this project" OR NOT (device STREQUAL earlier OR earlier STREQUAL "cpu"))
+      set(
+        ${problem}
+        "${arg_OWNER} is built for ${device}, but ${owner} is built for ${earlier}.\n  Build both for one device, with INFINI_DEVICE and INFINI_HYGON_API."
+        PARENT_SCOPE
+      )
+      return()
+    endif()
+  endif()
+
+  set(links ${arg_LINK} pthread ${CMAKE_DL_LIBS})
+  set_target_properties(
+    InfiniBuild::rt
+    PROPERTIES
+      _INFINI_BUILD_OWNER "${arg_OWNER}"
+      _INFINI_BUILD_DEVICE "${device}"
+      INTERFACE_COMPILE_FEATURES cxx_std_17
+      INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDES}"
+      INTERFACE_COMPILE_DEFINITIONS "${arg_DEFINITIONS}"
+      INTERFACE_LINK_LIBRARIES "${links}"
+      INTERFACE_LINK_OPTIONS ""
+  )
+  if(arg_LIBRARIES)
+    _infini_build_link_toolkit(
+      InfiniBuild::rt
+      SCRIPT "${arg_DIRECTORY}/toolkit.ld"
+      LIBRARIES ${arg_LIBRARIES}
+      OPTIONAL_LIBRARIES ${arg_OPTIONAL_LIBRARIES}
+      LIBRARY_PATH ${arg_LIBRARY_PATH}
+      RUN_PATH ${arg_RUN_PATH}
+    )
+  endif()
 endfunction()

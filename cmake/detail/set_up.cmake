@@ -3,6 +3,16 @@ include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/rt_target.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
+# Our headers and a later InfiniRT's would both define its types.
+function(_infini_build_warn_of_late_infinirt)
+  if(TARGET InfiniRT::infinirt)
+    _infini_build_message(
+      WARNING
+      "InfiniRT was found after InfiniBuild, whose headers now stand beside its own.\n  Call find_package(InfiniRT) first, and InfiniBuild will build on it."
+    )
+  endif()
+endfunction()
+
 # Has Python choose the device and write its headers, once for each configure.
 function(_infini_build_set_up)
   _infini_build_get(directory DIRECTORY)
@@ -12,8 +22,24 @@ function(_infini_build_set_up)
   set(INFINI_DEVICE "" CACHE STRING "cpu, nvidia or hygon. Empty: the one that is present")
   set(INFINI_ARCHITECTURES "" CACHE STRING "Such as gfx928;gfx936. Empty: the cards present")
   set(INFINI_JIT_PYTHON "" CACHE STRING "The Python that has Triton. Empty: infini-build's")
+  set(INFINI_HYGON_API "" CACHE STRING "cuda or hip. Empty: cuda, if DTK has that layer")
   option(AUTO_DETECT_DEVICES "Build for the accelerator that is present" ON)
   option(INFINI_RPATH "Give binaries a run path that finds the toolkit" ON)
+
+  set(infinirt "")
+  if(TARGET InfiniRT::infinirt)
+    set(infinirt InfiniRT::infinirt)
+    get_property(_INFINI_BUILD_INFINIRT TARGET ${infinirt} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    string(
+      REGEX REPLACE "\\$<BUILD_INTERFACE:([^>]*)>"
+      "\\1"
+      _INFINI_BUILD_INFINIRT
+      "${_INFINI_BUILD_INFINIRT}"
+    )
+  else()
+    cmake_language(DEFER CALL _infini_build_warn_of_late_infinirt)
+  endif()
+  set_property(GLOBAL PROPERTY _INFINI_BUILD_INFINIRT ${infinirt})
 
   set(directory "${CMAKE_BINARY_DIR}/infini-build")
   _infini_build_ask_python(configure "${directory}/found.cmake")
@@ -36,12 +62,22 @@ function(_infini_build_set_up)
   endif()
 
   _infini_build_add_rt_target(
+    problem
+    OWNER "this project"
+    DEVICE ${found_DEVICE} ${found_API}
     DIRECTORY "${directory}"
     INCLUDES "${directory}/include" ${found_TOOLKIT_INCLUDES}
     DEFINITIONS ${found_DEFINITIONS}
+    LINK ${infinirt}
     LIBRARIES ${found_LIBRARIES}
     OPTIONAL_LIBRARIES ${found_OPTIONAL_LIBRARIES}
     LIBRARY_PATH ${found_LIBRARY_PATH}
     RUN_PATH ${found_RUN_PATH}
   )
+  if(problem)
+    _infini_build_message(FATAL_ERROR "${problem}")
+  endif()
+  if(found_DEVICE STREQUAL "hygon")
+    set_property(GLOBAL PROPERTY _INFINI_BUILD_DTK_IN_USE "${found_TOOLKIT_ROOT}")
+  endif()
 endfunction()

@@ -8,17 +8,19 @@ from infini_build.cli.output import guarded, say
 from infini_build.errors import BuildError
 from infini_build.launcher.generate import generate
 from infini_build.launcher.spec import call_site, read_spec
-from infini_build.project import progress
-from infini_build.project.configure import cmake_script, configure
+from infini_build.project import find_dtk, progress
+from infini_build.project.cmake_script import cmake_script
+from infini_build.project.configure import configure
 from infini_build.toolkits.host import Host
 
 
-def _configure(script: str, *variables: str) -> None:
+def _answer(question: str, script: str, *variables: str) -> None:
     pairs = (variable.partition("=") for variable in variables)
-    results = configure(
-        Host(variables={name: value for name, _, value in pairs}), Path(script).parent
+    host = Host(variables={name: value for name, _, value in pairs})
+    results = (
+        configure(host, Path(script).parent) if question == "configure" else find_dtk.find(host)
     )
-    files.write_if_changed(Path(script), cmake_script(results, "found_"))
+    files.write_if_changed(Path(script), cmake_script(results))
 
 
 def _report(text: str) -> None:
@@ -37,6 +39,6 @@ def _launcher(spec: str) -> None:
 
 def main() -> int:
     command, *arguments = sys.argv[1:]
-    if command == "configure":
-        return guarded(lambda: _configure(*arguments))
-    return guarded(lambda: _launcher(*arguments))
+    if command == "launcher":
+        return guarded(lambda: _launcher(*arguments))
+    return guarded(lambda: _answer(command, *arguments))

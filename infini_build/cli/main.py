@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build import __version__, files
-from infini_build.cli import steps
+from infini_build.cli import steps, toolkit
 from infini_build.cli.output import guarded
+from infini_build.errors import UsageError
 from infini_build.headers import tree
+from infini_build.headers.tables import APIS
 from infini_build.toolkits.platforms import CPU, DEVICES
 
 
 def _headers(arguments: argparse.Namespace) -> None:
     devices = list(dict.fromkeys([CPU, arguments.device]))
-    tree.write_tree(tree.runtime_headers(devices), arguments.output)
+    if arguments.api and arguments.api not in APIS.get(arguments.device, {}):
+        raise UsageError(
+            f"{arguments.device} has no API called {arguments.api}.\n  Leave --api out."
+        )
+    tree.write_tree(tree.runtime_headers(devices, arguments.api), arguments.output)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -28,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     steps.add_commands(commands)
+    toolkit.add_commands(commands)
 
     text = "write the infini/rt headers alone, for other build systems"
     headers = commands.add_parser("headers", help=text, description=text, allow_abbrev=False)
@@ -35,6 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     headers.add_argument(
         "-o", "--output", required=True, type=Path, metavar="DIR", help="an include directory"
     )
+    headers.add_argument("--api", choices=APIS["hygon"], help="for hygon (default: cuda)")
     headers.set_defaults(run=_headers)
     return parser
 

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from infini_build.cli.options import add_device_options
 from infini_build.cli.output import say
 from infini_build.errors import UsageError
 from infini_build.project.steps import Options, Project, read_cache
-from infini_build.toolkits.platforms import DEVICES
 
 _COMMANDS = {
     "configure": ("configure the project", [Project.configure]),
@@ -24,12 +24,6 @@ _COMMANDS = {
         [Project.configure_if_needed, Project.build, Project.install, Project.test],
     ),
 }
-
-
-def _definition(text: str) -> str:
-    if "=" not in text or text.startswith("="):
-        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
-    return text
 
 
 def _jobs(text: str) -> int:
@@ -88,23 +82,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             help="build directory (default: SOURCE/build)",
         )
         add("--prefix", type=_path, metavar="DIR", help="where to install (default: BUILD/install)")
-        add("--device", type=str.lower, choices=DEVICES, help="default: the one that is present")
-        add(
-            "--arch",
-            action="append",
-            default=[],
-            metavar="LIST",
-            help="such as gfx928,gfx936 or sm_90",
-        )
-        add(
-            "-D",
-            dest="definitions",
-            action="append",
-            default=[],
-            type=_definition,
-            metavar="NAME=VALUE",
-            help="set a CMake variable",
-        )
+        add_device_options(parser)
         add(
             "-j",
             dest="jobs",

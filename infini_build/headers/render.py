@@ -42,7 +42,8 @@ def _wrapped(line: str, indent: str) -> str:
 
 def _call(name: str, parameters: str, result: str, mapping: Mapping) -> str:
     names = re.findall(r"(\w+)(?: = \w+)?(?:,|$)", parameters)
-    call = mapping.overrides.get(name) or f"{mapping.call_form.format(name)}({', '.join(names)})"
+    form = mapping.overrides.get(name) or mapping.call_form.format(name) + "({arguments})"
+    call = form.format(arguments=", ".join(names))
     template = ""
     if parameters.startswith("T** "):
         template = "  template <typename T>\n"
@@ -84,31 +85,51 @@ def marker(path: str, device: str) -> str:
     return header(path, ["infini/rt/support/common.h", "type_traits"], "infini::rt", body)
 
 
+def _either(condition: str, preferred: str, fallback: str = "") -> str:
+    if not condition:
+        return preferred
+    return (
+        f"#if {condition}\n{preferred}\n" + (f"#else\n{fallback}\n" if fallback else "") + "#endif"
+    )
+
+
+def _vendor(api: Api, *mappings: Mapping) -> list[str]:
+    """The lines that include a vendor's headers, so that each of ours compiles alone."""
+    macros = [_either(f"!defined({name})", f"#define {name}") for name in api.definitions]
+    return [*macros, *dict.fromkeys(path for mapping in mappings for path in mapping.headers)]
+
+
 def data_types(path: str, device: str, api: Api | None) -> str:
-    def mapped(data_type: str, cpp_type: str) -> str:
+    def mapped(data_type: str, alias: str) -> str:
         head = f"template <>\nstruct TypeMap<{device_type(device)}, DataType::{data_type}>"
-        return f"{head} {{\n  using type = {cpp_type};\n}};\n"
+        return f"{head} {{\n{alias}\n}};"
 
     includes = [f"infini/rt/{device}/device_.h"]
-    if api is None:
-        body = f"{mapped('kFloat16', 'Float16')}\n{mapped('kBFloat16', 'BFloat16')}"
-        return header(path, includes, "infini::rt", body)
-    # Some toolkits hide bfloat16 behind this macro.
-    hidden = "#if defined(CUDA_NO_BFLOAT16)"
-    includes += [api.half_header, hidden.replace("if ", "if !"), api.bfloat16_header, "#endif"]
-    body = (
-        f"{hidden}\nusing cuda_bfloat16 = BFloat16;\n"
-        f"struct cuda_bfloat162 {{\n  BFloat16 x, y;\n}};\n"
-        f"#else\nusing cuda_bfloat16 = ::{api.bfloat16};\n"
-        f"using cuda_bfloat162 = ::{api.bfloat162};\n#endif\n\n"
-        f"{mapped('kFloat16', '::' + api.half)}\n{mapped('kBFloat16', 'cuda_bfloat16')}"
-    )
+    float16, bfloat16, aliases = "  using type = Float16;", "  using type = BFloat16;", ""
+    if api:
+        half, brain = api.float16, api.bfloat16
+        includes += _vendor(api, api.runtime)
+        includes += [_either(kind.condition, f"#include <{kind.header}>") for kind in (half, brain)]
+        float16 = _either(half.condition, f"  using type = ::{half.name};", float16)
+        bfloat16 = "  using type = cuda_bfloat16;"
+        pair = "struct cuda_bfloat162 {\n  cuda_bfloat16 x, y;\n};"
+        own_pair = f"using cuda_bfloat162 = ::{brain.pair};" if brain.pair else pair
+        own = f"using cuda_bfloat16 = ::{brain.name};\n{own_pair}"
+        aliases = _either(brain.condition, own, f"using cuda_bfloat16 = BFloat16;\n{pair}")
+    body = "\n\n".join([aliases, mapped("kFloat16", float16), mapped("kBFloat16", bfloat16)])
     return header(path, includes, "infini::rt", body)
+
+
+def borrowed_common(path: str, *, own_cpu_runtime: bool) -> str:
+    """Stands for the common types, where an installed InfiniRT defines them."""
+    body = f"constexpr bool kOwnsCpuStreams = {str(own_cpu_runtime).lower()};"
+    includes = ["infini/rt.h", "infini/rt/support/float_formats.h"]
+    return header(path, includes, "infini::rt::support", body)
 
 
 def runtime(path: str, device: str, api: Api) -> str:
     head = f"template <>\nstruct Runtime<{device_type(device)}>"
-    includes = [*api.runtime.headers, f"infini/rt/{device}/device_.h", "cstddef"]
+    includes = [*_vendor(api, api.runtime), f"infini/rt/{device}/device_.h", "cstddef"]
     body = _struct(head, interface.RUNTIME, api.runtime, _identity(device))
     return header(path, includes, "infini::rt::runtime", body)
 
@@ -116,7 +137,7 @@ def runtime(path: str, device: str, api: Api) -> str:
 def driver(path: str, device: str, api: Api) -> str:
     head = "template <Device::Type kDev>\nstruct Driver;\n\n"
     head += f"template <>\nstruct Driver<{device_type(device)}>"
-    includes = [*api.driver.headers, f"infini/rt/{device}/device_.h"]
+    includes = [*_vendor(api, api.driver), f"infini/rt/{device}/device_.h"]
     body = _struct(head, interface.DRIVER, api.driver, _identity(device))
     return header(path, includes, "infini::rt::driver", body)
 
@@ -129,5 +150,5 @@ def launcher_api(path: str, api: Api, target_library: str) -> str:
         _struct("struct RuntimeApi", interface.LAUNCHER_RUNTIME, api.runtime, text),
         _struct("struct DriverApi", interface.LAUNCHER_DRIVER, api.driver, ""),
     ]
-    includes = dict.fromkeys([*api.runtime.headers, *api.driver.headers, "cstddef"])
+    includes = [*_vendor(api, api.runtime, api.driver), "cstddef"]
     return header(path, includes, "infini::jit::detail", "\n\n".join(sections))

@@ -44,11 +44,26 @@ def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
     return tree
 
 
+def without_installed(tree: Tree, installed: list[Path]) -> Tree:
+    """Keep only the whole headers that an installed InfiniRT lacks."""
+    kept = {
+        path: text
+        for path, text in tree.items()
+        if not any((directory / path).is_file() for directory in installed)
+    }
+    common = "infini/rt/support/common.h"
+    own_cpu_runtime = "infini/rt/cpu/runtime_.h" in kept
+    return kept | {common: render.borrowed_common(common, own_cpu_runtime=own_cpu_runtime)}
+
+
 def launcher_headers(device: str) -> Tree:
     """<infini/jit.h>, and what it includes."""
     path = "infini/jit/device.h"
     body = f"constexpr rt::Device::Type kDevice = rt::{render.device_type(device)};"
-    includes = dict.fromkeys(f"infini/rt/{name}/data_type_.h" for name in ("cpu", device))
+    # An installed InfiniRT's <infini/rt.h> may not include them all.
+    includes = dict.fromkeys(
+        f"infini/rt/{d}/{name}" for d in ("cpu", device) for name in _PER_DEVICE
+    )
     return (
         _fixed("infini/jit.h")
         | _fixed("infini/jit/**/*.h")

@@ -44,8 +44,9 @@ INFINI_JIT_INLINE auto {pack}([[maybe_unused]] const {name}_args& {args}) {{
 
 // Compiles and loads the variant for these arguments, and launches nothing.
 INFINI_JIT_INLINE {status} {name}_prepare(
-    const {name}_args& {args}) noexcept {{
-  return {pack}({args}).Prepare({detail}::{symbol});
+    const {name}_args& {args},
+    ::infini::jit::VariantInfo* {info} = nullptr) noexcept {{
+  return {pack}({args}).Prepare({detail}::{symbol}, {info});
 }}
 
 template <typename {Grid} = ::infini::jit::Grid>
@@ -160,7 +161,7 @@ def render_header(spec: Spec, description: Description) -> str:
     names = {name: claim(name, own=False) for name in wanted}
     taken.add(spec.name)
     fields = [_Field(a, names[a.name], claim(f"{a.name}_type")) for a in description.arguments]
-    own = {name: claim(name) for name in ("grid", "stream", "args", "call")}
+    own = {name: claim(name) for name in ("grid", "stream", "args", "call", "info")}
     own |= {
         "Grid": claim("GridType"),
         "Extra": claim("Extra"),

@@ -1,21 +1,21 @@
 """What find_package(InfiniBuild) does: choose the device, and write the build's headers."""
 
-import json
 import platform
 from pathlib import Path
 
 from infini_build import files
+from infini_build.errors import BuildError
 from infini_build.headers import tree
 from infini_build.launcher.archive import worker_archive
 from infini_build.launcher.source import render_worker_source
 from infini_build.launcher.spec import DeviceSettings
+from infini_build.project.cmake_script import Results
+from infini_build.toolkits import shell
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import Toolkit
 from infini_build.toolkits.platforms import CPU, PLATFORMS
 from infini_build.toolkits.request import read_switch
 from infini_build.toolkits.selection import Earlier, Selection, ask_for_architecture, select
-
-Results = dict[str, str | list[str] | list[Path]]
 
 
 def _earlier(host: Host) -> Earlier | None:
@@ -68,6 +68,9 @@ def _toolkit_results(selection: Selection, *, rpath: bool) -> Results:
         if selection.toolkit
         else [],
         "NO_TARGET": ask_for_architecture(PLATFORMS[selection.device]) if unknown else "",
+        "TOOLKIT_ROOT": [toolkit.root] if selection.toolkit else [],
+        "ROOT_VARIABLE": PLATFORMS[selection.device].root_variable if selection.toolkit else "",
+        "API": toolkit.api,
         "TOOLKIT_INCLUDES": toolkit.include_directories,
         "LIBRARIES": toolkit.libraries,
         "OPTIONAL_LIBRARIES": toolkit.optional_libraries,
@@ -76,13 +79,52 @@ def _toolkit_results(selection: Selection, *, rpath: bool) -> Results:
     }
 
 
+def _language_results(selection: Selection, directory: Path) -> Results:
+    """For infini_enable_device_language."""
+    toolkit = selection.toolkit
+    if toolkit is None:
+        return {}
+    # The compiler needs its environment at build time too, from whichever shell that is.
+    launcher = directory / "with-toolkit.sh"
+    files.write_if_changed(launcher, f'{shell.exports(toolkit)}exec "$@"\n')
+    settings = PLATFORMS[selection.device].compiler_settings(selection.architectures)
+    return {
+        "CUDA_COMPILER": [toolkit.device_compiler] if toolkit.device_compiler else [],
+        "CUDA_LAUNCHER": ["/bin/sh", str(launcher)],
+        "CUDA_ARCHITECTURES": settings.cmake_architectures,
+        "CUDA_FLAGS": " ".join(settings.flags),
+        "ENVIRONMENT": [f"{name}={path}" for name, path in toolkit.environment.items()],
+        "PROGRAM_PATH": toolkit.program_path,
+    }
+
+
+def _runtime_headers(host: Host, selection: Selection, devices: list[str]) -> tree.Tree:
+    api = selection.toolkit.api if selection.toolkit else None
+    headers = tree.runtime_headers(devices, api)
+    given = host.variables.get("_INFINI_BUILD_INFINIRT")
+    if given is None:
+        return headers
+    installed = [Path(directory) for directory in given.split(";") if directory]
+    headers = tree.without_installed(headers, installed)
+    if "infini/rt.h" in headers:
+        raise BuildError(
+            f"InfiniRT::infinirt has no infini/rt.h in its include directories ({given}).\n"
+            "  Install InfiniRT, and find that copy with find_package(InfiniRT)."
+        )
+    if api == "hip" and tree.marker_path(selection.device) not in headers:
+        raise BuildError(
+            "The installed InfiniRT uses DTK's CUDA compatibility layer, whose headers clash with "
+            "HIP's.\n  Use a DTK that has that layer, and do not set INFINI_HYGON_API to hip."
+        )
+    return headers
+
+
 def configure(host: Host, directory: Path) -> Results:
     """Fill `directory`, and give the variables that the CMake modules go on with."""
     selection = select(host, _earlier(host))
-    toolkit = selection.toolkit
     devices = list(dict.fromkeys([CPU, selection.device]))
     rpath = read_switch(host, "INFINI_RPATH", default=True)
-    headers = tree.runtime_headers(devices, toolkit.api if toolkit else None)
+    headers = _runtime_headers(host, selection, devices)
     tree.replace_tree(headers | tree.launcher_headers(selection.device), directory / "include")
     _write_launcher_support(selection, host, directory, rpath=rpath)
 
@@ -94,8 +136,7 @@ def configure(host: Host, directory: Path) -> Results:
         "DEVICES": devices,
         "ARCHITECTURES": selection.architectures,
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
-        "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices]
-        + (toolkit.definitions if toolkit else []),
+        "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "RUNTIME_SOURCES": sorted(
             path for path in sources.glob("*.cc") if path.name not in other_backends
         ),
@@ -105,14 +146,6 @@ def configure(host: Host, directory: Path) -> Results:
         "STATUS": "\n".join([*selection.notes, _summary(selection)]),
         "WARNING": "\n".join(selection.warnings),
     }
-    return results | _toolkit_results(selection, rpath=rpath)
-
-
-def cmake_script(results: Results, prefix: str) -> str:
-    """Set each variable, and NAMES to their names. JSON's escapes are CMake's too, but for $."""
-    lines = []
-    for name, value in (results | {"NAMES": list(results)}).items():
-        text = value if isinstance(value, str) else ";".join(map(str, value))
-        quoted = json.dumps(text, ensure_ascii=False).replace("$", "\\$")
-        lines.append(f"set({prefix}{name} {quoted})\n")
-    return "".join(lines)
+    return (
+        results | _toolkit_results(selection, rpath=rpath) | _language_results(selection, directory)
+    )

@@ -28,6 +28,11 @@ class Options:
     verbose: bool = False
 
 
+def own_definitions() -> dict[str, str]:
+    """They make a project find this copy of infini-build, and this Python."""
+    return {"InfiniBuild_DIR": str(files.CMAKE), "_INFINI_BUILD_PYTHON:INTERNAL": sys.executable}
+
+
 def read_cache(build: Path) -> dict[str, str]:
     text = files.read_text(build / "CMakeCache.txt")
     return dict(re.findall(r"^([\w.-]+):[A-Z]+=(.*)$", text, re.MULTILINE))
@@ -42,10 +47,7 @@ class Project:
 
     def _choices(self) -> dict[str, str]:
         options = self._options
-        choices = {
-            "InfiniBuild_DIR": str(files.CMAKE),
-            "_INFINI_BUILD_PYTHON:INTERNAL": sys.executable,
-        }
+        choices = own_definitions()
         if options.prefix:
             choices["CMAKE_INSTALL_PREFIX"] = str(options.prefix)
         # Either one alone replaces an earlier choice of the other, where that would now clash.

@@ -11,6 +11,7 @@ from infini_build.toolkits.model import (
     EARLIER_CHOICE,
     USUAL_PLACE,
     Candidate,
+    CompilerSettings,
     Search,
     Toolkit,
     find_library,
@@ -77,6 +78,9 @@ def _inspect(root: Path) -> Toolkit | str:
         libraries=[runtime],
         optional_libraries=[driver] if driver else [],
         run_path=[] if root == Path("/usr") else [runtime.parent],
+        environment={"CUDA_PATH": root, "CUDA_HOME": root},
+        program_path=[root / "bin"],
+        device_compiler=root / "bin/nvcc" if (root / "bin/nvcc").is_file() else None,
     )
 
 
@@ -93,6 +97,15 @@ def find_cards(host: Host, _: Toolkit | None) -> list[str]:
         f"sm_{major}{minor}"
         for major, minor in re.findall(r"^\s*(\d+)\.(\d)\s*$", listing, re.MULTILINE)
     ]
+
+
+def describe(host: Host, _: Toolkit | None) -> dict[str, str]:
+    stated = re.search(r"\d+\.\d+(\.\d+)?", read_text(host.path("/proc/driver/nvidia/version")))
+    return {"kernel driver": stated[0] if stated else "not loaded"}
+
+
+def compiler_settings(architectures: list[str]) -> CompilerSettings:
+    return CompilerSettings([name.removeprefix("sm_") for name in architectures], [])
 
 
 def read_architecture(text: str) -> str | None:

@@ -1,7 +1,7 @@
 """Finds Hygon's DTK, and reads its layout. Every part comes from one root."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -169,6 +169,13 @@ def _candidates(host: Host, earlier: Path | None) -> Iterator[Candidate]:
         yield Candidate(path, USUAL_PLACE)
 
 
-def find_dtk(host: Host, earlier: Path | None = None) -> Search[Dtk]:
-    """Give the first usable DTK, and why each earlier candidate was passed over."""
-    return first_usable(_candidates(host, earlier), lambda root: _inspect(root, host))
+def find_dtk(
+    host: Host, earlier: Path | None = None, objection: Callable[[Dtk], str] = lambda _: ""
+) -> Search[Dtk]:
+    """Give the first DTK that meets no objection, and why each before it was passed over."""
+
+    def inspect(root: Path) -> Dtk | str:
+        found = _inspect(root, host)
+        return found if isinstance(found, str) else objection(found) or found
+
+    return first_usable(_candidates(host, earlier), inspect)

@@ -1,51 +1,151 @@
 """What a DTK means for a build, and which DCUs are present."""
 
+import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.files import read_text
 from infini_build.toolkits.dtk import Dtk, find_dtk
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.model import Search, Toolkit, numbers
+from infini_build.toolkits.model import CompilerSettings, Search, Toolkit, numbers
 
 _HYGON_VENDOR = 0x1D94
+_ACCELERATOR_CLASSES = ("0x0b40", "0x03", "0x12")
 # The kernel driver calls the Z100 gfx916, but its code is gfx906.
 _ALIASES = {"gfx916": "gfx906"}
 _TARGET = "gfx[0-9a-f]{3,4}"
 
 
+def _existing(paths: dict[str, Path | None]) -> dict[str, Path]:
+    return {name: path for name, path in paths.items() if path and path.exists()}
+
+
 def _triton_environment(dtk: Dtk) -> dict[str, Path]:
-    environment = {"ROCM_PATH": dtk.root}
-    if (linker := dtk.root / "llvm/bin/ld.lld").is_file():
-        environment["TRITON_HIP_LLD_PATH"] = linker
-    return environment
+    # Left to itself, Triton finds aillvm only if ROCM_PATH ends in "dtk", and else runs a clang
+    # that lacks its options.
+    clangs = [
+        path
+        for path in dtk.root.glob("aillvm/bin/clang*")
+        if re.fullmatch(r"clang(-\d+)?", path.name)
+    ]
+    return _existing(
+        {
+            "ROCM_PATH": dtk.root,
+            "HIP_PATH": dtk.root / "hip",
+            "TRITON_HIP_CLANG_PATH": max(clangs, key=lambda path: numbers(path.name), default=None),
+            "TRITON_HIP_LLD_PATH": dtk.root / "llvm/bin/ld.lld",
+        }
+    )
 
 
-def _toolkit(dtk: Dtk) -> Toolkit:
-    if dtk.cuda is None:
-        raise BuildError(
-            f"The DTK in {dtk.root} has no CUDA compatibility layer (cuda/cuda, with cuda.h, "
-            "libcuda and libcudart).\n  Install that layer, or set DTK_ROOT to a DTK that has it."
-        )
-    layer = [dtk.cuda.driver.parent, dtk.cuda.runtime.parent]
+def _known_architectures(dtk: Dtk) -> list[str]:
+    """DTK has a device library for each target that it can build."""
+    names = (
+        path.stem.removeprefix("oclc_isa_version_")
+        for path in dtk.root.glob("amdgcn/bitcode/oclc_isa_version_*.bc")
+    )
+    return sorted(f"gfx{name}" for name in names)
+
+
+def _over_hip(dtk: Dtk) -> Toolkit:
+    hyhal = next((root for root in dtk.driver_roots if root.is_dir()), None)
+    triton = _triton_environment(dtk)
+    programs = [
+        dtk.root / "bin",
+        dtk.root / "llvm/bin",
+        dtk.root / "hip/bin",
+        *([hyhal / "bin"] if hyhal else []),
+    ]
     return Toolkit(
         root=dtk.root,
         version=dtk.version,
-        api="cuda",
-        include_directories=[dtk.cuda.include_directory],
-        libraries=[dtk.cuda.runtime, dtk.cuda.driver, dtk.hip],
-        run_path=list(dict.fromkeys([*layer, *dtk.library_path])),
+        api="hip",
+        include_directories=[dtk.hip_include_directory] if dtk.hip_include_directory else [],
+        libraries=[dtk.hip],
+        run_path=dtk.library_path,
         strong_run_path=True,
-        triton_environment=_triton_environment(dtk),
+        environment=_existing({"DTK_ROOT": dtk.root, "DTKROOT": dtk.root, "HYHAL_PATH": hyhal})
+        | triton,
+        program_path=[path for path in programs if path.is_dir()],
+        known_architectures=_known_architectures(dtk),
+        triton_environment=triton,
         triton_library_path=dtk.library_path,
         target_library=dtk.hip.name,
     )
 
 
+def toolkit_of(dtk: Dtk, api: str = "") -> Toolkit:
+    """Use the CUDA compatibility layer where there is one: it is the route known to work."""
+    hip = _over_hip(dtk)
+    layer = dtk.cuda
+    if layer is None or api == "hip":
+        return hip
+    nvcc = layer.root / "bin/nvcc"
+    return replace(
+        hip,
+        api="cuda",
+        include_directories=[layer.include_directory],
+        libraries=[layer.runtime, layer.driver, dtk.hip],
+        run_path=list(dict.fromkeys([layer.driver.parent, layer.runtime.parent, *hip.run_path])),
+        environment=hip.environment | {"CUDA_PATH": layer.root, "CUDA_HOME": layer.root},
+        program_path=[nvcc.parent, *hip.program_path],
+        device_compiler=nvcc if nvcc.is_file() else None,
+    )
+
+
+def _unusable(dtk: Dtk, api: str) -> str:
+    layer = "CUDA compatibility layer (cuda/cuda, with cuda.h, libcuda and libcudart)"
+    headers = "HIP headers (include/hip/hip_runtime_api.h)"
+    if api == "cuda":
+        return "" if dtk.cuda else f"INFINI_HYGON_API is cuda, and it has no {layer}"
+    if dtk.hip_include_directory or (dtk.cuda and not api):
+        return ""
+    return f"it has no {headers}" + ("" if api else f" and no {layer}")
+
+
 def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
-    search = find_dtk(host, earlier)
-    return Search(_toolkit(search.found) if search.found else None, search.origin, search.rejected)
+    api = host.setting("INFINI_HYGON_API").strip().lower()
+    if api not in {"", "cuda", "hip"}:
+        raise BuildError(
+            f"INFINI_HYGON_API is '{api}'.\n  Set it to cuda or hip, or leave it empty."
+        )
+    search = find_dtk(host, earlier, lambda dtk: _unusable(dtk, api))
+    toolkit = toolkit_of(search.found, api) if search.found else None
+    return Search(toolkit, search.origin, search.rejected)
+
+
+def compiler_settings(architectures: list[str]) -> CompilerSettings:
+    # DTK's nvcc takes one target, and reads sm_75 as all of them.
+    target = architectures[0] if len(architectures) == 1 else "sm_75"
+    return CompilerSettings(["OFF"], [f"-arch={target}", "-fPIC", "-Wno-return-type"])
+
+
+def count_pci_cards(host: Host) -> int:
+    """Hygon's processors have the same vendor number, and a DCU's class is not a GPU's."""
+    return sum(
+        read_text(device / "vendor").strip().lower() == hex(_HYGON_VENDOR)
+        and read_text(device / "class").strip().lower().startswith(_ACCELERATOR_CLASSES)
+        for device in host.path("/sys/bus/pci/devices").glob("*")
+    )
+
+
+def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
+    versions = (
+        read_text(host.path(f"/sys/module/{name}/version")).strip() for name in ("hycu", "hydcu")
+    )
+    node = host.path("/dev/kfd")
+    access = "usable" if os.access(node, os.R_OK | os.W_OK) else "not permitted: join its group"
+    facts = {
+        "kernel driver": next(filter(None, versions), "not loaded"),
+        "cards on PCI": str(count_pci_cards(host)),
+        "/dev/kfd": access if node.exists() else "missing",
+    }
+    if toolkit:
+        facts["hyhal"] = str(toolkit.environment.get("HYHAL_PATH", "missing"))
+        facts["aillvm clang"] = str(toolkit.environment.get("TRITON_HIP_CLANG_PATH", "missing"))
+    return facts
 
 
 def read_rocminfo(text: str) -> list[str]:

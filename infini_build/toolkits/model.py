@@ -25,12 +25,24 @@ class Toolkit:
     run_path: list[Path] = field(default_factory=list)
     # Whether the run path must beat LD_LIBRARY_PATH and serve indirect libraries.
     strong_run_path: bool = False
-    definitions: list[str] = field(default_factory=list)
+    # What a shell needs to use the toolkit's own programs.
+    environment: dict[str, Path] = field(default_factory=dict)
+    program_path: list[Path] = field(default_factory=list)
+    device_compiler: Path | None = None  # For .cu sources.
+    # The architectures that it can build for. Empty if it does not say.
+    known_architectures: list[str] = field(default_factory=list)
     # What the toolkit's Triton needs.
     triton_environment: dict[str, Path] = field(default_factory=dict)
     triton_library_path: list[Path] = field(default_factory=list)
     # The library that knows a card's real target, by the name that loads it.
     target_library: str = ""
+
+
+class CompilerSettings(NamedTuple):
+    """How CMake must call a toolkit's compiler for .cu sources."""
+
+    cmake_architectures: list[str]
+    flags: list[str]
 
 
 class Candidate(NamedTuple):

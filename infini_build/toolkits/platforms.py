@@ -6,7 +6,7 @@ from pathlib import Path
 
 from infini_build.toolkits import cuda, dtk, hygon
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.model import Search, Toolkit
+from infini_build.toolkits.model import CompilerSettings, Search, Toolkit
 
 CPU = "cpu"
 # InfiniRT has switches for these too. Building for the CPU in their place would be a surprise.
@@ -24,6 +24,8 @@ class Platform:
     find_toolkit: Callable[[Host, Path | None], Search[Toolkit]]
     find_cards: Callable[[Host, Toolkit | None], list[str]]
     read_architecture: Callable[[str], str | None]
+    compiler_settings: Callable[[list[str]], CompilerSettings]
+    describe: Callable[[Host, Toolkit | None], dict[str, str]]  # More facts, for doctor.
 
 
 NVIDIA = Platform(
@@ -36,6 +38,8 @@ NVIDIA = Platform(
     find_toolkit=cuda.find_toolkit,
     find_cards=cuda.find_cards,
     read_architecture=cuda.read_architecture,
+    compiler_settings=cuda.compiler_settings,
+    describe=cuda.describe,
 )
 HYGON = Platform(
     name="hygon",
@@ -47,6 +51,8 @@ HYGON = Platform(
     find_toolkit=hygon.find_toolkit,
     find_cards=hygon.find_cards,
     read_architecture=hygon.read_architecture,
+    compiler_settings=hygon.compiler_settings,
+    describe=hygon.describe,
 )
 PLATFORMS = {platform.name: platform for platform in (NVIDIA, HYGON)}
 DEVICES = (CPU, *PLATFORMS)

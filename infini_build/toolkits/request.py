@@ -29,7 +29,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def _architectures(host: Host, variable: str) -> dict[str, str]:
+def read_architectures(host: Host, variable: str) -> dict[str, str]:
     """Each architecture in a variable, with its device."""
     found: dict[str, str] = {}
     for word in _words(host.variables.get(variable, "")):
@@ -60,8 +60,8 @@ def _only(devices: dict[str, str]) -> tuple[str, str]:
 
 
 def read_request(host: Host) -> Request:
-    listed = _architectures(host, "INFINI_ARCHITECTURES")
-    alias = _architectures(host, "HYGON_ARCH")
+    listed = read_architectures(host, "INFINI_ARCHITECTURES")
+    alias = read_architectures(host, "HYGON_ARCH")
     if listed and alias and listed.keys() != alias.keys() and HYGON.name in listed.values():
         raise BuildError(
             f"INFINI_ARCHITECTURES ({';'.join(listed)}) and its alias HYGON_ARCH "
@@ -81,6 +81,12 @@ def read_request(host: Host) -> Request:
     if not listed and (not named or HYGON.name in named):
         listed = alias
     implied = {device: f"the architecture {name}" for name, device in listed.items()}
+    installed = [
+        name
+        for name in _words(host.variables.get("InfiniRT_ENABLED_BACKENDS", "").lower())
+        if name != CPU
+    ]
+    named = dict.fromkeys(installed, "the installed InfiniRT") | named
     if not named and not implied:
         detect = read_switch(host, "AUTO_DETECT_DEVICES", default=True)
         return Request(None if detect else CPU, "AUTO_DETECT_DEVICES is off", [])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.model import EARLIER_CHOICE, USUAL_PLACE, Search, Toolkit
+from infini_build.toolkits.model import EARLIER_CHOICE, USUAL_PLACE, Search, T, Toolkit
 from infini_build.toolkits.platforms import CPU, PLATFORMS, Platform
 from infini_build.toolkits.request import Request, read_request
 
@@ -30,7 +30,7 @@ class Selection:
     warnings: list[str] = field(default_factory=list)
 
 
-def not_found(platform: Platform, search: Search[object] | Search[Toolkit]) -> str:
+def not_found(platform: Platform, search: Search[T]) -> str:
     tried = "".join(f"\n    {rejection}" for rejection in search.rejected)
     return (
         f"No usable {platform.toolkit_name} was found. These were tried:{tried}\n"
@@ -69,6 +69,14 @@ def _accelerator(
         for card in cards
         if card not in architectures
     ]
+    known = search.found.known_architectures
+    if unknown := [name for name in request.architectures if known and name not in known]:
+        raise BuildError(
+            f"The {platform.toolkit_name} in {search.found.root} cannot build for "
+            f"{', '.join(unknown)}.\n"
+            f"  Set INFINI_ARCHITECTURES to some of: {', '.join(known)}."
+            + "".join(f"\n{warning}" for warning in warnings)
+        )
     notes = [f"Passed over {rejection}" for rejection in hints]
     return Selection(
         platform.name, request.reason, search.found, architectures, cards, notes, warnings
@@ -118,3 +126,24 @@ def select(host: Host, earlier: Earlier | None = None) -> Selection:
         return Selection(CPU, request.reason)
     platform = PLATFORMS[request.device]
     return _accelerator(platform, request, *_look(platform, host, earlier))
+
+
+def select_toolkit(host: Host) -> Toolkit:
+    """For a shell, which may want a toolkit where there is no card."""
+    selection = select(host)
+    if selection.toolkit:
+        return selection.toolkit
+    if read_request(host).device == CPU:
+        raise BuildError("The CPU has no toolkit to set up.\n  Name an accelerator with --device.")
+    searches = {name: platform.find_toolkit(host, None) for name, platform in PLATFORMS.items()}
+    found = {name: search.found for name, search in searches.items() if search.found}
+    if len(found) > 1:
+        raise BuildError(
+            f"There are toolkits for {' and '.join(found)}, and no card.\n"
+            "  Choose one with --device."
+        )
+    if not found:
+        raise BuildError(
+            "\n".join(not_found(PLATFORMS[name], search) for name, search in searches.items())
+        )
+    return next(iter(found.values()))

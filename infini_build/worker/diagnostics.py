@@ -12,6 +12,7 @@ from . import triton_api
 from .sources import is_installed, is_standard
 
 _OUTPUT_LINES = 15
+_OUTPUT_WIDTH = 300
 
 
 def output_size() -> int:
@@ -61,14 +62,30 @@ def explain_compile(error: Exception, kernel: Any, output_start: int) -> str:
         return _explain_front_end(located, causes[-1], kernel)
 
     output = _output_since(output_start)
-    for path, line, message in re.findall(r"^(.+?):(\d+):\d+: error: (.*)", output, re.MULTILINE):
-        if path.endswith(".py") and not _is_tritons(path):
-            return _at(path, int(line), message)
-    # What follows a failed pass is a long reproducer, of no use to a kernel's author.
-    lines = [line for line in output.splitlines() if "error" in line.lower()] or output.splitlines()
-    detail = "".join(f"\n    {line}" for line in lines[:_OUTPUT_LINES])
+    for location, message in re.findall(r"^(.+?): error: (.*)", output, re.MULTILINE):
+        # A plain place, or a nest of them with the innermost call first.
+        for path, line in re.findall(r'([^"]+\.py)"?:(\d+):\d+', location):
+            if not _is_tritons(path):
+                return _at(path, int(line), message)
     path, line = triton_api.definition(kernel)
-    return f"{path}:{line}: {type(error).__name__}: {str(error).strip()}{detail}"
+    return f"{path}:{line}: {explain_tool(error, output_start)}"
+
+
+def explain_tool(error: Exception, output_start: int) -> str:
+    """The error of a pass or of an outside compiler, with what that printed."""
+    captured = [getattr(cause, "stderr", None) or "" for cause in (error, error.__context__)]
+    texts = [
+        text.decode(errors="replace") if isinstance(text, bytes) else text for text in captured
+    ]
+    printed = "\n".join([*texts, _output_since(output_start)]).strip().splitlines()
+    # What follows a failed pass is a long reproducer, of no use to a kernel's author.
+    lines = (
+        [line for line in printed if "error" in line.lower()]
+        if len(printed) > _OUTPUT_LINES
+        else printed
+    )
+    detail = "".join(f"\n    {line[:_OUTPUT_WIDTH]}" for line in lines[:_OUTPUT_LINES])
+    return f"{type(error).__name__}: {str(error).strip()}{detail}"
 
 
 def _explain_front_end(located: list[Exception], root: BaseException, kernel: Any) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ class Kernel:
     def __init__(self, job: Job, target: str) -> None:
         self._job = job
         self._target = target
+        self._target_works = job.backend != "hip"
         self._triton = triton_api.identity()
         if job.triton and job.triton != self._triton:
             raise UnavailableError(
@@ -87,6 +89,9 @@ class Kernel:
             raise KernelError(diagnostics.explain_compile(error, self._function, start)) from None
 
     def describe(self) -> Description:
+        # Upstream's Triton imports well and knows no DCU. Say so now, not on a compute node.
+        if not self._target_works:
+            self._check_target()
         path, line = triton_api.definition(self._function)
         constants = {
             name: constant_text(value) for name, value in self._interface.constants.items()
@@ -103,6 +108,14 @@ class Kernel:
             fingerprint=self._fingerprint,
             compiler=cpu.compiler_version(self._job) if self._job.backend == "cpu" else "",
         )
+
+    def _check_target(self) -> None:
+        start = diagnostics.output_size()
+        try:
+            self._toolchain.compile_least_kernel()
+        except Exception as error:
+            raise self._unfit(diagnostics.explain_tool(error, start)) from None
+        self._target_works = True
 
     def _dependencies(self) -> list[str]:
         imported = [sys.modules[name] for name in sys.modules.keys() - self._modules_before]
@@ -157,8 +170,30 @@ class Kernel:
         text = self._toolchain.generic_ir(bound.call)
         return cpu.build(text, self._job, self._target, triton_api.DIRECTORY)
 
+    def _unfit(self, cause: str) -> UnavailableError:
+        fix = "Install a Triton that supports this card"
+        if self._job.backend == "hip":
+            clang = os.environ.get("TRITON_HIP_CLANG_PATH")
+            chosen = f"TRITON_HIP_CLANG_PATH chose {clang}" if clang else "none was found"
+            fix = (
+                f"Hygon's Triton 3.6 needs the clang in DTK's aillvm (AICC), not dcc's; {chosen}.\n"
+                "  For a DCU, install Hygon's build of Triton, or FlagTree with its hcu back end"
+            )
+        return UnavailableError(
+            f"{self._triton}, in {sys.executable}, cannot compile any kernel for {self._target}:\n"
+            f"    {cause}\n  {fix},\n  or set INFINI_JIT_PYTHON to a Python that has one."
+        )
+
     def _compile_gpu(self, bound: Bound) -> Binary:
-        binary, stages = self._toolchain.compile(bound.call)
+        start = diagnostics.output_size()
+        try:
+            binary, stages = self._toolchain.compile(bound.call)
+        except Exception as error:
+            explained = diagnostics.explain_compile(error, self._function, start)
+            if not isinstance(error, triton_api.CompilationError):
+                self._check_target()
+            raise KernelError(explained) from None
+        self._target_works = True
         declared = [item.size for item in bound.passed.values()]
         actual = parameter_sizes(stages, binary.image, binary.symbol)
         hidden = len(actual) - len(declared)

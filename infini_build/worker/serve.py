@@ -40,9 +40,11 @@ def _leave_with_parent(connection: socket.socket, directory: str) -> None:
 
 
 def _set_environment(job: Job, directory: str) -> None:
-    os.environ.update(
-        {name: path for name, path in job.toolkit_environment.items() if Path(path).exists()}
-    )
+    for name, path in job.toolkit_environment.items():
+        # The toolkit's root is corrected. A user's own choice of compiler stands.
+        chosen = name.startswith("TRITON_") and os.environ.get(name)
+        if not chosen and Path(path).exists():
+            os.environ[name] = path
     os.environ.update(job.environment)
     for name in _OVERRULED:
         os.environ.pop(name, None)

@@ -13,7 +13,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import triton
@@ -76,7 +76,8 @@ class _CompileOnlyDriver:
 
 class FakePointer:
     def __init__(self, item: Item) -> None:
-        self.dtype = getattr(tl, TYPES[item.type].triton)
+        # Older releases know a bool by PyTorch's name only.
+        self.dtype = "bool" if item.type == "i1" else getattr(tl, TYPES[item.type].triton)
         self._item = item
 
     def data_ptr(self) -> int:
@@ -103,12 +104,13 @@ def _catch(source: Any, target: Any = None, options: Any = None, **_: Any) -> No
 
 @contextlib.contextmanager
 def _without_torch() -> Iterator[None]:
-    """The HIP back end imports PyTorch only to ask whether a pointer is a tensor."""
+    """Some releases import PyTorch only to ask whether they have a tensor, or a card."""
     if "torch" in sys.modules:
         yield
         return
     sys.modules["torch"] = ModuleType("torch")
-    sys.modules["torch"].__dict__["Tensor"] = type("Tensor", (), {})
+    no_card = SimpleNamespace(is_available=lambda: False)
+    vars(sys.modules["torch"]).update(Tensor=type("Tensor", (), {}), cuda=no_card)
     try:
         yield
     finally:
@@ -132,6 +134,10 @@ def _find_backend(targets: list[Any]) -> Any:
 def _option_defaults(backend: Any) -> dict[str, Any]:
     options = backend.parse_options({})
     return {field.name: getattr(options, field.name) for field in dataclasses.fields(options)}
+
+
+def _least(out):  # type: ignore[no-untyped-def]  # Triton would read an annotation.
+    tl.store(out, 1)
 
 
 class Toolchain:
@@ -165,6 +171,8 @@ class Toolchain:
         self._driver = _CompileOnlyDriver(seen)
         triton.runtime.driver.set_active(self._driver)
         triton.compiler.compile = _catch
+        if RELEASE < (3, 2):
+            Autotuner.__init__ = _without_torch()(Autotuner.__init__)
         # Triton hashes its whole installation, for a cache that we do not keep.
         for module in (_compiler, triton.runtime.cache):
             if hasattr(module, "triton_key"):
@@ -190,6 +198,8 @@ class Toolchain:
         count = max(taken, default=-1) + 1
         values = [to_triton(value) for value in arguments.values()]
         named = options | dict(zip(names[count:], values[count:], strict=True))
+        # 3.1 takes this one option from the function alone.
+        function.debug = options.get("debug", function.debug)
         seen, self._driver.target = self._driver.target, self._backend.target
         try:
             with _without_torch():
@@ -223,6 +233,11 @@ class Toolchain:
             dependent_launch=bool(facts.get("launch_pdl")),
         )
         return binary, dict(kernel.asm)
+
+    def compile_least_kernel(self) -> None:
+        """If this fails, no user's kernel is to blame."""
+        pointer = FakePointer(Item("i32", pointer=True))
+        self.compile(self.bind(triton.jit(_least), {"out": pointer}, {}))
 
     def generic_ir(self, call: Call) -> str:
         """Run the front end alone, and print its IR in MLIR's generic form."""

@@ -16,7 +16,7 @@ QUICK = """
     add_custom_target(made ALL COMMAND "${CMAKE_COMMAND}" -E touch made)
     install(FILES "${CMAKE_BINARY_DIR}/made" DESTINATION share)
     enable_testing()
-    add_test(NAME quick COMMAND "${CMAKE_COMMAND}" -E echo "the test spoke")
+    add_test(NAME quick COMMAND "${CMAKE_COMMAND}" -E echo "the test spoke in $<CONFIG>")
     set_tests_properties(quick PROPERTIES LABELS smoke)
     if(FAILING)
       add_test(NAME failing COMMAND "${CMAKE_COMMAND}" -E false)
@@ -93,9 +93,9 @@ def test_a_preset_beats_the_defaults(project, tmp_path, generator):
         "configurePresets": [{"name": "dev", "generator": generator, "cacheVariables": variables}],
     }
     (project / "CMakePresets.json").write_text(json.dumps(presets))
-    result = infini_build("cycle", project, "--preset", "dev")
+    result = infini_build("cycle", project, "--preset", "dev", "-V")
     assert read_cache(project / "build")["CMAKE_GENERATOR"] == generator
-    assert 'Install configuration: "Debug"' in result.out
+    assert "the test spoke in Debug" in result.out
     assert (tmp_path / "p/share/made").exists()
 
 

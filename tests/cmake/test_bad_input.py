@@ -113,9 +113,11 @@ AT_BUILD = {
 }
 
 COMPILE_ERRORS = {
-    "k::add({1}, nullptr, p, p, 4)": "k::add: the argument 'BLOCK' is missing. The call is (grid, stream, x, out, n, BLOCK).",
+    "k::add({1}, nullptr, p, p, 4)": "k::add: the argument 'BLOCK' is missing. The call is "
+    "(grid, stream, x, out, n, BLOCK).",
     "k::add({1}, nullptr, p, p, 4, 8, 9)": "k::add: too many arguments.",
-    "k::add({1}, nullptr, p, (void*)p, 4, 8)": "the argument 'out' must be a number, a bool, a pointer to numbers",
+    "k::add({1}, nullptr, p, (void*)p, 4, 8)": "the argument 'out' must be a number, a bool, a "
+    "pointer to numbers",
     'k::add({1}, nullptr, p, p, std::string("4"), 8)': "the argument 'n' must be a number",
     "k::add({1}, nullptr, p, p, 4, p)": "the argument 'BLOCK' must be a number, a bool, a string",
     "k::add({1}, p, p, 4, 8, 8)": "'stream' is missing",

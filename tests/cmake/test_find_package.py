@@ -6,7 +6,6 @@ import pytest
 from support.running import EXAMPLES, build, run, write_files, write_project
 
 import infini_build
-from infini_build.toolkits import cuda, host
 
 REPORT = """
     foreach(name DEVICE DEVICES ARCHITECTURES DEVICE_MARKERS VERSION)
@@ -40,11 +39,11 @@ def test_it_is_found_with_no_flag_many_times_and_leaves_flags_alone(tmp_path):
             cmake_minimum_required(VERSION 3.22)
             project(demo CXX)
             add_subdirectory(first)
-            set(before "${{CMAKE_CXX_FLAGS}} ${{CMAKE_EXE_LINKER_FLAGS}} ${{CMAKE_CXX_STANDARD}}")
+            set(before "${{CMAKE_CXX_FLAGS}} ${{CMAKE_EXE_LINKER_FLAGS}}")
             find_package(InfiniBuild 0.1 CONFIG REQUIRED)
             find_package(InfiniBuild CONFIG REQUIRED)
             message(STATUS "BEFORE=${{before}}")
-            message(STATUS "AFTER=${{CMAKE_CXX_FLAGS}} ${{CMAKE_EXE_LINKER_FLAGS}} ${{CMAKE_CXX_STANDARD}}")
+            message(STATUS "AFTER=${{CMAKE_CXX_FLAGS}} ${{CMAKE_EXE_LINKER_FLAGS}}")
             {REPORT}
         """,
         "first/CMakeLists.txt": "find_package(InfiniBuild CONFIG REQUIRED)",
@@ -117,9 +116,8 @@ def test_the_run_path_beats_another_libcuda_unless_it_is_off(dtk, tmp_path, rpat
         assert (str(dtk).encode() in program.read_bytes()) == (rpath == "ON")
 
 
+@pytest.mark.usefixtures("cuda_toolkit")
 def test_an_nvidia_program_builds_and_starts_with_no_card_and_no_driver(tmp_path):
-    if cuda.find_toolkit(host.Host()).found is None:
-        pytest.skip("needs a CUDA toolkit")
     result = build(EXAMPLES / "vector_add", tmp_path, "--arch", "80,9.0")
     assert "variant 2 of 2, 0 left: [*fp32:16, *fp32:16, *fp32:16, i32:16] for sm_90" in result.err
     result = run(tmp_path / "vector_add", clean=True, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)

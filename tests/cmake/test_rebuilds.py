@@ -52,7 +52,8 @@ FILES = {
     """,
 }
 CMAKE = """
-    infini_add_jit_launcher(k SOURCE ops/fill.py KERNEL fill SIGNATURES *i32:16 ENVIRONMENT "EXTRA=100;[")
+    infini_add_jit_launcher(k SOURCE ops/fill.py KERNEL fill SIGNATURES *i32:16
+        ENVIRONMENT "EXTRA=100;[")
     infini_add_jit_launcher(k SOURCE select.py KERNEL other)
     add_executable(demo main.cc)
     target_link_libraries(demo PRIVATE k)
@@ -124,7 +125,8 @@ def test_a_kernel_from_an_installed_package_is_checked_against_the_build(tmp_pat
 
         int main() {
           alignas(16) int out[2] = {};
-          std::cout << k::one({1}, nullptr, out).message() << k::one({1}, nullptr, out + 1).message()
+          std::cout << k::one({1}, nullptr, out).message()
+                    << k::one({1}, nullptr, out + 1).message()
                     << out[0] << out[1];
         }
     """

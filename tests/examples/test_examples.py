@@ -77,10 +77,8 @@ def test_vector_add_runs_on_the_stand_in_dtk_from_an_empty_environment(dtk, gfx9
         EXAMPLES / "vector_add",
         tmp_path,
         *switches,
-        "--arch",
-        gfx906,
         step="install",
-        env={"DTK_ROOT": dtk},
+        env={"DTK_ROOT": dtk, "STAND_IN_CARDS": gfx906},
     )
     for program in (tmp_path / "vector_add", tmp_path / "install/bin/vector_add"):
         (tmp_path / "stand-in.log").unlink(missing_ok=True)

@@ -1,8 +1,11 @@
 """`headers` serves other build systems, and needs no toolkit."""
 
+import os
+from pathlib import Path
+
 import pytest
 from support.running import infini_build, run, write_files
-from support.stand_in import cuda_header_directories
+from support.stand_in import HIP_HEADERS, cuda_header_directories
 
 PER_DEVICE = ["device_.h", "data_type_.h", "runtime_.h", "driver_.h"]
 
@@ -34,3 +37,24 @@ def test_headers_serve_a_toolkit_that_hides_bfloat16_and_a_project_without_excep
     text = "#include <infini/rt.h>\n#ifdef __CUDA_BF16_H__\n#error\n#endif\n"
     text += "static_assert(sizeof(infini::rt::cuda_bfloat16) == 2);\n"
     check(tmp_path, text, "-DCUDA_NO_BFLOAT16", "-fno-exceptions", "-fno-rtti")
+
+
+@pytest.mark.parametrize("origin", ["Triton", "Debian"])
+def test_the_hip_mapping_compiles_against_real_headers(origin, tmp_path):
+    include = (
+        HIP_HEADERS if origin == "Triton" else Path(os.environ.get("HIP_INCLUDE", "/usr/include"))
+    )
+    if not (include / "hip/hip_runtime_api.h").is_file():
+        pytest.skip("needs Debian's libamdhip64-dev, or its include directory in HIP_INCLUDE")
+    infini_build("headers", "--device", "hygon", "--api", "hip", "-o", tmp_path)
+    for name in PER_DEVICE:
+        check(tmp_path, f"#include <infini/rt/hygon/{name}>\n", "-isystem", include)
+    text = """
+        #include <infini/rt.h>
+        using infini::rt::Device;
+        using Runtime = infini::rt::runtime::Runtime<Device::Type::kHygon>;
+        using Half = infini::rt::TypeMapType<Device::Type::kHygon, infini::rt::DataType::kFloat16>;
+        hipError_t Allocate(Half** p) { return Runtime::MallocHost(p, sizeof(Half)); }
+        static_assert(sizeof(Half) == 2 && sizeof(infini::rt::cuda_bfloat162) == 4);
+    """
+    check(tmp_path, text, "-isystem", include)

@@ -8,28 +8,44 @@ import pytest
 from support.running import EXAMPLES, PACKAGES, build, run, write_project
 from support.stand_in import recorded
 
-DEVICES = ["cpu", pytest.param("nvidia", marks=pytest.mark.gpu), "hygon"]
-WARP = {"cpu": 1, "nvidia": 32, "hygon": 64}
+GPU = pytest.mark.gpu
+# The last is Hygon's generated code, over a compatibility layer that is real CUDA.
+ROUTES = [
+    "cpu",
+    pytest.param("nvidia", marks=GPU),
+    "hygon-cuda",
+    "hygon-hip",
+    pytest.param("hygon-real", marks=GPU),
+]
+WARP = {"cpu": 1, "nvidia": 32, "hygon-cuda": 64, "hygon-hip": 64, "hygon-real": 32}
+STAND_INS = {"hygon-cuda", "hygon-hip"}
 
 
-@pytest.fixture(scope="module", params=DEVICES)
-def device(request):
+@pytest.fixture(scope="module", params=ROUTES)
+def route(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def options(request, device):
+def options(request, route):
+    device, _, api = route.partition("-")
+    if device != "hygon":
+        return ["--device", device]
+    root = request.getfixturevalue("dtk" if route in STAND_INS else "dtk_over_cuda")
     return [
         "--device",
         device,
-        *([f"-DDTK_ROOT={request.getfixturevalue('dtk')}"] if device == "hygon" else []),
+        f"-DDTK_ROOT={root}",
+        f"-DINFINI_HYGON_API={api.replace('real', '')}",
     ]
 
 
 @pytest.fixture
-def scenario(once, device, options, tmp_path):
-    directory = once(f"headers-{device}", lambda d: build(PACKAGES / "headers", d, *options))
-    return lambda *words: run(directory / "runtime", *words, cwd=tmp_path).out.splitlines()
+def scenario(once, route, options, tmp_path):
+    directory = once(f"headers-{route}", lambda d: build(PACKAGES / "headers", d, *options))
+    return lambda *words: run(
+        directory / "runtime", *words, clean=True, cwd=tmp_path
+    ).out.splitlines()
 
 
 def test_device_names(scenario):
@@ -54,8 +70,8 @@ def test_half_types_match_numpy(scenario, tmp_path):
             np.testing.assert_array_equal(narrow[:, column], values.astype(kind).view("u2"))
 
 
-def test_device_queries(scenario, device):
-    assert scenario("device") == [f"0 {WARP[device]} 1 1 1"]
+def test_device_queries(scenario, route):
+    assert scenario("device") == [f"0 {WARP[route]} 1 1 1"]
 
 
 def test_memory(scenario):
@@ -70,15 +86,17 @@ def test_a_graph_runs_only_when_replayed(scenario):
     assert scenario("graph") == ["1 3"] * 3
 
 
-def test_a_capture_can_fork_and_a_wait_spoils_it(scenario, device):
-    if device == "hygon":
+def test_a_capture_can_fork_and_a_wait_spoils_it(scenario, route):
+    if route in STAND_INS:
         pytest.skip("the stand-in does not model captures across streams")
     assert scenario("forked_capture") == ["0", "8 6", "900 901"]
 
 
-def test_the_driver_loads_launches_and_unloads(request, scenario, device, options, tmp_path):
-    if device == "hygon":
+def test_the_driver_loads_launches_and_unloads(request, scenario, route, options, tmp_path):
+    if route in STAND_INS:
         options = [*options, "--arch", request.getfixturevalue("gfx906")]
+    elif route == "hygon-real":
+        options = ["--device", "nvidia"]
     call = f"""infini_add_jit_launcher(k SOURCE "{EXAMPLES}/vector_add/add.py" KERNEL add NO_JIT
         CONSTANTS BLOCK=1024 SIGNATURES "*fp32, *fp32, *fp32, i32")"""
     build(write_project(tmp_path / "kernel", call), tmp_path / "build", *options, step="configure")
@@ -88,14 +106,14 @@ def test_the_driver_loads_launches_and_unloads(request, scenario, device, option
     )
     (tmp_path / "image").write_bytes(image)
     symbol = re.search(rb"\nsymbol (\w+)", header)[1].decode()
-    assert scenario("driver", tmp_path / "image", symbol, 4 * WARP[device]) == [
+    assert scenario("driver", tmp_path / "image", symbol, 4 * WARP[route]) == [
         "1",
         "1",
         "0",
         "0 30 -1",
     ]
 
-    if device == "hygon":
+    if route in STAND_INS:
         # The stand-in's own checks can fail.
         assert scenario("driver", tmp_path / "image", symbol, 4 * 32)[2] != "0"
         (tmp_path / "stand-in.cards").write_text("gfx936")

@@ -64,10 +64,12 @@ def test_constants_differ_by_type_and_defaults_fill_in(scenario):
 
 def test_named_arguments_and_prepare(scenario):
     assert scenario("named").out.splitlines() == [
-        "error 1: kernels::choose: the argument 'MODE' is not set, and the kernel gives it no default.",
+        "error 1: kernels::choose: the argument 'MODE' is not set, and the kernel gives it no "
+        "default.",
         "0",
         "7.5",
-        "error 1: kernels::awkward: the argument 'N' is not set, and the kernel gives it no default.",
+        "error 1: kernels::awkward: the argument 'N' is not set, and the kernel gives it no "
+        "default.",
         "65432",
     ]
 

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support.running import JIT_PYTHON, PACKAGES, write_files
+from support.running import PACKAGES, write_files
+from support.stand_in import vendor_triton
 
 MISS = ("add", "kernels", 19, 0, 0, 0)
 RIGHT = "100 118 -1\n"
@@ -116,12 +117,6 @@ def test_a_python_that_cannot_compile_is_named(scenario, cold, tmp_path, python,
 
 
 def test_another_triton_is_refused_by_name(scenario, cold, tmp_path):
-    where = "import triton, os; print(os.path.dirname(triton.__file__))"
-    real = subprocess.check_output([JIT_PYTHON, "-c", where], text=True).strip()
-    fork = write_files(
-        tmp_path / "fork", {"flagtree-0.6.0+hcu3.6.dist-info/RECORD": "triton/__init__.py,,\n"}
-    )
-    (fork / "triton").symlink_to(real)
-    out = scenario(*MISS, cache_dir=cold, PYTHONPATH=fork).out
+    out = scenario(*MISS, cache_dir=cold, python=vendor_triton(tmp_path / "fork")).out
     assert "the program was built with triton 3." in out
     assert "has flagtree 0.6.0+hcu3.6" in out

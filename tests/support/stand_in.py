@@ -1,25 +1,51 @@
 """Builds the stand-in DTK, and reads what it recorded. See ../stand_in/README.md."""
 
 import json
+import re
 import shutil
 import sysconfig
 from pathlib import Path
 
-from support.running import TESTS, run, write_files
+from support.running import JIT_PYTHON, TESTS, run, write_files
 
 _SOURCES = TESTS / "stand_in"
 _SITE = Path(sysconfig.get_path("purelib"))
+HIP_HEADERS = _SITE / "triton/backends/amd/include"
 
 ROCMINFO = """\
 #!/bin/sh
 echo 'hygon module is loaded'
 printf '*******\\nAgent 1\\n*******\\n  Name: Hygon C86 7285\\n  Device Type: CPU\\n'
 number=1
-for card in $(cat "${0%/*}/cards" 2>/dev/null); do
+for card in $STAND_IN_CARDS $(cat "${0%/*}/cards" 2>/dev/null); do
   number=$((number + 1))
   printf '*******\\nAgent %s\\n*******\\n  Name: %s\\n  Device Type: HCU\\n' $number $card
   printf '      Name: amdgcn-amd-amdhsa--%s:sramecc+:xnack-\\n' $card
 done
+"""
+
+
+# It checks what DTK's nvcc needs, and hands the work to NVIDIA's.
+NVCC = """\
+#!/bin/bash
+here=$(dirname "$0")
+if [[ ! "$CUDA_PATH/bin" -ef $here || $CUDA_HOME != "$CUDA_PATH" ]] ||
+  [[ ! $(command -v nvcc) -ef $0 ]]; then
+  echo "stand-in nvcc: CUDA_PATH, CUDA_HOME or PATH does not lead here" >&2
+  exit 1
+fi
+words=()
+for word; do
+  case $word in
+    -arch=gfx* | -arch=sm_75) words+=(-arch=sm_90) ;;
+    -fPIC | -Wno-return-type) words+=("-Xcompiler=$word") ;;
+    -gencode* | --generate-code* | -rdc=true | -dlto)
+      echo "stand-in nvcc: $word is not supported" >&2
+      exit 1 ;;
+    *) words+=("$word") ;;
+  esac
+done
+exec "$here/real/nvcc" "${words[@]}"
 """
 
 
@@ -40,7 +66,7 @@ def build_stand_in(prefix):
     (root / "bin/rocminfo").chmod(0o755)
     for headers in cuda_header_directories():
         shutil.copytree(headers, layer / "include", dirs_exist_ok=True)
-    shutil.copytree(_SITE / "triton/backends/amd/include/hip", root / "include/hip")
+    shutil.copytree(HIP_HEADERS / "hip", root / "include/hip")
 
     def library(path, sources, *flags):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -77,6 +103,50 @@ def build_stand_in(prefix):
     (root / "cuda/cuda").symlink_to(layer.name)
     (prefix / "opt/dtk").symlink_to(root.name)
     return prefix / "opt/dtk"
+
+
+def build_dtk_over_cuda(root, cuda):
+    """A DTK-shaped tree whose compatibility layer is a real CUDA toolkit."""
+    layer = root / "cuda/cuda"
+    write_files(root, {".dtk_version": "DTK-26.04\n", "empty.c": ""})
+    write_files(
+        layer, {"bin/nvcc": NVCC, "bin/real/nvcc": f'#!/bin/sh\nexec {cuda.device_compiler} "$@"\n'}
+    )
+    for script in ("bin/nvcc", "bin/real/nvcc"):
+        (layer / script).chmod(0o755)
+    (layer / "include").symlink_to(cuda.include_directories[0])
+    for directory in (root / "lib", layer / "lib64"):
+        directory.mkdir()
+    for library in cuda.libraries[0].parent.glob("libcudart.so*"):
+        (layer / "lib64" / library.name).symlink_to(library)
+
+    def empty(path):
+        run("c++", "-shared", f"-Wl,-soname,{path.name}", root / "empty.c", "-o", path)
+
+    empty(root / "lib/libgalaxyhip.so.5")
+    known = run("/sbin/ldconfig", "-p").out
+    if driver := re.search(r"libcuda\.so\.1 .*=> (.*)", known):
+        (layer / "lib64/libcuda.so.1").symlink_to(driver[1])
+    else:
+        empty(layer / "lib64/libcuda.so.1")
+    return root
+
+
+def vendor_triton(directory, **settings):
+    """Give a Python in which the tests' Triton acts as Hygon's fork. See fork.py."""
+    source = "import triton, os; print(os.path.dirname(triton.__file__))"
+    write_files(directory, {"flagtree-0.6.0+hcu3.6.dist-info/RECORD": "triton/__init__.py,,\n"})
+    (directory / "triton").symlink_to(run(JIT_PYTHON, "-c", source).out.strip())
+    shutil.copy(_SOURCES / "fork.py", directory)
+    (directory / "settings.json").write_text(json.dumps(settings))
+    python = (
+        write_files(
+            directory, {"python": f'#!/bin/sh\nexec {JIT_PYTHON} "${{0%/*}}/fork.py" "$@"\n'}
+        )
+        / "python"
+    )
+    python.chmod(0o755)
+    return python
 
 
 def recorded(directory, event):

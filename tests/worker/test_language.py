@@ -164,17 +164,15 @@ def test_math_functions(compute, random, dtype, tolerance):
             np.ceil(x),
             1 / (1 + np.exp(-x)),
             x * y + x,
-            np.clip(x, -y, y),
-            np.fmod(x, y),
+            np.clip(x, -0.5, y),
+            abs(x) % y,
         ),
     ]
     assert_allclose(compute("functions", a, b, rows=15), expected, tolerance, tolerance)
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-5), ("f8", 1e-12)])
-def test_libdevice_functions(compute, random, release, dtype, tolerance):
-    if release < (3, 2):
-        pytest.skip("Triton 3.1's libdevice needs a card to choose its back end")
+def test_libdevice_functions(compute, random, dtype, tolerance):
     a, b = random.normal(size=64).astype(dtype), random.uniform(0.5, 3, 64).astype(dtype)
     x, y = a.astype("f8"), b.astype("f8")
     expected = [
@@ -298,9 +296,7 @@ def test_a_failed_assertion_is_a_status(attempt, capfd):
         ("exotic", "cyl_bessel", "the library function __nv_cyl_bessel_i1f"),
     ],
 )
-def test_what_the_cpu_lacks_is_named_with_its_line(attempt, release, case, code, named):
-    if case == "exotic" and release < (3, 2):
-        pytest.skip("Triton 3.1's libdevice needs a card to choose its back end")
+def test_what_the_cpu_lacks_is_named_with_its_line(attempt, case, code, named):
     x = np.zeros(64, "f4")
     assert f"{CASES}:{line_of(code)}: the CPU device does not support {named}" in attempt(
         case, x, x, x

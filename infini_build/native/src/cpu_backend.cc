@@ -1,6 +1,6 @@
 #include <dlfcn.h>
 #include <infini/jit/detail/kernel.h>
-#include <infini/rt/cpu/driver_.h>
+#include <infini/rt/support/cpu_driver.h>
 #include <sys/utsname.h>
 
 #include "backend.h"
@@ -9,7 +9,7 @@
 namespace infini::jit::detail {
 namespace {
 
-using CpuDriver = rt::driver::Driver<rt::Device::Type::kCpu>;
+using rt::support::CpuDriver;
 
 Status CpuFailure(CpuDriver::Result result) {
   switch (result) {

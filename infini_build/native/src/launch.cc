@@ -84,10 +84,21 @@ Status Launch(Kernel& kernel, const Grid& grid, void* stream,
   return Exhausted();
 }
 
-Status Prepare(Kernel& kernel, const std::uint64_t* key) noexcept try {
+Status Prepare(Kernel& kernel, const std::uint64_t* key,
+               VariantInfo* info) noexcept try {
   const Entry* entry = nullptr;
   const Status status = KernelState::Of(kernel).Resolve(key, &entry);
-  return status.ok() ? status : Named(kernel, status);
+  if (!status.ok()) return Named(kernel, status);
+  if (info != nullptr) {
+    const Variant& variant = *entry->loaded.variant;
+    *info = {variant.signature.c_str(),
+             variant.symbol.c_str(),
+             variant.image,
+             variant.threads,
+             variant.shared_bytes,
+             variant.scratch.size()};
+  }
+  return {};
 } catch (const std::exception&) {
   return Exhausted();
 }

@@ -42,6 +42,8 @@ bool ReadNumbers(std::string_view text, std::vector<std::uint32_t>* numbers) {
   while (!text.empty()) {
     const std::string_view word = Take(text, ' ');
     const char* end = word.data() + word.size();
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds
+    // it.
     const auto result =
         std::from_chars(word.data(), end, numbers->emplace_back());
     if (result.ec != std::errc() || result.ptr != end) return false;

@@ -145,6 +145,7 @@ class WorkerProcess {
 
  private:
   bool Wait(std::int16_t events) const {
+    if (!socket_.valid()) return false;
     constexpr int kPatience = 200;
     pollfd request{socket_.get(), events, 0};
     while (!timed_out()) {

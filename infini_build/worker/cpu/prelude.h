@@ -9,7 +9,7 @@
 #include "cpu_kernel.h"
 #include "float_formats.h"
 
-using namespace infini::rt::support;  // NOLINT(google-build-using-namespace)
+using namespace infini::rt::support;  // NOLINT(google-*)
 
 using Address = char*;
 

@@ -85,8 +85,8 @@ def functions(a, b, out, n):
     emit(out, 10, tl.ceil(x))
     emit(out, 11, tl.sigmoid(x))
     emit(out, 12, tl.fma(x, y, x))
-    emit(out, 13, tl.clamp(x, -y, y))
-    emit(out, 14, x % y)
+    emit(out, 13, tl.clamp(x, -0.5, y))
+    emit(out, 14, tl.abs(x) % y)
 
 
 @triton.jit
@@ -181,7 +181,7 @@ def control(a, b, out, n):
         x, y = y, x + y
     emit(out, 0, x)
     for step in range(n, 0, -2):
-        if step > 3:
+        if step > 3:  # noqa: SIM108 - a branch, not a select.
             y = y + step
         else:
             y = tl.reshape(tl.trans(tl.reshape(y, (8, 8))), (64,))

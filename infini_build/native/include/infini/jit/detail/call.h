@@ -27,8 +27,8 @@ INFINI_JIT_HIDDEN Status Launch(Kernel& kernel, const Grid& grid, void* stream,
                                 const std::uint64_t* key, std::uint64_t* values,
                                 void** parameters) noexcept;
 
-INFINI_JIT_HIDDEN Status Prepare(Kernel& kernel,
-                                 const std::uint64_t* key) noexcept;
+INFINI_JIT_HIDDEN Status Prepare(Kernel& kernel, const std::uint64_t* key,
+                                 VariantInfo* info) noexcept;
 
 INFINI_JIT_HIDDEN Status GridCallableThrew(const Kernel& kernel) noexcept;
 
@@ -76,7 +76,9 @@ class Call {
     }
   }
 
-  Status Prepare(Kernel& kernel) const { return detail::Prepare(kernel, key_); }
+  Status Prepare(Kernel& kernel, VariantInfo* info = nullptr) const {
+    return detail::Prepare(kernel, key_, info);
+  }
 
  private:
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {

@@ -135,6 +135,13 @@ template <Device::Type kDev>
 struct Runtime;
 
 }  // namespace runtime
+
+namespace support {
+
+// False where Runtime<kCpu>, and so its streams, are an installed InfiniRT's.
+constexpr bool kOwnsCpuStreams = true;
+
+}  // namespace support
 }  // namespace infini::rt
 
 #endif  // INFINI_RT_SUPPORT_COMMON_H_

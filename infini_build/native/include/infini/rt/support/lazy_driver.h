@@ -17,7 +17,8 @@ class LazyDriverFunction;
 template <typename... Parameters>
 class LazyDriverFunction<CUresult(Parameters...)> {
  public:
-  explicit constexpr LazyDriverFunction(const char* name) : name_(name) {}
+  explicit constexpr LazyDriverFunction(const char* name) noexcept
+      : name_(name) {}
 
   CUresult operator()(Parameters... arguments) {
     void* address = address_.load(std::memory_order_acquire);

@@ -1,0 +1,169 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
+
+# Adds to the list `variable` the launchers that its targets need downstream.
+function(_infini_build_add_needed_launchers variable)
+  set(targets ${${variable}})
+  foreach(target IN LISTS ${variable})
+    get_property(links TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    list(TRANSFORM links REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1")
+    foreach(link IN LISTS links)
+      if(TARGET "${link}")
+        get_property(kernels TARGET ${link} PROPERTY _INFINI_BUILD_KERNELS)
+        if(kernels)
+          list(APPEND targets ${link})
+        endif()
+      endif()
+    endforeach()
+  endforeach()
+  list(REMOVE_DUPLICATES targets)
+  set(${variable} ${targets} PARENT_SCOPE)
+endfunction()
+
+# Installs the headers in those public include directories of a target that are
+# the project's own, and keeps those directories out of the export.
+function(_infini_build_install_headers target)
+  get_property(entries TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  set(exported "")
+  foreach(entry IN LISTS entries)
+    string(REGEX REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1" directory "${entry}")
+    cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${directory}" NORMALIZE in_source)
+    cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${directory}" NORMALIZE in_build)
+    if(NOT in_source AND NOT in_build)
+      list(APPEND exported "${entry}")
+      continue()
+    endif()
+    list(APPEND exported "$<BUILD_INTERFACE:${directory}>")
+    get_filename_component(directory "${directory}" ABSOLUTE)
+    install(
+      CODE
+        "
+      include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/detail/install_headers.cmake]==])
+      get_filename_component(_infini_build_destination [==[${CMAKE_INSTALL_INCLUDEDIR}]==]
+        ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}/\")
+      _infini_build_install_headers_under([==[${directory}]==] \"\${_infini_build_destination}\")
+    "
+    )
+  endforeach()
+  set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${exported})
+endfunction()
+
+# Installs one target into the export `name`.
+function(_infini_build_install_target name target)
+  # A file set, which CMake has from 3.23, says which headers are public.
+  get_property(sets TARGET ${target} PROPERTY INTERFACE_HEADER_SETS)
+  list(TRANSFORM sets PREPEND "FILE_SET;")
+  if(NOT sets)
+    _infini_build_install_headers(${target})
+  endif()
+
+  # Programs and libraries find their neighbours, wherever the prefix is moved.
+  get_target_property(type ${target} TYPE)
+  get_property(rpath TARGET ${target} PROPERTY INSTALL_RPATH)
+  if(NOT rpath AND type STREQUAL "EXECUTABLE")
+    file(RELATIVE_PATH way "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH "$ORIGIN/${way}")
+  elseif(NOT rpath AND type MATCHES "SHARED|MODULE")
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH "$ORIGIN")
+  endif()
+  install(
+    TARGETS ${target}
+    EXPORT ${name}
+    LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}"
+    ${sets}
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}"
+  )
+endfunction()
+
+# Writes and installs the config of the package `name`.
+function(_infini_build_install_config name destination headers)
+  _infini_build_get(shared DIRECTORY)
+  _infini_build_get(infinirt INFINIRT)
+  set(packages ${ARGN})
+  if(infinirt)
+    list(PREPEND packages InfiniRT)
+  endif()
+  list(TRANSFORM packages REPLACE "(.+)" "find_dependency(\\1)\n")
+  list(JOIN packages "" dependencies)
+
+  cmake_path(
+    ABSOLUTE_PATH destination
+    BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"
+    OUTPUT_VARIABLE from
+  )
+  cmake_path(ABSOLUTE_PATH headers BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+  file(RELATIVE_PATH headers "${from}" "${headers}")
+  set(facts "  set(HEADERS [==[${headers}]==])")
+  set(
+    paths
+    TOOLKIT_ROOT
+    TOOLKIT_INCLUDES
+    LIBRARIES
+    OPTIONAL_LIBRARIES
+    LIBRARY_PATH
+  )
+  foreach(
+    fact
+    DEVICE
+    API
+    DEFINITIONS
+    INFINIRT
+    ROOT_VARIABLE
+    RUN_PATH
+    ${paths}
+  )
+    _infini_build_get(value ${fact})
+    string(APPEND facts "\n  set(${fact} [==[${value}]==])")
+  endforeach()
+
+  set(modules "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/detail")
+  set(config "${shared}/packages/${name}Config.cmake")
+  configure_file("${modules}/package_config.cmake.in" "${config}" @ONLY)
+  install(FILES "${config}" "${modules}/rt_target.cmake" DESTINATION "${destination}")
+  if(NOT "${PROJECT_VERSION}" STREQUAL "")
+    include(CMakePackageConfigHelpers)
+    set(version "${shared}/packages/${name}ConfigVersion.cmake")
+    write_basic_package_version_file("${version}" COMPATIBILITY SameMajorVersion)
+    install(FILES "${version}" DESTINATION "${destination}")
+  endif()
+endfunction()
+
+# Installs targets with their headers and a config, so that find_package(<name>)
+# gives <name>::<target>, from a moved prefix too. See docs/cmake.md.
+#
+#   infini_install_package(<name> TARGETS <target>... [DEPENDS <package>...])
+function(infini_install_package name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;DEPENDS")
+  if(
+    DEFINED arg_UNPARSED_ARGUMENTS
+    OR NOT DEFINED arg_TARGETS
+    OR NOT name MATCHES "^[A-Za-z0-9_.+-]+$"
+  )
+    _infini_build_message(
+      FATAL_ERROR
+      "The call needs a plain name, and then its targets.\n  Write: infini_install_package(<Name> TARGETS <target>... [DEPENDS <package>...])"
+    )
+  endif()
+  foreach(target IN LISTS arg_TARGETS)
+    if(NOT TARGET ${target})
+      _infini_build_message(
+        FATAL_ERROR
+        "${target}, in TARGETS, is not a target.\n  Call infini_install_package after the target is defined."
+      )
+    endif()
+  endforeach()
+
+  include(GNUInstallDirs)
+  _infini_build_add_needed_launchers(arg_TARGETS)
+  foreach(target IN LISTS arg_TARGETS)
+    _infini_build_install_target(${name} ${target})
+  endforeach()
+
+  # Apart from the others, so that an InfiniRT in the same prefix keeps its own.
+  set(headers "${CMAKE_INSTALL_INCLUDEDIR}/infini-build/${name}")
+  set(destination "${CMAKE_INSTALL_LIBDIR}/cmake/${name}")
+  _infini_build_get(shared DIRECTORY)
+  install(DIRECTORY "${shared}/include/" DESTINATION "${headers}")
+  install(EXPORT ${name} NAMESPACE ${name}:: FILE ${name}Targets.cmake DESTINATION "${destination}")
+  _infini_build_install_config(${name} "${destination}" "${headers}" ${arg_DEPENDS})
+endfunction()

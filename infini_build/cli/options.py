@@ -1,0 +1,28 @@
+"""The options that several commands share."""
+
+import argparse
+
+from infini_build.toolkits.platforms import DEVICES
+
+
+def _definition(text: str) -> str:
+    if "=" not in text or text.startswith("="):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    return text
+
+
+def add_device_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--device", type=str.lower, choices=DEVICES, help="default: the one that is present")
+    add(
+        "--arch", action="append", default=[], metavar="LIST", help="such as gfx928,gfx936 or sm_90"
+    )
+    add(
+        "-D",
+        dest="definitions",
+        action="append",
+        default=[],
+        type=_definition,
+        metavar="NAME=VALUE",
+        help="set a CMake variable",
+    )

@@ -1,0 +1,86 @@
+"""The commands doctor and env."""
+
+import argparse
+import dataclasses
+import json
+import sys
+import textwrap
+
+from infini_build.cli.options import add_device_options
+from infini_build.cli.output import say
+from infini_build.errors import BuildError
+from infini_build.project.doctor import Report, examine
+from infini_build.toolkits import shell
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.selection import select_toolkit
+
+
+def _host(arguments: argparse.Namespace) -> Host:
+    variables = {
+        "INFINI_DEVICE": arguments.device,
+        "INFINI_ARCHITECTURES": ";".join(arguments.arch),
+    }
+    for definition in arguments.definitions:
+        name, _, value = definition.partition("=")
+        variables[name.partition(":")[0]] = value
+    return Host(variables={name: value for name, value in variables.items() if value})
+
+
+def _section(title: str, rows: list[tuple[str, str]]) -> str:
+    width = max((len(name) for name, _ in rows), default=0) + 4
+    lines = [
+        f"  {name}".ljust(width) + textwrap.indent(text, " " * width).lstrip()
+        for name, text in rows
+    ]
+    return "\n".join([title, *(line.rstrip() for line in lines or ["  none"])])
+
+
+def _readable(report: Report) -> str:
+    sections = [
+        _section("Versions", list(report.versions.items())),
+        _section("Environment", list(report.environment.items())),
+    ]
+    for name, found in report.platforms.items():
+        toolkit = found.toolkit or {"toolkit": "not found"}
+        rows = [
+            (key, text if isinstance(text, str) else "\n".join(text))
+            for key, text in toolkit.items()
+        ]
+        rows += [
+            ("passed over", "{path} ({origin}): {reason}".format(**item))
+            for item in found.passed_over
+        ]
+        rows += [("cards", ", ".join(found.cards) or "none"), *found.facts.items()]
+        sections.append(_section(f"Platform {name}", rows))
+    sections += [f"Warning\n{textwrap.indent(warning, '  ')}" for warning in report.warnings]
+    checks = [(check.status, f"{check.name}\n{check.detail}".strip()) for check in report.checks]
+    return "\n\n".join([*sections, _section("Checks", checks)])
+
+
+def _doctor(arguments: argparse.Namespace) -> None:
+    watched = sys.stderr.isatty()
+    report = examine(_host(arguments), lambda name: say(f"Checking: {name}") if watched else None)
+    print(
+        json.dumps(dataclasses.asdict(report) | {"ok": report.ok}, indent=2)
+        if arguments.json
+        else _readable(report)
+    )
+    if not report.ok:
+        raise BuildError("A check failed. The report gives its cause.")
+
+
+def _env(arguments: argparse.Namespace) -> None:
+    print(shell.exports(select_toolkit(_host(arguments))), end="")
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    text = "report what was found here, and try a small kernel"
+    doctor = commands.add_parser("doctor", help=text, description=text, allow_abbrev=False)
+    doctor.add_argument("--json", action="store_true", help="print the report as JSON")
+    add_device_options(doctor)
+    doctor.set_defaults(run=_doctor)
+
+    text = "print shell exports for the toolkit, for programs that we did not link"
+    env = commands.add_parser("env", help=text, description=text, allow_abbrev=False)
+    add_device_options(env)
+    env.set_defaults(run=_env)

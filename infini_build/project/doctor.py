@@ -1,0 +1,201 @@
+"""Gathers what `doctor` reports: what is here, and whether a kernel really runs."""
+
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from infini_build import __version__
+from infini_build.errors import BuildError
+from infini_build.launcher.client import WorkerCommand, start_worker
+from infini_build.launcher.spec import read_spec
+from infini_build.project import tools
+from infini_build.project.steps import own_definitions
+from infini_build.toolkits.host import Host
+from infini_build.toolkits.platforms import PLATFORMS, Platform
+from infini_build.toolkits.selection import Selection, select
+
+_TRIAL = Path(__file__).parent / "trial"
+_TIMEOUT_SECONDS = 900
+_OUTPUT_LINES = 25
+_RUNS = {
+    "embedded": "launch an embedded variant",
+    "compiled": "compile and launch at run time",
+    "graph": "capture and replay a graph",
+}
+_VARIABLES = (
+    r"INFINI_\w+|TRITON_\w+|DTK\w*|(ROCM|HIP|HYHAL|CUDA|LD_LIBRARY)_PATH|CUDA_HOME|"
+    r"CUDAToolkit_ROOT|\w+_VISIBLE_DEVICES|CXX"
+)
+
+
+@dataclass
+class PlatformReport:
+    toolkit: dict[str, str | list[str]] | None
+    passed_over: list[dict[str, str]]
+    cards: list[str]
+    facts: dict[str, str]
+
+
+@dataclass
+class Check:
+    name: str
+    status: str  # ok, failed or skipped.
+    detail: str = ""
+
+
+@dataclass
+class Report:
+    format: int = 1
+    versions: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+    platforms: dict[str, PlatformReport] = field(default_factory=dict)
+    device: str | None = None
+    architectures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(check.status != "failed" for check in self.checks)
+
+
+def _run(command: Sequence[str | Path], **variables: str) -> str:
+    """Give what it printed. Raise BuildError, with the end of that, if it fails."""
+    try:
+        done = subprocess.run(
+            [tools.find(str(command[0])) or command[0], *command[1:]],
+            env=os.environ | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=_TIMEOUT_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BuildError(str(error)) from None
+    text = done.stdout.decode(errors="replace")
+    if done.returncode != 0:
+        # Not CMake's and Ninja's progress, nor the commands that they echo.
+        lines = [
+            line
+            for line in text.splitlines()
+            if line and not re.match(r"--|\[\d|FAILED:|cd |ninja:", line)
+        ]
+        raise BuildError("\n".join(lines[-_OUTPUT_LINES:]) or f"exit status {done.returncode}")
+    return text
+
+
+def _versions() -> dict[str, str]:
+    versions = {
+        "infini-build": __version__,
+        "system": platform.platform(),
+        "python": f"{platform.python_version()} ({sys.executable})",
+    }
+    compiler = shlex.split(os.environ.get("CXX") or "c++")
+    for name, command in (("cmake", ["cmake"]), ("ninja", ["ninja"]), ("c++", compiler)):
+        try:
+            versions[name] = _run([*command, "--version"]).partition("\n")[0]
+        except BuildError:
+            versions[name] = "missing"
+    return versions
+
+
+def _platform(described: Platform, host: Host) -> PlatformReport:
+    search = described.find_toolkit(host, None)
+    toolkit = search.found
+    return PlatformReport(
+        toolkit=None
+        if toolkit is None
+        else {
+            "root": str(toolkit.root),
+            "found through": search.origin,
+            "version": toolkit.version or "unknown",
+            "api": toolkit.api,
+            "libraries": list(map(str, toolkit.libraries)),
+            "run path": list(map(str, toolkit.run_path)),
+        },
+        passed_over=[
+            {"path": str(path), "origin": origin, "reason": reason}
+            for (path, origin), reason in search.rejected
+        ],
+        cards=described.find_cards(host, toolkit),
+        facts=described.describe(host, toolkit),
+    )
+
+
+def _name_triton(build: Path) -> str:
+    spec = read_spec(build / "infini-build/launchers/kernels/add.json")
+    command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
+    with start_worker(command, spec.job, spec.device.targets[0]) as worker:
+        return f"{worker.describe().triton} ({spec.python})"
+
+
+def _try_kernel(
+    selection: Selection,
+    host: Host,
+    check: Callable[[str, Callable[[], str]], bool],
+    report: Report,
+) -> None:
+    with tempfile.TemporaryDirectory(prefix="infini-doctor-") as directory:
+        build = Path(directory)
+        choices = {
+            **own_definitions(),
+            "CMAKE_MAKE_PROGRAM": tools.find("ninja") or "ninja",
+            **host.variables,
+        }
+        configure: list[str | Path] = ["cmake", "-GNinja", "-S", _TRIAL, "-B", build]
+        configure += [f"-D{name}={value}" for name, value in choices.items()]
+
+        def quietly(command: Sequence[str | Path]) -> Callable[[], str]:
+            def action() -> str:
+                _run(command, INFINI_JIT_CACHE_DIR=str(build / "cache"), INFINI_JIT_COMPILE="1")
+                return ""
+
+            return action
+
+        built = (
+            check("configure a project", quietly(configure))
+            and check("find Triton", lambda: _name_triton(build))
+            and check("compile a kernel and link it", quietly(["cmake", "--build", build]))
+        )
+        for word, name in _RUNS.items():
+            if built and (selection.cards or selection.toolkit is None):
+                check(name, quietly([build / "trial", word]))
+            else:
+                report.checks.append(Check(name, "skipped", "no card is visible" if built else ""))
+
+
+def examine(host: Host, progress: Callable[[str], None]) -> Report:
+    shown = {
+        name: value
+        for name, value in sorted(host.environment.items())
+        if re.fullmatch(_VARIABLES, name)
+    }
+    report = Report(versions=_versions(), environment=shown)
+
+    def check(name: str, action: Callable[[], str]) -> bool:
+        progress(name)
+        try:
+            report.checks.append(Check(name, "ok", action()))
+        except BuildError as error:
+            report.checks.append(Check(name, "failed", str(error)))
+        return report.checks[-1].status == "ok"
+
+    try:
+        for name, described in PLATFORMS.items():
+            report.platforms[name] = _platform(described, host)
+        selection = select(host)
+    except BuildError as error:
+        report.checks.append(Check("choose a device", "failed", str(error)))
+        return report
+    report.device, report.architectures = selection.device, selection.architectures
+    report.warnings = selection.warnings
+    report.checks.append(Check("choose a device", "ok", f"{selection.device} ({selection.reason})"))
+    _try_kernel(selection, host, check, report)
+    return report

@@ -1,0 +1,15 @@
+# The project that `doctor` builds and runs.
+cmake_minimum_required(VERSION 3.22)
+project(trial CXX)
+
+find_package(InfiniBuild CONFIG REQUIRED)
+
+infini_add_jit_launcher(
+  kernels
+  SOURCE add.py
+  KERNEL add
+  SIGNATURES "*fp32:16, *fp32:16, *fp32:16, i32:16"
+)
+
+add_executable(trial trial.cc)
+target_link_libraries(trial PRIVATE kernels)

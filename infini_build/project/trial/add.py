@@ -1,0 +1,10 @@
+# mypy: ignore-errors
+# A Triton kernel: its annotations are Triton's to read.
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def add(x, y, out, n):
+    i = tl.arange(0, 1024)
+    tl.store(out + i, tl.load(x + i, i < n) + tl.load(y + i, i < n), i < n)

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(InfiniRT CXX)
+
+# Like the real one, it has no run path, and older releases have no driver_.h.
+add_library(infinirt SHARED infinirt.cc)
+target_compile_features(infinirt PUBLIC cxx_std_17)
+target_include_directories(infinirt PRIVATE include INTERFACE $<INSTALL_INTERFACE:include>)
+target_include_directories(infinirt PUBLIC "${CUDA_ROOT}/include")
+install(TARGETS infinirt EXPORT InfiniRT)
+install(EXPORT InfiniRT NAMESPACE InfiniRT:: FILE Targets.cmake DESTINATION lib/cmake/InfiniRT)
+install(FILES InfiniRTConfig.cmake DESTINATION lib/cmake/InfiniRT)
+install(DIRECTORY include/ DESTINATION include PATTERN driver_.h EXCLUDE)
+if(WITH_DRIVER)
+  install(DIRECTORY include/ DESTINATION include)
+endif()

@@ -1,0 +1,3 @@
+#include <infini/rt.h>
+
+int infini::rt::OnlyInInfiniRT() { return 42; }

@@ -1,0 +1,109 @@
+"""The worker's parsers read what they should, and refuse the rest with a reason."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from infini_build.worker import signature
+from infini_build.worker.code_objects import parameter_sizes
+from infini_build.worker.cpu import ir
+
+CONSTANTS = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(-(2**63), 2**64 - 1),
+    st.floats(allow_nan=False),
+    st.text(),
+    st.sampled_from([signature.DType(name) for name in signature.TYPES]),
+)
+
+MODULE = """\
+#loc = loc("/a b/k\\22.py":11:1)
+"builtin.module"() ({
+  "tt.func"() <{function_type = (!tt.ptr<f32>) -> (), sym_name = "k"}> ({
+  ^bb0(%x: !tt.ptr<f32> loc("x"(#loc))):
+    %a:2 = "t.two"(%x) <{order = array<i32: 1, 0>, text = "a, \\"b\\" }>"}> : (!tt.ptr<f32>) -> (tensor<4x2x!tt.ptr<f16>>, i1) loc(#loc1)
+    "cf.br"(%a#1)[^bb1] : (i1) -> () loc(#loc)
+  ^bb1(%b: i1):  // pred: ^bb0
+    "tt.return"() : () -> ()
+  }) {noinline = false} : () -> () loc(#loc)
+}) : () -> () loc(#loc)
+#loc1 = loc(callsite("lib.py":3:4 at #loc))
+"""  # noqa: E501
+
+
+@given(st.lists(CONSTANTS, min_size=1, max_size=4))
+def test_constants_survive_being_written_and_read(values):
+    text = signature.join_items([signature.constant_text(value) for value in values])
+    back = [signature.parse_constant(item) for item in signature.split_items(text)]
+    assert [(type(v), v) for v in back] == [(type(v), v) for v in values]
+    assert all(
+        math.copysign(1, a) == math.copysign(1, b)
+        for a, b in zip(back, values, strict=True)
+        if type(a) is float
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "item"),
+    [
+        (" * fp32 : 16 ", "*fp32:16"),
+        ("*tl.bfloat16", "*bf16"),
+        ("u1", "i1"),
+        ("*bool:2GB:16", "*i1:16:2GB"),
+    ],
+)
+def test_an_item_has_several_spellings(text, item):
+    assert str(signature.parse_item(text)) == item
+
+
+@pytest.mark.parametrize(
+    "text", ["", "**fp32", "fp32:16", "i32:16:1", "*fp32:1", "None:16", "i32:"]
+)
+def test_a_bad_item_is_quoted_in_its_refusal(text):
+    with pytest.raises(ValueError, match=r"is not a type|cannot hold") as refusal:
+        signature.parse_item(text)
+    assert f"'{text}'" in str(refusal.value)
+
+
+def test_generic_ir_is_read():
+    module = ir.parse(MODULE)
+    entry, last = module.functions[0].regions[0]
+    two, branch = entry.operations
+    assert two.results == {"%a#0": ir.Type("!tt.ptr<f16>", (4, 2)), "%a#1": ir.Type("i1")}
+    assert (two.integers("order"), two.text("text")) == ([1, 0], 'a, "b" }>')
+    assert (branch.operands, branch.successors, last.arguments) == (
+        ["%a#1"],
+        ["^bb1"],
+        {"%b": ir.Type("i1")},
+    )
+    assert list(module.places(two.location)) == [("lib.py", 3), ('/a b/k".py', 11)]
+
+
+@given(st.integers(MODULE.index("({") + 1, MODULE.rindex("}) :") + 4))
+def test_ir_that_is_cut_short_is_refused_with_its_line(length):
+    with pytest.raises(ValueError, match=r"line \d+ of Triton's IR: expected"):
+        ir.parse(MODULE[:length])
+
+
+def test_ptx_parameters_are_measured():
+    ptx = """
+        .visible .entry other(.param .u8 other_param_0)
+        .visible .entry k(
+            .param .u64 .ptr .global .align 1 k_param_0,
+            .param .b16 k_param_1,
+            .param .align 64 .b8 k_param_2[128],
+            .param .f32 k_param_3
+        )
+    """
+    assert parameter_sizes({"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
+
+
+@given(
+    st.sampled_from([b"", b"\x7fELF\x02\x01", b"__CLANG_OFFLOAD_BUNDLE__"]), st.binary(max_size=200)
+)
+def test_a_damaged_code_object_is_refused(start, rest):
+    with pytest.raises(ValueError, match="lists the kernel's parameters"):
+        parameter_sizes({}, start + rest, "k")
