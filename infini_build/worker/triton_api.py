@@ -214,7 +214,7 @@ class Toolchain:
     def compile(self, call: Call) -> tuple[Binary, dict[str, Any]]:
         """Give the binary, with both hidden pointers, and Triton's text of each stage."""
         # A fresh cache: Triton's key confuses the constants 1 and "1".
-        with tempfile.TemporaryDirectory() as cache:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
             os.environ["TRITON_CACHE_DIR"] = cache
             kernel = _real_compile(call.source, target=self._backend.target, options=call.options)
         facts = kernel.metadata._asdict()

@@ -116,8 +116,16 @@ def test_the_driver_loads_launches_and_unloads(request, scenario, route, options
     if route in STAND_INS:
         # The stand-in's own checks can fail.
         assert scenario("driver", tmp_path / "image", symbol, 4 * 32)[2] != "0"
+        for mistake in ("layout", "order", "shared"):
+            assert scenario("driver", tmp_path / "image", symbol, 4 * 64, mistake)[2] != "0"
         (tmp_path / "stand-in.cards").write_text("gfx936")
         with pytest.raises(AssertionError, match="gave 209"):
             scenario("driver", tmp_path / "image", symbol, 4 * 64)
         whys = {entry["why"] for entry in recorded(tmp_path, "refusal")}
-        assert whys == {"not a code object", "wrong block size", "wrong target"}
+        assert whys == {
+            "not a code object",
+            "wrong block size",
+            "wrong target",
+            "wrong argument layout",
+            "too much shared memory",
+        }

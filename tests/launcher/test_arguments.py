@@ -80,6 +80,13 @@ def test_do_not_specialize_and_an_option_from_the_caller(scenario):
     assert loaded(result) == ["*fp32:16, i32, 2"]
 
 
+def test_the_build_and_the_caller_can_stand_in_for_decorators(scenario):
+    result = scenario("decorated")
+    assert result.out == "167\n"
+    # C++ cannot spell the last argument's default, which has 72 bits.
+    assert loaded(result) == ["*fp32:16, 100, default"]
+
+
 def test_a_grid_has_three_axes_of_any_integer_type(scenario):
     expected = [x + 100 * y + 10000 * z for z in range(2) for y in range(3) for x in range(5)]
     assert list(map(int, scenario("three_axes").out.split())) == expected

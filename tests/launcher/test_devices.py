@@ -55,6 +55,29 @@ def test_unloading_a_plugin_unloads_its_modules_and_threads(scenario):
     assert scenario("plugin", scenario.directory / "libplugin.so").out == "6 0 0 0\n"
 
 
+@pytest.mark.parametrize(
+    ("options", "field"),
+    [
+        ((2, 0, 0), b"cluster 2 1 1"),
+        ((1, 1, 0), b"cooperative 1"),
+        ((1, 0, 1), b"dependent_launch 1"),
+    ],
+)
+def test_options_that_need_launch_attributes(gpu, release, cold, options, field):
+    if release < (3, 6):
+        pytest.skip("older releases shape clusters otherwise, or lack these options")
+    assert gpu("square", 128, 64, *options, cache_dir=cold).out == "0\n"
+    (entry,) = cold.iterdir()
+    assert field in entry.read_bytes()
+
+
+def test_the_cpu_skips_a_gpus_options_but_refuses_a_cooperative_launch(scenario, device, release):
+    if device != "cpu" or release < (3, 3):
+        pytest.skip("this is about the CPU, and an option that came with Triton 3.3")
+    assert scenario("square", 16, 16, 2, 0, 1).out == "0\n"
+    assert "the CPU does not run all programs at once" in scenario("square", 16, 16, 1, 1, 0).out
+
+
 def test_too_much_shared_memory_is_a_status(gpu):
     assert re.match(
         r"error 4: kernels::square: the kernel needs 262144 bytes of shared memory",

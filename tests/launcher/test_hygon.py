@@ -75,6 +75,12 @@ def test_a_buffers_size_allows_the_2_gb_hint(on_stand_in):
     assert "[*fp32:16, *fp16:16:2GB]" in on_stand_in("pointers").err
 
 
+def test_a_cooperative_launch_is_refused(on_stand_in):
+    assert on_stand_in("square", 16, 16, 1, 1, 0).out.startswith(
+        "error 6: kernels::square_with: cooperative"
+    )
+
+
 def test_with_no_card_a_launch_is_a_status(on_stand_in, cards):
     cards()
     assert on_stand_in("no_device").out.startswith(

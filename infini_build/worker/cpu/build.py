@@ -69,7 +69,7 @@ def build(generic_ir: str, job: Job, target: str, library: Path) -> Binary:
         raise UnavailableError(f"this Python runs on {platform.machine()}, not on {target}.")
     compiler = _compiler(job)
     source = translate(ir.parse(generic_ir), library)
-    with tempfile.TemporaryDirectory() as directory:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         for name in HEADERS:
             Path(directory, name).write_bytes((resources.files(__package__) / name).read_bytes())
         Path(directory, "kernel.cc").write_text(source, encoding="utf-8")

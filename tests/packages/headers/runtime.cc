@@ -195,7 +195,8 @@ SCENARIO(forked_capture) {
   for (auto* stream : {main, side}) MUST(Runtime::StreamDestroy(stream));
 }
 
-// Runs the vector add kernel in a file: (image, symbol, threads a block).
+// Runs the vector add kernel in a file: (image, symbol, threads a block), and
+// perhaps a mistake to make.
 SCENARIO(driver) {
   using Driver = infini::rt::driver::Driver<infini::jit::kDevice>;
   std::vector<char> image(1 << 20);
@@ -224,8 +225,11 @@ SCENARIO(driver) {
   void* parameters[] = {&pointers[0], &pointers[0], &pointers[1],
                         &n,           &pointers[2], &pointers[2]};
   const unsigned threads = std::stoi(arguments[2]);
+  const std::string mistake = arguments.size() > 3 ? arguments[3] : "";
+  if (mistake == "layout") parameters[4] = nullptr;
+  if (mistake == "order") parameters[1] = static_cast<void*>(&stream);
   Print(Driver::LaunchKernel(
-      function, 1, 1, 1, threads, 1, 1, 60000,
+      function, 1, 1, 1, threads, 1, 1, mistake == "shared" ? 70000 : 60000,
       static_cast<Driver::Stream>(static_cast<void*>(stream)), parameters,
       nullptr));
   Print(fixed_shared, out.Read()[15], out.Read()[16]);

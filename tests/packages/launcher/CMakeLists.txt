@@ -62,6 +62,21 @@ foreach(
 )
   infini_add_jit_launcher(kernels SOURCE kernels.py KERNEL ${kernel})
 endforeach()
+infini_add_jit_launcher(
+  kernels
+  SOURCE kernels.py
+  KERNEL decorated
+  NO_AUTOTUNE
+  CONSTANTS BLOCK=32
+  FROM_CALLER EXTRA
+)
+infini_add_jit_launcher(
+  kernels
+  SOURCE kernels.py
+  KERNEL square
+  NAME square_with
+  FROM_CALLER num_ctas launch_cooperative_grid launch_pdl
+)
 infini_add_jit_launcher(on-host SOURCE kernels.py KERNEL put DEVICE cpu)
 
 add_executable(scenarios main.cc arguments.cc variants.cc devices.cc)

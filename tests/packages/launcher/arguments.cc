@@ -5,6 +5,7 @@
 #include <kernels/add.h>
 #include <kernels/annotated.h>
 #include <kernels/choose.h>
+#include <kernels/decorated.h>
 #include <kernels/first.h>
 #include <kernels/fixed.h>
 #include <kernels/put.h>
@@ -135,6 +136,12 @@ SCENARIO(unspecialized) {
     Show(kernels::put_plain({1}, nullptr, out.get(), value, 2));
     Print(out.Read()[0]);
   }
+}
+
+SCENARIO(decorated) {
+  const Buffer<float> out(1, 0);
+  Show(kernels::decorated({1}, nullptr, out.get(), 100));
+  Print(out.Read()[0]);
 }
 
 SCENARIO(three_axes) {

@@ -8,6 +8,7 @@
 #include <kernels/rendezvous.h>
 #include <kernels/reverse.h>
 #include <kernels/square.h>
+#include <kernels/square_with.h>
 #include <on-host/put.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -100,7 +101,8 @@ SCENARIO(parallel) {
   wait(nullptr);
 }
 
-// Arguments: the rows and the depth. Prints how many results are wrong.
+// Arguments: the rows and the depth; then, if any, the blocks in a cluster and
+// two launch attributes. Prints how many results are wrong.
 SCENARIO(square) {
   const int rows = std::stoi(arguments[0]);
   const int depth = std::stoi(arguments[1]);
@@ -111,7 +113,11 @@ SCENARIO(square) {
   }
   const Buffer<infini::rt::Float16> a(host);
   const Buffer<float> out(rows * rows, -1);
-  Show(kernels::square({1}, nullptr, a.get(), out.get(), rows, depth));
+  Show(arguments.size() == 2
+           ? kernels::square({1}, nullptr, a.get(), out.get(), rows, depth)
+           : kernels::square_with({1}, nullptr, a.get(), out.get(), rows, depth,
+                                  std::stoi(arguments[2]), arguments[3] == "1",
+                                  arguments[4] == "1"));
   const auto got = out.Read();
   int wrong = 0;
   for (int i = 0; i < rows * rows; ++i) {

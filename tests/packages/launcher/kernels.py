@@ -111,3 +111,15 @@ def copy_rows(source, out):
     row = tl.program_id(0)
     view = getattr(tl, "make_tensor_descriptor")(source + row * 64, [1, 64], [64, 1], [1, 64])
     tl.store(out + row * 64 + tl.arange(0, 64)[None, :], view.load([0, 0]))
+
+
+@triton.jit
+def double(x):
+    return 2 * x
+
+
+@triton.autotune([triton.Config({"BLOCK": 8}), triton.Config({"BLOCK": 16})], key=[])
+@triton.heuristics({"EXTRA": lambda args: 1})
+@triton.jit
+def decorated(out, BLOCK: tl.constexpr, EXTRA: tl.constexpr, HUGE: tl.constexpr = 3 << 70):
+    tl.store(out, double(BLOCK) + EXTRA + (HUGE >> 70))

@@ -32,6 +32,9 @@ enum class DType : std::uint8_t {
   kFloat8E4B15,     // tl.float8e4b15
 };
 
+static_assert(static_cast<int>(DType::kFloat64) ==
+              static_cast<int>(rt::DataType::kFloat64));
+
 // A pointer whose element type is known at run time. A null address is None.
 class Pointer {
  public:
