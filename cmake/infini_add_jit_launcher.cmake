@@ -13,8 +13,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 #     [NAME <c++ name>] [NAMESPACE <c++ namespace>]
 #     [CONSTANTS <name>=<value>...] [OPTIONS <name>=<value>...]
 #     [FROM_CALLER <name>...] [DO_NOT_SPECIALIZE <name>...] [NO_AUTOTUNE]
-#     [SIGNATURES <signature>...] [ENVIRONMENT <name>=<value>...]
-#     [DEVICE <device>] [NO_JIT])
+#     [SIGNATURES <signature>...] [RECORDING <file>...]
+#     [ENVIRONMENT <name>=<value>...] [DEVICE <device>] [NO_JIT])
 function(infini_add_jit_launcher target)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     _infini_build_message(

@@ -30,9 +30,12 @@ def write_if_changed(path: Path, content: str | bytes) -> None:
 def read_text(path: Path) -> str:
     """Give a small file's text, however it was saved; or nothing, if it cannot be read."""
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes())
     except OSError:
         return ""
+
+
+def decode(data: bytes) -> str:
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
 

@@ -31,6 +31,7 @@ function(_infini_build_read_launcher_call count)
     FROM_CALLER
     DO_NOT_SPECIALIZE
     SIGNATURES
+    RECORDING
     ENVIRONMENT
   )
   set(keywords ${single} ${multiple} ${flags})
@@ -47,12 +48,7 @@ function(_infini_build_read_launcher_call count)
     set(word "${_infini_build_argument_${index}}")
     math(EXPR index "${index} + 1")
     _infini_build_json(item "${word}")
-    if(word STREQUAL "RECORDING")
-      _infini_build_message(
-        FATAL_ERROR
-        "RECORDING is not supported.\n  List the variants in SIGNATURES."
-      )
-    elseif(word IN_LIST keywords)
+    if(word IN_LIST keywords)
       set(keyword ${word})
       list(APPEND seen ${word})
       if(word IN_LIST flags)
@@ -110,10 +106,10 @@ function(_infini_build_check_launcher_call variable)
       problem
       "There is no file ${kernel_file} (given as SOURCE).\n  Check the name. A relative path starts at this CMakeLists.txt."
     )
-  elseif(call_NO_JIT AND NOT "SIGNATURES" IN_LIST call_keywords)
+  elseif(call_NO_JIT AND NOT call_keywords MATCHES "SIGNATURES|RECORDING")
     set(
       problem
-      "NO_JIT is given with no SIGNATURES, so no call could run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
+      "NO_JIT is given with no SIGNATURES and no RECORDING, so no call could run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
     )
   elseif("${call_KERNEL}${call_NAME}" MATCHES "[][ /\\\\;$<>\"'.-]")
     set(

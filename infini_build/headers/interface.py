@@ -118,7 +118,13 @@ DRIVER = Interface(
 
 # The launcher has its own copy of both, with more: an installed InfiniRT may have less.
 LAUNCHER_RUNTIME = RUNTIME._replace(
-    calls=RUNTIME.calls | {"ThreadExchangeStreamCaptureMode": "StreamCaptureMode* mode"}
+    types=RUNTIME.types | {"StreamCaptureStatus": "StreamCaptureStatus"},
+    calls=RUNTIME.calls
+    | {
+        "ThreadExchangeStreamCaptureMode": "StreamCaptureMode* mode",
+        "StreamIsCapturing": "Stream stream, StreamCaptureStatus* status",
+        "GetLastError": "",
+    },
 )
 LAUNCHER_DRIVER = DRIVER._replace(
     calls=DRIVER.calls | {"GetErrorString": "Result result, const char** text"}

@@ -1,5 +1,6 @@
 """Packs the worker as a zip application, which any Python with Triton can run."""
 
+import hashlib
 import io
 import zipfile
 
@@ -18,8 +19,7 @@ main()
 """
 
 
-def worker_archive() -> bytes:
-    """The same bytes for the same sources: they are part of every cache key."""
+def _members() -> dict[str, bytes]:
     worker = files.PACKAGE / "worker"
     members = {"__main__.py": _MAIN.encode()}
     for path in sorted(worker.rglob("*.py")):
@@ -27,8 +27,19 @@ def worker_archive() -> bytes:
     for name in HEADERS:
         places = (worker / "cpu" / name, files.NATIVE / "include/infini/rt/support" / name)
         members[f"{_PACKAGE}/cpu/{name}"] = next(p for p in places if p.is_file()).read_bytes()
+    return members
+
+
+def cpu_translator() -> bytes:
+    """A hash of our code that decides a CPU variant. Triton alone decides a GPU's."""
+    parts = [data for name, data in _members().items() if name.startswith(f"{_PACKAGE}/cpu/")]
+    return hashlib.sha256(b"\0".join(parts)).digest()
+
+
+def worker_archive() -> bytes:
+    """The same bytes for the same sources, so that nothing is rebuilt for it."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in members.items():
+        for name, data in _members().items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

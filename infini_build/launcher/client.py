@@ -18,6 +18,10 @@ from infini_build.worker.job import Description, Job
 _OUTPUT_TAIL = 2000
 
 
+class UnfitError(BuildError):
+    """The kernel or the assembler refused a variant's constants."""
+
+
 @dataclass(frozen=True)
 class WorkerCommand:
     python: str
@@ -51,7 +55,7 @@ class Worker:
                 + (f" It printed:\n{printed}" if printed else "")
             ) from None
         if verdict != protocol.OK:
-            raise BuildError(payload.decode())
+            raise (UnfitError if verdict == protocol.UNFIT else BuildError)(payload.decode())
         return payload
 
     def describe(self) -> Description:

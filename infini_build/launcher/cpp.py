@@ -6,7 +6,10 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from infini_build.worker.signature import TYPES, Default, DType
+from infini_build.worker.job import Rule
+from infini_build.worker.signature import TYPES, Default, DType, parse_item
+
+DETAIL = "::infini::jit::detail"
 
 _KEYWORDS = """
 alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -80,3 +83,56 @@ def literal(value: object) -> tuple[str, str]:
             "::infini::jit::detail::Value{::infini::jit::detail::Kind::kDefault}",
         )
     return "::std::nullptr_t", "nullptr"
+
+
+def value(constant: object) -> str:
+    """A constant, as a detail::Value."""
+    kind, text = literal(constant)
+    return text if constant is Default.VALUE else f"ToValue<true>({kind}{{{text}}})"
+
+
+def rule(facts: Rule) -> str:
+    annotation = parse_item(facts.annotation) if facts.annotation else None
+    flags = {
+        "kAligns": facts.aligns,
+        "kFoldsOne": facts.folds_one,
+        "kAlignsFalse": facts.aligns_false,
+        "kBoundsRange": facts.bounds_range,
+        "kPointerType": annotation is not None and annotation.pointer,
+    }
+    members = [" | ".join(f"{DETAIL}::{flag}" for flag, on in flags.items() if on) or "0"]
+    members += [dtype(annotation.type)] if annotation else []
+    return f"{{{', '.join(members)}}}"
+
+
+class Unit:
+    """The definitions of one generated source. Their names suit a unity build."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._sections: list[str] = []
+
+    def __str__(self) -> str:
+        return "\n\n".join(self._sections)
+
+    def name(self, name: str) -> str:
+        return f"{self._prefix}_{name}"
+
+    def add(self, text: str) -> None:
+        self._sections.append(text)
+
+    def define(self, head: str, items: list[str], depth: int = 1) -> None:
+        lines = "".join(f"    {item},\n" for item in items)
+        self.add(f"{head} = {'{' * depth}\n{lines}{'}' * depth};")
+
+    def record(self, kind: str, name: str, members: list[str]) -> str:
+        """Give its address."""
+        self.define(f"const {kind} {self.name(name)}", members)
+        return f"&{self.name(name)}"
+
+    def table(self, kind: str, name: str, items: list[str]) -> str:
+        """Give its Span. C++ has no empty arrays."""
+        if not items:
+            return "{}"
+        self.define(f"const {kind} {self.name(name)}[]", items)
+        return f"{{{self.name(name)}, {len(items)}}}"

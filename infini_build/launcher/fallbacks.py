@@ -1,32 +1,38 @@
 """The variants that let a NO_JIT program run on an odd size or address."""
 
-from infini_build.worker.job import Argument
-from infini_build.worker.signature import Item, join_items, parse_item, split_items
+from collections.abc import Sequence
+
+from infini_build.worker.job import Rule
+from infini_build.worker.signature import Item, parse_item
+
+Items = tuple[str, ...]
 
 
-def _shared(column: tuple[Item | str, ...]) -> Item | str:
+def _shared(column: tuple[Item | str, ...]) -> str:
     first = column[0]
     if isinstance(first, str):
         return first
     items = [item for item in column if isinstance(item, Item)]
-    return first._replace(
-        aligned=all(item.aligned for item in items),
-        one=all(item.one for item in items),
-        bounded=all(item.bounded for item in items),
+    return str(
+        first._replace(
+            aligned=all(item.aligned for item in items),
+            one=all(item.one for item in items),
+            bounded=all(item.bounded for item in items),
+        )
     )
 
 
-def fallback_signatures(signatures: list[str], arguments: list[Argument]) -> list[str]:
+def fallbacks(variants: list[Items], rules: Sequence[Rule | None]) -> list[tuple[Items, Items]]:
     """For each set of types and constants: the hints that all its variants share, and none."""
-    families: dict[str, list[list[Item | str]]] = {}
-    for signature in signatures:
+    families: dict[Items, list[list[Item | str]]] = {}
+    for texts in variants:
         items: list[Item | str] = [
-            text if argument.rule is None else parse_item(text)
-            for argument, text in zip(arguments, split_items(signature), strict=True)
+            text if rule is None else parse_item(text)
+            for rule, text in zip(rules, texts, strict=True)
         ]
-        plain = join_items([item if isinstance(item, str) else item.plain() for item in items])
+        plain = tuple(item if isinstance(item, str) else str(item.plain()) for item in items)
         families.setdefault(plain, []).append(items)
-    found = []
-    for plain, members in families.items():
-        found += [join_items(list(map(_shared, zip(*members, strict=True)))), plain]
-    return [signature for signature in dict.fromkeys(found) if signature not in signatures]
+    return [
+        (tuple(map(_shared, zip(*members, strict=True))), plain)
+        for plain, members in families.items()
+    ]

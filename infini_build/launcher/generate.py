@@ -1,7 +1,6 @@
 """The build step of one launcher: describe its kernel, compile its variants, write its C++."""
 
 import dataclasses
-import hashlib
 import os
 import re
 from collections.abc import Callable
@@ -9,24 +8,29 @@ from pathlib import Path
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher.client import Worker, WorkerCommand, start_worker
-from infini_build.launcher.fallbacks import fallback_signatures
+from infini_build.launcher import digests
+from infini_build.launcher.client import UnfitError, Worker, WorkerCommand, start_worker
 from infini_build.launcher.header import render_header
-from infini_build.launcher.source import Compilation, Variant, render_source
+from infini_build.launcher.layout import lay_out
+from infini_build.launcher.recording import Recorded, read_recordings
+from infini_build.launcher.selection import Selection, Wanted, Winner, find_winners
+from infini_build.launcher.source import Compilation, Contents, Variant, render_source
 from infini_build.launcher.spec import Spec
 from infini_build.worker.job import Description
+from infini_build.worker.signature import split_signature
 
 Report = Callable[[str], None]
 
 
-def _compile_all(spec: Spec, worker: Worker, target: str, report: Report) -> list[Variant]:
-    given = list(dict.fromkeys(map(worker.resolve, spec.signatures)))
-    added = fallback_signatures(given, worker.describe().arguments) if spec.no_jit else []
-    count = len(given) + len(added)
-    total = count * len(spec.device.targets)
+def _compile_all(
+    spec: Spec, worker: Worker, target: str, wanted: list[Wanted], report: Report
+) -> list[Variant]:
+    total = len(wanted) * len(spec.device.targets)
     variants = []
-    for number, signature in enumerate(
-        given + added, count * spec.device.targets.index(target) + 1
+    unfit: dict[str, BuildError] = {}
+    served = {""}
+    for number, (signature, origin) in enumerate(
+        wanted, len(wanted) * spec.device.targets.index(target) + 1
     ):
         report(
             f"{spec.job.name}: variant {number} of {total}, {total - number} left: "
@@ -34,12 +38,45 @@ def _compile_all(spec: Spec, worker: Worker, target: str, report: Report) -> lis
         )
         try:
             variants.append(Variant(target, signature, worker.compile(signature)))
+            served.add(origin)
         except BuildError as error:
-            why = ", which NO_JIT adds for odd sizes and addresses" if signature in added else ""
-            raise BuildError(
-                f"{error}\n  while compiling [{signature}] for {target}{why}"
-            ) from None
+            why = f", for {origin}" if origin else ", which NO_JIT adds for odd sizes and addresses"
+            why = "" if signature in origin else why
+            failure = BuildError(f"{error}\n  while compiling [{signature}] for {target}{why}")
+            # A kernel may refuse some configs, or some results of its heuristics.
+            if not isinstance(error, UnfitError) or not split_signature(signature)[1]:
+                raise failure from None
+            unfit.setdefault(origin, failure)
+            report(f"{spec.job.name}: left out, since {str(error).splitlines()[0]}")
+    for origin in unfit.keys() - served:
+        raise unfit[origin]
     return variants
+
+
+def _read_recorded(spec: Spec, report: Report) -> Recorded:
+    recorded = read_recordings(spec.recordings, spec.job.name)
+    if spec.recordings and not recorded.calls and not spec.signatures:
+        message = (
+            f"{', '.join(map(str, spec.recordings))} has no call of {spec.job.name}; it has: "
+            f"{', '.join(sorted(recorded.kernels)) or 'none'}."
+        )
+        if spec.no_jit:
+            raise BuildError(
+                f"{message}\n  With NO_JIT, no call could run. Record one, or add SIGNATURES."
+            )
+        report(f"warning: {message}")
+    return recorded
+
+
+def _check_pruned(spec: Spec, description: Description, target: str, won: list[Winner]) -> None:
+    plan = description.plan
+    if spec.no_jit and plan.pruned and len(plan.configs) > 1 and not won:
+        raise BuildError(
+            f"{description.path}:{description.line}: {spec.job.kernel} prunes its configs in "
+            f"Python, which NO_JIT rules out, and no winner is recorded for {target}.\n"
+            "  Run it there with INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and give "
+            "that file as RECORDING; or add NO_AUTOTUNE."
+        )
 
 
 def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilation:
@@ -51,10 +88,14 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
         triton=first.triton,
         fingerprints={target: d.fingerprint for target, d in descriptions.items()},
         toolkit_environment=spec.job.toolkit_environment if spec.device.embed_paths else {},
-    ).encode()
-    digest = hashlib.sha256(b"\0".join([job, spec.archive.read_bytes(), first.compiler.encode()]))
-    library_path = os.pathsep.join(spec.device.library_path) if spec.device.embed_paths else ""
-    return Compilation(job, digest.hexdigest(), spec.python, library_path)
+    )
+    return Compilation(
+        job=job.encode(),
+        digest=digests.variant_digest(job, list(descriptions.values())),
+        environment=digests.digest(job.environment, job.toolkit_environment, job.backend),
+        python=spec.python,
+        library_path=os.pathsep.join(spec.device.library_path) if spec.device.embed_paths else "",
+    )
 
 
 def _depfile(output: Path, inputs: list[str]) -> str:
@@ -66,32 +107,40 @@ def _depfile(output: Path, inputs: list[str]) -> str:
 
 def generate(spec: Spec, report: Report) -> None:
     command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
+    recorded = _read_recorded(spec, report)
     descriptions = {}
+    winners = {}
     variants = []
     # A kernel's file may ask Triton about the target, so each target imports it afresh.
     for target in spec.device.targets:
         with start_worker(command, spec.job, target) as worker:
-            variants += _compile_all(spec, worker, target, report)
-            # Last, since compiling can import more of the project.
-            descriptions[target] = worker.describe()
+            description = worker.describe()
+            winners[target] = find_winners(recorded, description, target, report)
+            _check_pruned(spec, description, target, winners[target])
+            wanted = Selection(spec, description, winners[target], worker.resolve).choose(recorded)
+            variants += _compile_all(spec, worker, target, wanted, report)
+            # Compiling can import more of the project.
+            descriptions[target] = worker.describe() if wanted else description
             if printed := worker.printed().strip():
                 report(printed)
-    first, *others = descriptions.values()
-    if any(other.arguments != first.arguments for other in others):
-        raise BuildError(
-            f"{first.path}:{first.line}: {spec.job.kernel} has different parameters for different "
-            "architectures.\n  Give it one list, or build each architecture in its own directory."
-        )
 
-    data_path = spec.source.with_suffix(".bin")
-    compilation = None if spec.no_jit else _compilation(spec, descriptions)
-    source, data = render_source(spec, first.arguments, variants, compilation, data_path)
-    inputs = sorted(
-        {path for description in descriptions.values() for path in description.dependencies}
+    described = list(descriptions.values())
+    layout = lay_out(spec.job.kernel, described)
+    won = [sorted({winner.config for winner in found}) for found in winners.values()]
+    contents = Contents(
+        layout=layout,
+        plans={target: (d.plan, winners[target]) for target, d in descriptions.items()},
+        tuning_digest=digests.tuning_digest(spec.job, described, [spec.no_jit, won]),
+        variants=variants,
+        compilation=None if spec.no_jit else _compilation(spec, descriptions),
     )
-    files.write(spec.source.with_suffix(".d"), _depfile(spec.source, inputs))
+    data_path = spec.source.with_suffix(".bin")
+    source, data = render_source(spec, contents, data_path)
+    inputs = {path for description in described for path in description.dependencies}
+    inputs.update(map(str, spec.recordings))
+    files.write(spec.source.with_suffix(".d"), _depfile(spec.source, sorted(inputs)))
     files.write(data_path, data)
     # Callers are recompiled only if the kernel's parameters changed.
-    files.write_if_changed(spec.header, render_header(spec, first))
+    files.write_if_changed(spec.header, render_header(spec, layout))
     # Last and always: the build tool takes this file as proof of the whole step.
     files.write(spec.source, source)

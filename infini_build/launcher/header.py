@@ -4,11 +4,11 @@ import hashlib
 from typing import NamedTuple
 
 from infini_build.launcher import cpp
+from infini_build.launcher.layout import Layout
 from infini_build.launcher.spec import Spec
-from infini_build.worker.job import Argument, Description, Rule
-from infini_build.worker.signature import is_float, parse_constant, parse_item
+from infini_build.worker.job import Argument, Rule
+from infini_build.worker.signature import is_float, parse_constant
 
-_DETAIL = "::infini::jit::detail"
 _STATUS = "::infini::jit::Status"
 
 _HEADER = """\
@@ -38,7 +38,7 @@ struct {name}_meta {{{meta_fields}
 }};
 
 INFINI_JIT_INLINE auto {pack}([[maybe_unused]] const {name}_args& {args}) {{
-  {detail}::Call<{count}, {constant_count}> {call};{additions}
+  {detail}::Call<{count}, {constant_count}{decoration}> {call};{additions}
   return {call};
 }}
 
@@ -55,7 +55,10 @@ INFINI_JIT_INLINE {status} {name}(
     const {name}_args& {args}) noexcept {{
   return {pack}({args}).Launch(
       {detail}::{symbol}, {grid}, {stream}.handle,
-      [&] {{ return {name}_meta{{{meta_values}}}; }});
+      [&]([[maybe_unused]] const {detail}::Value* {computed},
+          [[maybe_unused]] const {detail}::Value* {tuned}) {{
+        return {name}_meta{{{meta_values}}};
+      }});
 }}
 
 template <typename {Grid} = ::infini::jit::Grid,{template_parameters}
@@ -96,20 +99,6 @@ def kernel_symbol(spec: Spec) -> str:
     return f"infini_jit_{digest[:16]}"
 
 
-def _rule(rule: Rule) -> str:
-    annotation = parse_item(rule.annotation) if rule.annotation else None
-    flags = {
-        "kAligns": rule.aligns,
-        "kFoldsOne": rule.folds_one,
-        "kAlignsFalse": rule.aligns_false,
-        "kBoundsRange": rule.bounds_range,
-        "kPointerType": annotation is not None and annotation.pointer,
-    }
-    members = [" | ".join(f"{_DETAIL}::{flag}" for flag, on in flags.items() if on) or "0"]
-    members += [cpp.dtype(annotation.type)] if annotation else []
-    return f"{{{', '.join(members)}}}"
-
-
 def _expectation(rule: Rule | None) -> str:
     if rule is None:
         return "a number, a bool, a string, an infini::jit::DType or nullptr: it is a constant."
@@ -126,10 +115,10 @@ def _checks(field: _Field, launcher: str, usage: str) -> str:
     name, rule, default = field.argument
     kind = field.type_parameter
     checks = {} if default else {f"kGiven<{kind}>": f"the argument '{name}' is missing. {usage}"}
-    test = f"IsConstant<{kind}>()" if rule is None else f"IsArgument<{kind}>({_rule(rule)})"
+    test = f"IsConstant<{kind}>()" if rule is None else f"IsArgument<{kind}>({cpp.rule(rule)})"
     checks[test] = f"the argument '{name}' must be {_expectation(rule)}"
     return "".join(
-        f"\n  static_assert({_DETAIL}::{test},\n                "
+        f"\n  static_assert({cpp.DETAIL}::{test},\n                "
         f"{cpp.string(f'{launcher}: {message}')});"
         for test, message in checks.items()
     )
@@ -143,14 +132,16 @@ def _declaration(field: _Field) -> str:
 
 
 def _addition(field: _Field, call: str, args: str) -> str:
-    rule = f", {_rule(field.argument.rule)}" if field.argument.rule else ""
+    rule = f", {cpp.rule(field.argument.rule)}" if field.argument.rule else ""
     return f"\n  {call}.Add({args}.{field.name}{rule});"
 
 
-def render_header(spec: Spec, description: Description) -> str:
+def render_header(spec: Spec, layout: Layout) -> str:
     # The kernel's names come first, and ours give way to them.
     taken = {f"{spec.name}_args", f"{spec.name}_meta"}
-    wanted = [*(argument.name for argument in description.arguments), *description.constants]
+    computed = [argument.name for argument in layout.computed]
+    derived = list(dict.fromkeys([*computed, *layout.tuned]))
+    wanted = [*(argument.name for argument in layout.arguments), *layout.constants, *derived]
 
     def claim(name: str, *, own: bool = True) -> str:
         others = [other for other in wanted if own or other != name]
@@ -160,8 +151,11 @@ def render_header(spec: Spec, description: Description) -> str:
 
     names = {name: claim(name, own=False) for name in wanted}
     taken.add(spec.name)
-    fields = [_Field(a, names[a.name], claim(f"{a.name}_type")) for a in description.arguments]
-    own = {name: claim(name) for name in ("grid", "stream", "args", "call", "info")}
+    fields = [_Field(a, names[a.name], claim(f"{a.name}_type")) for a in layout.arguments]
+    own = {
+        name: claim(name)
+        for name in ("grid", "stream", "args", "call", "info", "computed", "tuned")
+    }
     own |= {
         "Grid": claim("GridType"),
         "Extra": claim("Extra"),
@@ -170,14 +164,16 @@ def render_header(spec: Spec, description: Description) -> str:
     args = own["args"]
     constants = [field for field in fields if field.is_constant]
     fixed = {
-        names[name]: cpp.literal(parse_constant(text))
-        for name, text in description.constants.items()
+        names[name]: cpp.literal(parse_constant(text)) for name, text in layout.constants.items()
     }
-    usage = (
-        f"The call is ({', '.join(['grid', 'stream', *(a.name for a in description.arguments)])})."
-    )
+    usage = f"The call is ({', '.join(['grid', 'stream', *(a.name for a in layout.arguments)])})."
     macros = [name for name in dict.fromkeys([*names.values(), spec.name]) if name != "defined"]
     symbol = kernel_symbol(spec)
+    meta = {field.name: f"{args}.{field.name}" for field in constants}
+    for name in derived:
+        array, places = ("computed", computed) if name in computed else ("tuned", layout.tuned)
+        meta[names[name]] = f"::infini::jit::Constant({own[array]}[{places.index(name)}])"
+    sizes = f"{len(layout.inputs)}, {len(computed) + len(layout.keys)}"
 
     return _HEADER.format(
         **own,
@@ -186,7 +182,7 @@ def render_header(spec: Spec, description: Description) -> str:
         symbol=symbol,
         namespace=spec.namespace,
         name=spec.name,
-        detail=_DETAIL,
+        detail=cpp.DETAIL,
         status=_STATUS,
         count=len(fields),
         constant_count=len(constants),
@@ -197,15 +193,19 @@ def render_header(spec: Spec, description: Description) -> str:
             f"\n  static constexpr {kind} {name} = {value};"
             for name, (kind, value) in fixed.items()
         )
-        + "".join(f"\n  ::infini::jit::Constant {field.name};" for field in constants),
-        meta_values=", ".join(f"{args}.{field.name}" for field in constants),
-        additions="".join(_addition(field, own["call"], args) for field in fields),
+        + "".join(f"\n  ::infini::jit::Constant {name};" for name in meta),
+        meta_values=", ".join(meta.values()),
+        decoration=f", {cpp.DETAIL}::Decorated<{sizes}>" if layout.decorated else "",
+        additions="".join(_addition(field, own["call"], args) for field in fields)
+        + "".join(f"\n  {own['call']}.AddInput({args}.{names[n]});" for n in layout.inputs),
         template_parameters="".join(
-            f"\n          typename {f.type_parameter} = {_DETAIL}::Omitted," for f in fields
+            f"\n          typename {f.type_parameter} = {cpp.DETAIL}::Omitted," for f in fields
         ),
         types="".join(f"{field.type_parameter}, " for field in fields[:1]),
         parameters="".join(f"\n    const {f.type_parameter}& {f.name} = {{}}," for f in fields),
         checks="".join(_checks(field, spec.job.name, usage) for field in fields),
         too_many=cpp.string(f"{spec.job.name}: too many arguments. {usage}"),
-        assignments="".join(f"\n  {_DETAIL}::Assign({args}.{f.name}, {f.name});" for f in fields),
+        assignments="".join(
+            f"\n  {cpp.DETAIL}::Assign({args}.{f.name}, {f.name});" for f in fields
+        ),
     )

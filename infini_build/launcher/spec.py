@@ -36,6 +36,7 @@ class Spec:
     name: str
     job: Job
     signatures: list[str]
+    recordings: list[Path]
     no_jit: bool
     python: str
     device: DeviceSettings
@@ -130,6 +131,7 @@ def read_spec(path: Path) -> Spec:
         name=name,
         job=job,
         signatures=call.get("SIGNATURES", []),
+        recordings=[Path(fields["search_path"][0], name) for name in call.get("RECORDING", [])],
         no_jit="NO_JIT" in call,
         python=fields["python"],
         device=device,

@@ -1,19 +1,23 @@
 """Turns a signature into a call of the kernel, and that call back into a signature."""
 
+import contextlib
+import itertools
 from typing import Any, NamedTuple
 
 from . import triton_api
-from .interface import Interface
+from .interface import Interface, listing
 from .job import Argument, Rule
 from .signature import (
     Default,
     Item,
     constant_text,
+    fixed_text,
     is_float,
     join_items,
+    named_items,
     parse_constant,
     parse_item,
-    split_items,
+    split_signature,
 )
 from .triton_api import Call, FakePointer, Toolchain
 
@@ -25,20 +29,17 @@ class Bound(NamedTuple):
     call: Call
     # In Triton's own words: hints that it would not use are gone.
     items: list[Item | str]
+    computed: dict[str, Item | str]
+    tuned: dict[str, Item | str]
 
     @property
     def signature(self) -> str:
-        return join_items(self.items)
-
-    @property
-    def passed(self) -> dict[int, Item]:
-        """The kernel's parameters, by their place among the launcher's arguments."""
-        return {
-            i: item for i, item in enumerate(self.items) if isinstance(item, Item) and item.passed
-        }
+        return join_items([*self.items, *named_items(self.computed | self.tuned)])
 
 
 def _family(item: Item) -> str:
+    if item.block:
+        return "descriptor"
     if item.pointer or item.type == "None":
         return "pointer"
     return "float" if is_float(item.type) else "integer"
@@ -53,6 +54,8 @@ def _example(item: Item, rule: Rule, parameter: Any) -> object:
         item = item._replace(type=forced.type, pointer=forced.pointer)
     if item.type == "None":
         return None
+    if item.block:
+        return triton_api.fake_descriptor(item)
     if item.pointer:
         return FakePointer(item)
     if item.type == "i1":
@@ -73,47 +76,100 @@ def _example(item: Item, rule: Rule, parameter: Any) -> object:
 def _value(argument: Argument, text: str | None, interface: Interface) -> object:
     parameter = interface.parameters.get(argument.name)
     if text is None:
-        return parse_constant(argument.default or "")
+        return parse_constant(argument.default or "default")
+    derived = argument.name in interface.derived
     if argument.rule is not None:
+        # A heuristic's result may be known as a number, and not only as a type.
+        with contextlib.suppress(ValueError):
+            if derived and isinstance(number := parse_constant(text), int | float):
+                return number
         return _example(parse_item(text), argument.rule, parameter)
     value = parse_constant(text)
-    if constant_text(value) is None or (value is Default.VALUE and argument.default != text):
+    spelled = fixed_text(value) if derived else constant_text(value)
+    if spelled is None or (value is Default.VALUE and argument.default != text):
         raise ValueError(f"no call can pass {text}. Give such a value in CONSTANTS.")
     return value
 
 
-def bind(signature: str, function: Any, interface: Interface, toolchain: Toolchain) -> Bound:
+def _read(signature: str, interface: Interface) -> dict[str, object]:
+    """The value of each launcher argument, and of each name that the signature gives."""
     arguments = interface.arguments
-    texts: list[str | None] = [*split_items(signature)]
-    if len(texts) > len(arguments) or any(a.default is None for a in arguments[len(texts) :]):
+    try:
+        positional, named = split_signature(signature)
+    except ValueError as error:
+        raise interface.error(f'cannot take the signature "{signature}":\n  {error}') from None
+    count = len(positional)
+    if count > len(arguments) or any(a.default is None for a in arguments[count:]):
         raise interface.error(
-            f'takes {len(arguments)} arguments, but the signature "{signature}" has {len(texts)}.\n'
+            f'takes {len(arguments)} arguments, but the signature "{signature}" has {count}.\n'
             f"  Give one item for each of: {', '.join(a.name for a in arguments)}."
         )
-    texts += [None] * (len(arguments) - len(texts))
+    for name in named.keys() - interface.derived.keys():
+        raise interface.error(
+            f'has no heuristic or config that sets {name} (in the signature "{signature}").'
+            + listing("The names that they set", name, interface.derived)
+        )
+    texts = [*itertools.zip_longest(arguments, positional)]
+    texts += [(interface.derived[name], text) for name, text in named.items()]
     given = {}
-    for argument, text in zip(arguments, texts, strict=True):
+    for argument, text in texts:
         try:
             given[argument.name] = _value(argument, text, interface)
         except ValueError as error:
             raise interface.error(
                 f'cannot take {argument.name} from the signature "{signature}":\n  {error}'
             ) from None
+    return given
 
+
+def bind(signature: str, function: Any, interface: Interface, toolchain: Toolchain) -> Bound:
+    """A parameter that a decorator sets, and the signature does not, takes its default or 1."""
+    given = _read(signature, interface)
     known = interface.constants | given
-    values = {
-        name: parameter.default if known[name] is Default.VALUE else known[name]
-        for name, parameter in interface.parameters.items()
-    }
+    values = {}
+    for name, parameter in interface.parameters.items():
+        value = known.get(name, Default.VALUE if parameter.has_default else 1)
+        values[name] = parameter.default if value is Default.VALUE else value
     options = interface.options | {name: given[name] for name in given.keys() - values.keys()}
     for name, value in options.items():
         interface.check_option(name, value)
     usable = {name: options[name] for name in options.keys() & interface.usable_options}
     call = toolchain.bind(function, values, usable)
-    items: list[Item | str] = [
-        str(constant_text(given[name]))
-        if rule is None
-        else triton_api.read_item(call, interface.parameters[name].num, name)
-        for name, rule, _ in arguments
-    ]
-    return Bound(call, items)
+
+    def item(argument: Argument) -> Item | str:
+        name = argument.name
+        if argument.rule is None:
+            return str(fixed_text(given[name]))
+        return triton_api.read_item(call, interface.parameters[name].num, name)
+
+    named = {name: item(interface.derived[name]) for name in given if name in interface.derived}
+    return Bound(
+        call,
+        list(map(item, interface.arguments)),
+        {name: named[name] for name in interface.computed if name in named},
+        {name: value for name, value in named.items() if name not in interface.computed},
+    )
+
+
+def passed_items(bound: Bound, interface: Interface) -> dict[int, Item]:
+    """The compiled kernel's parameters, in its order, by their place in the signature."""
+    names = [*(argument.name for argument in interface.arguments), *bound.computed]
+    items = [*bound.items, *bound.computed.values()]
+    places = [names.index(name) for name in interface.parameters if name in names]
+    return {i: item for i in places if isinstance(item := items[i], Item) and item.passed}
+
+
+def pruner_arguments(call: str, interface: Interface) -> dict[str, object]:
+    """Read NAME=VALUE items, where a pointer is its type, @ and its address."""
+    values = {name: p.default for name, p in interface.parameters.items() if p.has_default}
+    values = {name: value for name, value in values.items() if name not in interface.tuned}
+    values |= interface.options | interface.constants
+    for name, text in split_signature(call)[1].items():
+        if text.startswith("*"):
+            kind, _, address = text.partition("@")
+            values[name] = triton_api.PrunerTensor(parse_item(kind), int(address))
+        elif text.startswith("tensordesc"):
+            values[name] = triton_api.fake_descriptor(parse_item(text))
+        elif (value := parse_constant(text)) is not Default.VALUE:
+            values[name] = value
+    return {name: triton_api.to_triton(value) for name, value in values.items()}

@@ -14,6 +14,22 @@ from .sources import is_installed, is_standard
 _OUTPUT_LINES = 15
 _OUTPUT_WIDTH = 300
 
+NO_CARD = (
+    "Kernels are compiled with no card in sight. Let the file take that fact from Triton's "
+    "target, or from a variable that you set with ENVIRONMENT."
+)
+
+
+def probes_hardware(text: str) -> bool:
+    words = r"cuda|nvidia|gpu|\bhip|rocm|nvml|device|driver|accelerator"
+    return re.search(words, text, re.IGNORECASE) is not None
+
+
+def is_unfit_config(error: BaseException) -> bool:
+    """The failures for which Triton's tuner passes over a config."""
+    kinds = {"CompileTimeAssertionFailure", "OutOfResources", "PTXASError"}
+    return any(type(cause).__name__ in kinds for cause in _causes(error))
+
 
 def output_size() -> int:
     return os.fstat(2).st_size
@@ -24,7 +40,7 @@ def _output_since(start: int) -> str:
     return os.pread(2, max(output_size() - start, 0), start).decode(errors="replace")
 
 
-def _at(path: str, line: int, message: str) -> str:
+def at(path: str, line: int, message: str) -> str:
     code = linecache.getline(path, line).strip()
     return f"{path}:{line}: {message}" + (f"\n    {code}" if code else "")
 
@@ -39,9 +55,9 @@ def _is_tritons(path: str) -> bool:
     return Path(path).is_relative_to(triton_api.DIRECTORY)
 
 
-def explain_import(error: BaseException) -> str:
+def explain_exception(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename:
-        return _at(error.filename, error.lineno or 1, f"{type(error).__name__}: {error.msg}")
+        return at(error.filename, error.lineno or 1, f"{type(error).__name__}: {error.msg}")
     message = f"{type(error).__name__}: {error}"
     frames = [
         (frame.filename, frame.lineno or 1)
@@ -52,7 +68,7 @@ def explain_import(error: BaseException) -> str:
         and not _is_tritons(frame.filename)
     ]
     own = [frame for frame in frames if not is_installed(Path(frame[0]))] or frames
-    return _at(*own[-1], message) if own else message
+    return at(*own[-1], message) if own else message
 
 
 def explain_compile(error: Exception, kernel: Any, output_start: int) -> str:
@@ -66,7 +82,7 @@ def explain_compile(error: Exception, kernel: Any, output_start: int) -> str:
         # A plain place, or a nest of them with the innermost call first.
         for path, line in re.findall(r'([^"]+\.py)"?:(\d+):\d+', location):
             if not _is_tritons(path):
-                return _at(path, int(line), message)
+                return at(path, int(line), message)
     path, line = triton_api.definition(kernel)
     return f"{path}:{line}: {explain_tool(error, output_start)}"
 
@@ -104,4 +120,4 @@ def _explain_front_end(located: list[Exception], root: BaseException, kernel: An
     else:
         message = f"{type(root).__name__}: {root}"
     calls = "".join(f"\n  called from {path}:{line}" for path, line in reversed(callers))
-    return _at(*place, message) + calls
+    return at(*place, message) + calls

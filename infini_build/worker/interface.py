@@ -3,13 +3,14 @@
 import difflib
 import inspect
 from collections.abc import Iterable
+from types import ModuleType
 from typing import Any
 
 from . import triton_api
 from .failures import KernelError
 from .job import Argument, Job, Rule
 from .signature import TYPES, Default, Item, constant_text, parse_constant
-from .triton_api import FakePointer, Toolchain, Unwrapped
+from .triton_api import FakePointer, Toolchain, Tuner, Unwrapped
 
 # Options of back ends and releases that the Triton at hand may lack.
 _FOREIGN_OPTIONS = frozenset({
@@ -19,6 +20,7 @@ _FOREIGN_OPTIONS = frozenset({
     "ptx_version", "reg_dec_producer", "reg_inc_consumer", "sanitize_overflow", "sched_latency",
     "schedule_hint", "waves_per_eu",
 })  # fmt: skip
+_MOST_ARGUMENTS = 256
 _CPU_OPTIONS = frozenset({"debug", "launch_cooperative_grid", "num_warps", "sanitize_overflow"})
 
 
@@ -31,10 +33,14 @@ def listing(kind: str, wrong: str, names: Iterable[str]) -> str:
 
 
 class Interface:
-    """Which parameters are fixed, which the caller passes, and how Triton treats each."""
+    """Which parameters are fixed, passed or set by a decorator, and how Triton treats each."""
 
-    def __init__(self, job: Job, kernel: Unwrapped, toolchain: Toolchain) -> None:
+    def __init__(
+        self, job: Job, module: ModuleType, kernel: Unwrapped, toolchain: Toolchain
+    ) -> None:
         self._job = job
+        self._module = module
+        self.place = triton_api.definition(kernel.function)
         self._function = kernel.function
         self._toolchain = toolchain
         self.parameters: dict[str, Any] = {p.name: p for p in kernel.function.params}
@@ -46,22 +52,45 @@ class Interface:
         self.constants = {name: self._constant(name, text) for name, text in job.constants.items()}
         # As in Python, an option that is also a parameter sets both.
         self.constants |= {n: v for n, v in self.options.items() if n in self._constexprs()}
-        self._check_decorators(kernel)
+        self._check_function()
         self._check_from_caller(kernel)
+        given = {*self.constants, *self.options, *job.from_caller}
+        self.heuristics = [name for name in kernel.heuristics if name not in given]
+        self.tuner = self._find_tuner(kernel)
+        self.tuned = self.tuner.names if self.tuner else []
+        self._check_derived(kernel, given)
         self._apply_do_not_specialize()
 
         rules = self._probe_rules()
-        self.arguments = [
-            Argument(name, rules.get(name), self._default(parameter))
+        described = {
+            name: Argument(name, rules.get(name), self._default(parameter))
             for name, parameter in self.parameters.items()
-            if name not in self.constants
+        }
+        # What a heuristic or a config sets.
+        self.derived = {
+            name: described.get(name, Argument(name, None, None))
+            for name in [*self.heuristics, *self.tuned]
+        }
+        # Those that every signature names, whatever its config.
+        self.computed = [
+            name for name, rule, _ in self.derived.values() if rule or name in self.heuristics
+        ]
+        self.arguments = [
+            argument
+            for name, argument in described.items()
+            if name not in self.constants and name not in self.derived
         ]
         self.arguments += [
             Argument(name, None, None) for name in job.from_caller if name not in self.parameters
         ]
+        if len(self.arguments) + len(self.computed) > _MOST_ARGUMENTS:
+            raise self.error(
+                f"has more than {_MOST_ARGUMENTS} arguments, which is a launcher's limit.\n"
+                "  Fix some in CONSTANTS."
+            )
 
     def error(self, message: str) -> KernelError:
-        path, line = triton_api.definition(self._function)
+        path, line = self.place
         return KernelError(f"{path}:{line}: {self._job.kernel} {message}")
 
     def _constexprs(self) -> list[str]:
@@ -79,6 +108,8 @@ class Interface:
         try:
             return parse_constant(text)
         except ValueError as error:
+            if function := triton_api.find_function(self._module, text.strip()):
+                return function
             raise self.error(f"cannot take {name} from CONSTANTS:\n  {error}") from None
 
     def _option(self, name: str, text: str) -> object:
@@ -105,21 +136,40 @@ class Interface:
             wanted = "True or False" if isinstance(default, bool) else "a whole number"
             raise self.error(f"is given {name}={value}. That option takes {wanted}.")
 
-    def _check_decorators(self, kernel: Unwrapped) -> None:
+    def _check_function(self) -> None:
         kinds = {p.kind for p in self._function.signature.parameters.values()}
         if kinds & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}:
             raise self.error("takes *args, which a C++ call cannot pass.\n  Name each parameter.")
-        if kernel.tuned and not self._job.no_autotune:
+        if getattr(self._function, "pre_run_hooks", None):
             raise self.error(
-                "uses @triton.autotune, which launchers do not run.\n  Add NO_AUTOTUNE, and give "
-                "its constants in CONSTANTS or in the call."
+                "has a hook from add_pre_run_hook, which only a Python launch can honour.\n"
+                "  Add it only where the kernel is launched from Python."
             )
-        given = {*self.constants, *self.options, *self._job.from_caller}
-        if missing := [name for name in kernel.heuristics if name not in given]:
-            raise self.error(
-                "uses @triton.heuristics, which launchers do not evaluate.\n  Pass those values "
-                f"in the call: FROM_CALLER {' '.join(missing)}"
-            )
+
+    def _find_tuner(self, kernel: Unwrapped) -> Tuner | None:
+        tuners = [layer for layer in kernel.layers if isinstance(layer, Tuner)]
+        if self._job.no_autotune or not tuners:
+            return None
+        if len(tuners) > 1:
+            raise self.error("has @triton.autotune twice.\n  Remove one, or add NO_AUTOTUNE.")
+        return tuners[0]
+
+    def _check_derived(self, kernel: Unwrapped, given: set[str]) -> None:
+        for name in [*self.heuristics, *self.tuned]:
+            if name not in self.parameters and name not in self._option_defaults:
+                raise self.error(
+                    f"has a {'heuristic' if name in self.heuristics else 'config'} that sets "
+                    f"{name}, which is neither a parameter nor an option."
+                    + listing("Its parameters", name, self.parameters)
+                )
+        outer = kernel.layers[: kernel.layers.index(self.tuner)] if self.tuner else []
+        for name in self.tuned:
+            if name in given or any(name in layer for layer in outer if isinstance(layer, dict)):
+                source = "the CMake call" if name in given else "a heuristic"
+                raise self.error(
+                    f"is given {name} by {source} and by @triton.autotune.\n"
+                    "  Leave it to the configs, or add NO_AUTOTUNE."
+                )
 
     def _check_from_caller(self, kernel: Unwrapped) -> None:
         for name in self._job.from_caller:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Source(NamedTuple):
@@ -68,12 +68,35 @@ class Argument(NamedTuple):
     default: str | None  # As a signature spells a constant.
 
 
+class Computed(NamedTuple):
+    """A parameter or an option that C++ works out for each launch."""
+
+    name: str
+    rule: Rule | None
+    node: int
+
+
+class Plan(NamedTuple):
+    """What a kernel's decorators do. Values are spelled as a signature spells a constant."""
+
+    nodes: list[tuple[Any, ...]] = []  # See heuristics/graph.py.
+    computed: list[Computed] = []
+    configs: list[dict[str, str]] = []
+    # Every name that a config sets, with its value in a config that does not.
+    defaults: dict[str, str] = {}
+    keys: dict[str, int] = {}  # Their nodes.
+    reset: list[str] = []
+    restore: list[str] = []
+    pruned: bool = False
+
+
 @dataclass(frozen=True)
 class Description:
     path: str
     line: int
     arguments: list[Argument]
     constants: dict[str, str]
+    plan: Plan
     sources: dict[str, Source]
     entry_module: str
     dependencies: list[str]
@@ -91,6 +114,11 @@ class Description:
             Argument(name, rule and Rule(*rule), default)
             for name, rule, default in fields["arguments"]
         ]
+        plan = Plan(*fields["plan"])
+        fields["plan"] = plan._replace(
+            nodes=list(map(tuple, plan.nodes)),
+            computed=[Computed(name, rule and Rule(*rule), n) for name, rule, n in plan.computed],
+        )
         fields["sources"] = _decode_sources(fields["sources"])
         return cls(**fields)
 

@@ -8,16 +8,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from . import diagnostics, triton_api
-from .binding import Bound, bind
+from . import decorators, diagnostics, triton_api
+from .binding import Bound, bind, passed_items, pruner_arguments
 from .code_objects import parameter_sizes
 from .cpu import build as cpu
-from .failures import KernelError, UnavailableError
+from .failures import KernelError, UnavailableError, UnfitError
 from .interface import Interface, listing
 from .job import Description, Job
 from .record import Binary, write_record
-from .signature import constant_text
+from .signature import Item, constant_text, join_items, named_items
 from .sources import ProjectImporter, is_standard
+
+
+def _parameter_sizes(item: Item, binary: Binary) -> list[int]:
+    """`native/src/descriptor.cc` passes a descriptor in these parts."""
+    if not item.block:
+        return [item.size]
+    rank = len(item.block)
+    if binary.tensor_maps:
+        head = [128]
+    else:
+        head = [8] * (1 + 2 * rank) + [1] * triton_api.descriptor_flags()
+    return head + [4] * rank + [8] * rank
 
 
 class Kernel:
@@ -34,11 +46,13 @@ class Kernel:
         self._toolchain = triton_api.Toolchain(job.backend, target)
         self._importer = ProjectImporter(job)
         self._modules_before = set(sys.modules)
-        unwrapped = self._find(self._import())
-        self._function = unwrapped.function
+        module = self._import()
+        self._unwrapped = self._find(module)
+        self._function = self._unwrapped.function
         with self._explained():
-            self._interface = Interface(job, unwrapped, self._toolchain)
-            self._fingerprint = triton_api.fingerprint(self._function)
+            self._interface = Interface(job, module, self._unwrapped, self._toolchain)
+            constants = self._interface.constants.values()
+            self._fingerprint = triton_api.fingerprint(self._function, constants)
         if job.fingerprints.get(target, self._fingerprint) != self._fingerprint:
             raise UnavailableError(
                 f"in {sys.executable}, {job.kernel} is not the kernel that was built: a package "
@@ -50,8 +64,10 @@ class Kernel:
         try:
             return self._importer.import_entry()
         except (Exception, SystemExit) as error:
-            message = diagnostics.explain_import(error)
+            message = diagnostics.explain_exception(error)
             if not isinstance(error, ImportError):
+                if diagnostics.probes_hardware(message.partition(": ")[2]):
+                    message += f"\n  {diagnostics.NO_CARD}"
                 raise KernelError(message) from None
             raise UnavailableError(
                 f"{message}\n  Check the name, or install it for {sys.executable} "
@@ -86,13 +102,19 @@ class Kernel:
         except (KernelError, UnavailableError):
             raise
         except Exception as error:
-            raise KernelError(diagnostics.explain_compile(error, self._function, start)) from None
+            raise self._failure(error, start) from None
+
+    def _failure(self, error: Exception, output_start: int) -> KernelError:
+        kind = UnfitError if diagnostics.is_unfit_config(error) else KernelError
+        return kind(diagnostics.explain_compile(error, self._function, output_start))
 
     def describe(self) -> Description:
         # Upstream's Triton imports well and knows no DCU. Say so now, not on a compute node.
         if not self._target_works:
             self._check_target()
-        path, line = triton_api.definition(self._function)
+        path, line = self._interface.place
+        with self._explained():
+            plan = decorators.read_plan(self._unwrapped, self._interface)
         constants = {
             name: constant_text(value) for name, value in self._interface.constants.items()
         }
@@ -101,6 +123,7 @@ class Kernel:
             line=line,
             arguments=self._interface.arguments,
             constants={name: text for name, text in constants.items() if text is not None},
+            plan=plan,
             sources=self._importer.sources,
             entry_module=self._importer.entry_module,
             dependencies=self._dependencies(),
@@ -141,6 +164,12 @@ class Kernel:
         with self._explained():
             return self._bind(signature).signature
 
+    def prune(self, call: str) -> str:
+        """Give a line for each config that is worth trying."""
+        with self._explained():
+            kept = decorators.prune(self._interface, pruner_arguments(call, self._interface))
+        return "\n".join(join_items(named_items(config)) for config in kept)
+
     def compile(self, signature: str, key: str) -> bytes:
         with self._explained():
             bound = self._bind(signature)
@@ -149,12 +178,16 @@ class Kernel:
                     f"is specialised here as [{bound.signature}], not as the launcher expects.\n"
                     "  Use the Triton and the environment of the build, or build again."
                 )
-            binary = (
-                self._compile_cpu(bound) if self._job.backend == "cpu" else self._compile_gpu(bound)
-            )
+            passed = passed_items(bound, self._interface)
+            if self._job.backend == "cpu":
+                binary = self._compile_cpu(bound)
+            else:
+                binary = self._compile_gpu(bound, list(passed.values()))
+            if not binary.tensor_maps and any(item.block for item in passed.values()):
+                binary = dataclasses.replace(binary, descriptor_flags=triton_api.descriptor_flags())
         return write_record(
             binary,
-            list(bound.passed),
+            list(passed),
             kernel=self._job.name,
             target=self._target,
             signature=signature,
@@ -184,17 +217,17 @@ class Kernel:
             f"    {cause}\n  {fix},\n  or set INFINI_JIT_PYTHON to a Python that has one."
         )
 
-    def _compile_gpu(self, bound: Bound) -> Binary:
+    def _compile_gpu(self, bound: Bound, passed: list[Item]) -> Binary:
         start = diagnostics.output_size()
         try:
             binary, stages = self._toolchain.compile(bound.call)
         except Exception as error:
-            explained = diagnostics.explain_compile(error, self._function, start)
+            failure = self._failure(error, start)
             if not isinstance(error, triton_api.CompilationError):
                 self._check_target()
-            raise KernelError(explained) from None
+            raise failure from None
         self._target_works = True
-        declared = [item.size for item in bound.passed.values()]
+        declared = [size for item in passed for size in _parameter_sizes(item, binary)]
         actual = parameter_sizes(stages, binary.image, binary.symbol)
         hidden = len(actual) - len(declared)
         unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])

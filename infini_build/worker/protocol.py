@@ -10,9 +10,13 @@ from io import BufferedIOBase
 DESCRIBE = b"describe"
 RESOLVE = b"resolve"
 COMPILE = b"compile"
+PRUNE = b"prune"
+# Ends the conversation. Another may follow.
+CLOSE = b"close"
 
 OK = b"ok"
 FAILED = b"failed"
+UNFIT = b"unfit"
 UNAVAILABLE = b"unavailable"
 
 

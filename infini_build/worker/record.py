@@ -19,6 +19,10 @@ class Binary:
     scratch: tuple[tuple[int, int], ...] = ()
     cooperative: bool = False
     dependent_launch: bool = False
+    # For each descriptor, if the card takes them as tensor maps: the numbers of the field `map`.
+    tensor_maps: tuple[tuple[int, ...], ...] = ()
+    # Otherwise, how many bytes of flags each has.
+    descriptor_flags: int = 0
 
 
 def write_record(binary: Binary, slots: list[int], **names: str) -> bytes:
@@ -30,6 +34,9 @@ def write_record(binary: Binary, slots: list[int], **names: str) -> bytes:
         "cooperative": [int(binary.cooperative)],
         "dependent_launch": [int(binary.dependent_launch)],
     }
+    numbers |= {f"map{i}": list(values) for i, values in enumerate(binary.tensor_maps)}
+    if binary.descriptor_flags:
+        numbers["descriptor_flags"] = [binary.descriptor_flags]
     fields = names | {"symbol": binary.symbol}
     fields |= {name: " ".join(map(str, values)) for name, values in numbers.items()}
     header = "".join(f"{name} {value}\n" for name, value in fields.items())

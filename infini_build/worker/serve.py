@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import itertools
 import os
 import select
 import shutil
@@ -9,19 +10,22 @@ import signal
 import socket
 import sys
 import tempfile
-import threading
+import traceback
 from collections.abc import Iterator
 from io import BufferedIOBase
 from pathlib import Path
 from typing import NoReturn
 
 from . import protocol
-from .failures import KernelError, UnavailableError
+from .failures import KernelError, UnavailableError, UnfitError
 from .job import Job
 
 # They would change what "compile for this target" means, or send it to a shared cache.
 _OVERRULED = ("TRITON_INTERPRET", "TRITON_OVERRIDE_ARCH", "TRITON_CACHE_MANAGER")
-_FIRST_STRAY_DESCRIPTOR = 4
+# Those below are the standard streams and our own archive.
+_SOCKET = 4
+_PATIENCE_MS = 100
+_IDLE_SECONDS = 10
 
 
 def _leave(directory: str) -> NoReturn:
@@ -32,11 +36,16 @@ def _leave(directory: str) -> NoReturn:
     os._exit(0)
 
 
-def _leave_with_parent(connection: socket.socket, directory: str) -> None:
-    hangup = select.poll()
-    hangup.register(connection, select.POLLHUP)
-    hangup.poll()
-    _leave(directory)
+def _end_as(status: int, directory: str) -> NoReturn:
+    """End as a child did, since the other side reports how."""
+    shutil.rmtree(directory, ignore_errors=True)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGTERM)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if status < 0:
+        os.kill(os.getpid(), -status)
+    os._exit(abs(status))
 
 
 def _set_environment(job: Job, directory: str) -> None:
@@ -55,6 +64,8 @@ def _set_environment(job: Job, directory: str) -> None:
 def _require_triton(job: Job) -> None:
     try:
         importlib.import_module("triton.language")
+        # Once, for all the kernels to come.
+        importlib.import_module(".kernel", __package__)
     except Exception as error:
         missing = isinstance(error, ModuleNotFoundError) and error.name == "triton"
         problem = (
@@ -71,18 +82,27 @@ def _require_triton(job: Job) -> None:
         ) from None
 
 
+def _encode(error: Exception) -> bytes:
+    return str(error).encode(errors="backslashreplace")
+
+
 @contextlib.contextmanager
-def _answering(stream: BufferedIOBase) -> Iterator[list[bytes]]:
+def _answering(stream: BufferedIOBase, *, last: bool = False) -> Iterator[list[bytes]]:
+    """With `last`, a refusal ends the worker."""
     answer = [protocol.OK, b""]
     try:
         yield answer
-    except (KernelError, UnavailableError) as error:
-        verdict = protocol.FAILED if isinstance(error, KernelError) else protocol.UNAVAILABLE
-        answer = [verdict, str(error).encode(errors="backslashreplace")]
+    except UnavailableError as error:
+        answer = [protocol.UNAVAILABLE, _encode(error)]
+    except KernelError as error:
+        answer = [
+            protocol.UNFIT if isinstance(error, UnfitError) else protocol.FAILED,
+            _encode(error),
+        ]
     sys.stdout.flush()
     sys.stderr.flush()
     protocol.write_frames(stream, answer)
-    if answer[0] != protocol.OK:
+    if last and answer[0] != protocol.OK:
         raise EOFError
 
 
@@ -93,43 +113,93 @@ def _text(frame: bytes) -> str:
         raise KernelError("A string constant is not UTF-8. Pass UTF-8 text.") from None
 
 
-def _converse(stream: BufferedIOBase, directory: str) -> None:
-    encoded, target = protocol.read_frames(stream, 2)
-    job = Job.decode(encoded)
-    _set_environment(job, directory)
-    with _answering(stream):
-        _require_triton(job)
+def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
+    with _answering(stream, last=True):
         from .kernel import Kernel  # noqa: PLC0415 - Triton reads the environment on import.
 
-        kernel = Kernel(job, target.decode())
+        kernel = Kernel(job, target)
     while True:
+        _wait_for_request(job)
         verb, signature, key = protocol.read_frames(stream, 3)
+        if verb == protocol.CLOSE:
+            return
         with _answering(stream) as answer:
             if verb == protocol.DESCRIBE:
                 answer[1] = kernel.describe().encode()
             elif verb == protocol.RESOLVE:
                 answer[1] = kernel.resolve(_text(signature)).encode()
+            elif verb == protocol.PRUNE:
+                answer[1] = kernel.prune(_text(signature)).encode()
             else:
                 answer[1] = kernel.compile(_text(signature), _text(key))
+
+
+def _wait_for_request(job: Job) -> None:
+    """A running program keeps its worker for the next miss, which may never come."""
+    if job.sources is not None and not select.select([_SOCKET], [], [], _IDLE_SECONDS)[0]:
+        raise EOFError
+
+
+def _converse_in_child(stream: BufferedIOBase, job: Job, target: str, directory: str) -> None:
+    """Each kernel is imported into a fresh copy of this process, so no two ever meet."""
+    child_lives, held = os.pipe()
+    child = os.fork()
+    if child == 0:
+        status = 0
+        try:
+            _converse(stream, job, target)
+        except (EOFError, ConnectionError):
+            status = 1
+        except BaseException:
+            traceback.print_exc()
+            status = 1
+        os._exit(status)
+    os.close(held)
+    events = select.poll()
+    events.register(_SOCKET, select.POLLHUP)
+    events.register(child_lives, select.POLLIN)
+    # A process that the child forked may keep the pipe open after the child is killed.
+    while not (ended := os.waitpid(child, os.WNOHANG))[0]:
+        if any(descriptor != child_lives for descriptor, _ in events.poll(_PATIENCE_MS)):
+            _leave(directory)
+    os.close(child_lives)
+    if status := os.waitstatus_to_exitcode(ended[1]):
+        _end_as(status, directory)
+    protocol.write_frames(stream, [protocol.OK, b""])
+
+
+def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
+    """The other side sends only jobs that have the first one's environment."""
+    for number in itertools.count():
+        encoded, target = protocol.read_frames(stream, 2)
+        job = Job.decode(encoded)
+        if number == 0:
+            _set_environment(job, directory)
+            try:
+                _require_triton(job)
+            except UnavailableError as error:
+                protocol.write_frames(stream, [protocol.UNAVAILABLE, _encode(error)])
+                break
+        _converse_in_child(stream, job, target.decode(), directory)
+        _wait_for_request(job)
+    raise EOFError
 
 
 def main() -> NoReturn:
     # The host's files and locks are not ours to hold.
     for name in Path("/proc/self/fd").iterdir():
-        if int(name.name) >= _FIRST_STRAY_DESCRIPTOR:
+        if int(name.name) >= _SOCKET:
             with contextlib.suppress(OSError):
                 os.close(int(name.name))
-    connection = socket.socket(fileno=os.dup(0))
+    connection = socket.socket(fileno=os.dup2(0, _SOCKET, inheritable=False))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.dont_write_bytecode = True
     for output in (sys.stdout, sys.stderr):
         output.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     directory = tempfile.mkdtemp(prefix="infini-jit-")
-    threading.Thread(target=_leave_with_parent, args=(connection, directory), daemon=True).start()
     try:
-        _converse(connection.makefile("rwb"), directory)
+        _serve(connection.makefile("rwb"), directory)
     except (EOFError, ConnectionError):
         _leave(directory)
     finally:
         shutil.rmtree(directory, ignore_errors=True)
-    _leave(directory)

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -98,6 +99,14 @@ def constant_text(value: object) -> str | None:
     return Default.VALUE.value if value is Default.VALUE else None
 
 
+def fixed_text(value: object) -> str | None:
+    """Spell a constant that no call passes, and so may be a tuple."""
+    if not isinstance(value, tuple):
+        return constant_text(value)
+    items = [None if isinstance(item, DType) else fixed_text(item) for item in value]
+    return None if None in items else f"({' '.join(f'{item},' for item in items)})"
+
+
 def _float_text(value: float) -> str:
     if not math.isfinite(value):
         return str(value)
@@ -114,8 +123,11 @@ class Item(NamedTuple):
     aligned: bool = False
     one: bool = False
     bounded: bool = False
+    block: tuple[int, ...] = ()  # Only a tensor descriptor has one.
 
     def __str__(self) -> str:
+        if self.block:
+            return f"tensordesc<{self.type}{list(self.block)}>"
         hints = ":16" * self.aligned + ":1" * self.one + ":2GB" * self.bounded
         return "*" * self.pointer + self.type + hints
 
@@ -129,11 +141,27 @@ class Item(NamedTuple):
         return 8 if self.pointer else TYPES[self.type].size
 
     def plain(self) -> "Item":
-        return Item(self.type, self.pointer)
+        return Item(self.type, self.pointer, block=self.block)
+
+
+def _parse_descriptor(text: str) -> Item:
+    match = re.fullmatch(
+        r"tensordesc<([\w.]+)\[(\d{1,9}(?:,\d{1,9}){0,4})\]>", text.replace(" ", "")
+    )
+    name = match and type_name(match[1])
+    block = tuple(map(int, match[2].split(","))) if match else ()
+    if not name or any(size.bit_count() != 1 for size in block):
+        raise ValueError(
+            f"'{text}' is not a tensor descriptor. Write its type and its block, of one to five "
+            "powers of two: tensordesc<fp16[128, 64]>."
+        )
+    return Item(name, block=block)
 
 
 def parse_item(text: str) -> Item:
     """Raise ValueError, with the fix, if it is not an item."""
+    if text.startswith("tensordesc"):
+        return _parse_descriptor(text)
     head, *hints = (part.strip() for part in text.split(":"))
     if head == "None" and not hints:
         return Item("None")
@@ -166,5 +194,25 @@ def split_items(signature: str) -> list[str]:
     return [item.strip() for item in items]
 
 
-def join_items(items: "list[str] | list[Item | str]") -> str:
+def split_signature(signature: str) -> tuple[list[str], dict[str, str]]:
+    """Give the launcher's arguments, and the NAME=VALUE items after them. Raise ValueError."""
+    positional: list[str] = []
+    named: dict[str, str] = {}
+    for item in split_items(signature):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if equals and name.isidentifier():
+            if named.setdefault(name, value) != value:
+                raise ValueError(f"it gives {name} twice. Keep one.")
+        elif named:
+            raise ValueError(f"'{item}' has no name, so it must come before the items that do.")
+        else:
+            positional.append(item)
+    return positional, named
+
+
+def named_items(values: Mapping[str, Item | str]) -> list[str]:
+    return [f"{name}={value}" for name, value in values.items()]
+
+
+def join_items(items: Iterable[Item | str]) -> str:
     return ", ".join(map(str, items))

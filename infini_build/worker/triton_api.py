@@ -11,7 +11,7 @@ import re
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -25,11 +25,19 @@ from triton.runtime.jit import JITFunction
 
 from .failures import UnavailableError
 from .record import Binary
-from .signature import TYPES, DType, Item, type_name
+from .signature import TYPES, DType, Item, parse_item, type_name
 
 DIRECTORY = Path(triton.__file__).parent
 RELEASE = tuple(int(part) for part in re.findall(r"\d+", triton.__version__)[:2])
 _OLDEST = (3, 1)
+_TORCH_FP8 = {
+    "float8_e4m3fn": "fp8e4nv",
+    "float8_e5m2": "fp8e5",
+    "float8_e4m3fnuz": "fp8e4b8",
+    "float8_e5m2fnuz": "fp8e5b16",
+}
+# Triton numbers three element types otherwise than CUDA's driver does.
+_TENSOR_MAP_TYPES = {8: 10, 9: 8, 10: 9}
 _NAMES_OF_RUN = {"self", "grid", "warmup", "stream", "device", "device_type"}
 
 _compiler = importlib.import_module("triton.compiler.compiler")
@@ -68,10 +76,7 @@ class _CompileOnlyDriver:
         """@triton.autotune asks for one when it is imported."""
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(
-            f"kernels are compiled with no card, so Triton's driver has no '{name}'. "
-            "Let the file read that fact from a variable, and set it with ENVIRONMENT"
-        )
+        raise AttributeError(f"there is no card, so Triton's driver has no '{name}'")
 
 
 class FakePointer:
@@ -134,6 +139,18 @@ def _find_backend(targets: list[Any]) -> Any:
 def _option_defaults(backend: Any) -> dict[str, Any]:
     options = backend.parse_options({})
     return {field.name: getattr(options, field.name) for field in dataclasses.fields(options)}
+
+
+def _tensor_map(facts: dict[str, Any]) -> tuple[int, ...]:
+    element = _TENSOR_MAP_TYPES.get(facts["elem_type"], facts["elem_type"])
+    numbers = (element, facts["elem_size"], facts["swizzle"], facts["fp4_padded"])
+    return tuple(map(int, (*numbers, *facts["block_size"])))
+
+
+def descriptor_flags() -> int:
+    """How many bytes of flags a descriptor has, where it is passed as plain numbers."""
+    kind = importlib.import_module("triton.tools.tensor_descriptor").TensorDescriptor
+    return len(dataclasses.fields(kind)) - len(("base", "shape", "strides", "block_shape"))
 
 
 def _least(out):  # type: ignore[no-untyped-def]  # Triton would read an annotation.
@@ -231,6 +248,7 @@ class Toolchain:
             ),
             cooperative=bool(facts.get("launch_cooperative_grid")),
             dependent_launch=bool(facts.get("launch_pdl")),
+            tensor_maps=tuple(map(_tensor_map, facts.get("tensordesc_meta") or ())),
         )
         return binary, dict(kernel.asm)
 
@@ -301,6 +319,8 @@ def read_item(call: Call, index: int, name: str) -> Item:
     if one and source.constants[key] is None:
         return Item("None")
     text = source.signature[name].replace("constexpr", "i32")
+    if text.startswith("tensordesc"):
+        return parse_item(text)
     element = type_name(text.removeprefix("*").removeprefix("k")) or text
     return Item(
         element, text.startswith("*"), "tt.divisibility" in hints, one, "tt.pointer_range" in hints
@@ -312,30 +332,123 @@ def to_triton(value: object) -> object:
 
 
 def from_triton(value: Any) -> object:
+    """PyTorch's dtypes count too: heuristics compare a tensor's with them."""
     if isinstance(value, tl.constexpr):
         value = value.value
-    name = type_name(str(value)) if isinstance(value, tl.dtype) else None
+    name = None
+    if isinstance(value, tl.dtype):
+        name = type_name(str(value))
+    elif (type(value).__module__, type(value).__name__) == ("torch", "dtype"):
+        text = str(value).removeprefix("torch.")
+        name = _TORCH_FP8.get(text) or type_name(text)
     return DType(name) if name else value
+
+
+class PrunerTensor:
+    """A pointer, with the dtype that the kernel's own Python callers would have."""
+
+    def __init__(self, item: Item, address: int) -> None:
+        facts = TYPES[item.type]
+        names = {ours: theirs for theirs, ours in _TORCH_FP8.items()} | {"i1": "bool"}
+        theirs = getattr(sys.modules.get("torch"), names.get(item.type, facts.triton), None)
+        self.dtype = theirs or getattr(tl, facts.triton)
+        self.element_size = lambda: facts.size
+        self.data_ptr = lambda: address
+
+
+def fake_descriptor(item: Item) -> object:
+    """Raise ValueError if this release has none."""
+    if RELEASE < (3, 4):
+        raise ValueError(f"{identity()} has no host-made tensor descriptors. They need 3.4.")
+    kind = importlib.import_module("triton.tools.tensor_descriptor").TensorDescriptor
+    # Its constructor wants a real tensor.
+    descriptor = kind.__new__(kind)
+    vars(descriptor).update(
+        base=FakePointer(Item(item.type, pointer=True, aligned=True)),
+        shape=list(item.block),
+        strides=[1] * len(item.block),
+        block_shape=list(item.block),
+    )
+    return descriptor
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Tuner:
+    """One @triton.autotune."""
+
+    configs: list[Any]
+    keys: list[str]
+    reset: list[str]
+    restore: list[str]
+    hooks: list[str]  # The kinds that it has.
+    early_prune: Callable[..., Any] | None
+    model: Callable[..., Any] | None
+    top_k: float
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for config in self.configs for name in config.all_kwargs()))
+
+
+def _read_tuner(tuner: Any) -> Tuner:
+    def names(field: str, older: str) -> list[str]:
+        if hasattr(tuner, older):
+            return [tuner.arg_names[index] for index in getattr(tuner, older)]
+        return list(getattr(tuner, field))
+
+    hooks = [
+        kind
+        for kind in ("pre_hook", "post_hook")
+        if getattr(getattr(tuner, kind), "__module__", "") != Autotuner.__module__
+    ]
+    hooks += [
+        f"config's {kind}"
+        for kind in ("pre_hook", "ir_override")
+        if any(getattr(config, kind, None) for config in tuner.configs)
+    ]
+    return Tuner(
+        configs=list(tuner.configs),
+        keys=names("keys", "key_idx"),
+        reset=names("reset_to_zero", "reset_idx"),
+        restore=names("restore_value", "restore_idx"),
+        hooks=hooks,
+        early_prune=tuner.early_config_prune,
+        model=tuner.perf_model,
+        top_k=tuner.configs_top_k,
+    )
 
 
 class Unwrapped(NamedTuple):
     function: Any  # None if there is no @triton.jit function inside.
-    tuned: bool
-    heuristics: list[str]
+    # The outermost first. A dict is the functions of one @triton.heuristics.
+    layers: list[Tuner | dict[str, Any]]
+
+    @property
+    def heuristics(self) -> list[str]:
+        layers = [layer for layer in self.layers if isinstance(layer, dict)]
+        return list(dict.fromkeys(name for layer in layers for name in layer))
 
 
 def unwrap(kernel: Any) -> Unwrapped:
     """Look through decorators, which all keep what they wrap in .fn."""
-    tuned = False
-    heuristics: list[str] = []
+    layers: list[Tuner | dict[str, Any]] = []
     for _ in range(32):
         if kernel is None or isinstance(kernel, JITFunction):
-            return Unwrapped(kernel, tuned, heuristics)
-        tuned = tuned or isinstance(kernel, Autotuner)
-        if isinstance(kernel, Heuristics):
-            heuristics += kernel.values
+            return Unwrapped(kernel, layers)
+        if isinstance(kernel, Autotuner):
+            layers.append(_read_tuner(kernel))
+        elif isinstance(kernel, Heuristics):
+            layers.append(dict(kernel.values))
         kernel = inspect.getattr_static(kernel, "fn", None)
-    return Unwrapped(None, tuned, heuristics)
+    return Unwrapped(None, layers)
+
+
+def find_function(module: ModuleType, dotted_name: str) -> Any:
+    """The @triton.jit function that the module knows by that name, or None."""
+    found: Any = module
+    for name in dotted_name.split("."):
+        found = getattr(found, name, None)
+    return found if isinstance(found, JITFunction) else None
 
 
 def all_functions() -> list[Any]:
@@ -349,11 +462,13 @@ def definition(function: Any) -> tuple[str, int]:
     return function.fn.__code__.co_filename, first + offset
 
 
-def fingerprint(function: Any) -> str:
-    """Hash the kernel, the functions that it calls and the globals that they read."""
-    key = function.cache_key
-    values = sorted(
-        f"{name}={value!r}" for (name, _), (value, _) in function.used_global_vals.items()
-    )
-    text = key + re.sub(r" at 0x[0-9a-f]+", "", str(values))
+def fingerprint(kernel: Any, constants: Iterable[object]) -> str:
+    """Hash the kernel, the functions that it calls or is given, and the globals that they read."""
+    text = ""
+    for function in [kernel, *(value for value in constants if isinstance(value, JITFunction))]:
+        text += function.cache_key
+        values = sorted(
+            f"{name}={value!r}" for (name, _), (value, _) in function.used_global_vals.items()
+        )
+        text += re.sub(r" at 0x[0-9a-f]+", "", str(values))
     return hashlib.sha256(text.encode()).hexdigest()

@@ -112,6 +112,8 @@ Result RT(EventElapsedTime)(float* ms, Event start, Event end) {
   return Give(ms, std::chrono::duration<float, std::milli>(Object<Time>(end) - Object<Time>(start)).count());
 }
 Result RT(ThreadExchangeStreamCaptureMode)(RT(StreamCaptureMode)*) { return kSuccess; }
+Result RT(GetLastError)() { return kSuccess; }
+Result RT(StreamIsCapturing)(Stream s, RT(StreamCaptureStatus)* status) { return Give(status, s != nullptr && Object<Queue>(s).capturing); }
 Result RT(StreamBeginCapture)(Stream s, RT(StreamCaptureMode)) { return Give(&Object<Queue>(s).capturing, true); }
 Result RT(StreamEndCapture)(Stream s, Graph* g) {
   static_cast<void>(Create(g, Object<Queue>(s)));

@@ -4,8 +4,11 @@
 
 #include <infini/jit/grid.h>
 #include <infini/jit/status.h>
+#include <infini/jit/tensor_descriptor.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "variant.h"
@@ -20,6 +23,11 @@ struct Loaded {
   void* module = nullptr;
   void* function = nullptr;
   bool plain = true;  // No scratch memory and no launch attributes.
+};
+
+// NVIDIA's CUtensorMap.
+struct alignas(64) TensorMap {
+  std::uint64_t words[16];
 };
 
 class Backend {
@@ -39,9 +47,31 @@ class Backend {
 
   virtual void Unload(const Loaded& loaded) const = 0;
 
-  // `parameters` has room for the variant's hidden pointers after its own.
+  // `parameters` has room for the variant's hidden pointers after `count`.
   virtual Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
-                        void** parameters) const = 0;
+                        void** parameters, std::size_t count) const = 0;
+
+  // Only for a variant that has tensor maps.
+  virtual Status EncodeTensorMap(const TensorDescriptor& /*descriptor*/,
+                                 const TensorMapFormat& /*format*/,
+                                 TensorMap* /*map*/) const {
+    return {StatusCode::kUnsupported, "this device has no tensor maps."};
+  }
+
+  // What tuning needs. Memory is allocated, copied and freed in stream order.
+  virtual bool IsHost() const = 0;
+  // The current device's model, such as NVIDIA H200.
+  virtual Status Card(std::string* name) const = 0;
+  virtual bool Capturing(void* stream) const = 0;
+  // Null if there is too little.
+  virtual void* Allocate(std::size_t bytes, void* stream) const = 0;
+  virtual void Free(void* memory, void* stream) const = 0;
+  // Copies zeros if `from` is null.
+  virtual Status Copy(void* to, const void* from, std::size_t bytes,
+                      void* stream) const = 0;
+  // Waits for what `launch` submits, and gives the time that the device took.
+  virtual Status Time(const std::function<Status()>& launch, void* stream,
+                      double* microseconds) const = 0;
 
  protected:
   ~Backend() = default;

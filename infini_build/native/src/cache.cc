@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
-#include <thread>
+
+#include "record.h"
 
 namespace infini::jit::detail {
 namespace {
@@ -34,15 +36,14 @@ constexpr mode_t kSharedFileMode = 0664;
 
 }  // namespace
 
-CacheEntry::CacheEntry(const KernelInfo& kernel, const Settings& settings,
-                       const std::string& target, const std::string& signature)
-    : kernel_(kernel),
-      settings_(settings),
-      key_(std::string(kernel.compile->digest) + ' ' +
-           ShortHash(settings.compiler_environment) + ' ' + target + ' ' +
-           signature) {
+CacheEntry::CacheEntry(const Settings& settings, const char* kind,
+                       const char* digest, const std::string& name)
+    : settings_(settings),
+      kind_(kind),
+      key_(std::string(digest) + ' ' +
+           ShortHash(settings.compiler_environment) + ' ' + name) {
   if (!settings.cache_directory.empty()) {
-    path_ = settings.cache_directory + '/' + ShortHash(key_) + ".variant";
+    path_ = settings.cache_directory + '/' + ShortHash(key_) + '.' + kind;
   }
 }
 
@@ -64,53 +65,44 @@ Status CacheEntry::CheckDirectory() const {
           "or set INFINI_JIT_CACHE_DIR to another directory."};
 }
 
-std::optional<Variant> CacheEntry::Read() const {
-  const File file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.valid()) return std::nullopt;
-  auto variant = ParseVariant(file.ReadAll(), kernel_.parameter_count);
-  if (variant && variant->key != key_) return std::nullopt;
-  return variant;
+std::string CacheEntry::Read() const {
+  return File(open(path_.c_str(), O_RDONLY | O_CLOEXEC)).ReadAll();
 }
 
-// A POSIX lock ends with its process, passes to no child, and works on NFS.
 void CacheEntry::Lock() {
   if (path_.empty()) return;
   CreatePrivateDirectories(settings_.cache_directory);
   File file(open((path_ + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
                  kSharedFileMode));
-  if (!file.valid()) return;
-  const auto deadline =
-      std::chrono::steady_clock::now() + settings_.compile_timeout;
-  struct flock whole{};
-  whole.l_type = F_WRLCK;
-  while (fcntl(file.get(), F_SETLK, &whole) != 0) {
-    if (errno != EAGAIN && errno != EACCES && errno != EINTR) break;
-    if (std::chrono::steady_clock::now() > deadline) return;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  if (file.valid() && file.Lock(settings_.compile_timeout)) {
+    lock_ = std::move(file);
   }
-  lock_ = std::move(file);
 }
 
-std::string CacheEntry::Write(std::string_view record) const {
+void CacheEntry::Write(const char* kernel, std::string_view record) const {
+  static std::atomic<bool> warned{false};
+  if (const auto why = Store(record); !why.empty() && !warned.exchange(true)) {
+    Say(kernel, "warning: compiled kernels are not being cached (" + why +
+                    "). Set INFINI_JIT_CACHE_DIR to a writable directory.");
+  }
+}
+
+std::string CacheEntry::Store(std::string_view record) const {
   if (path_.empty()) return "neither HOME nor INFINI_JIT_CACHE_DIR is set";
+  if (IsNewerRecord(kind_, Read())) {
+    return "a newer infini-build wrote " + path_ +
+           ", in a later version than 1";
+  }
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const std::string temporary = path_ + '.' + std::to_string(getpid()) + '-' +
                                 std::to_string(now) + ".tmp";
-  const int file =
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-           kSharedFileMode);
-  int error = file < 0 ? errno : 0;
-  while (error == 0 && !record.empty()) {
-    const ssize_t written = write(file, record.data(), record.size());
-    if (written >= 0) {
-      record.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      error = errno;
-    }
-  }
-  if (file >= 0 && close(file) != 0 && error == 0) error = errno;
-  if (error == 0 && rename(temporary.c_str(), path_.c_str()) != 0)
+  File file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                 kSharedFileMode));
+  int error = file.valid() ? file.WriteAll(record) : errno;
+  if (error == 0) error = file.Close();
+  if (error == 0 && rename(temporary.c_str(), path_.c_str()) != 0) {
     error = errno;
+  }
   if (error == 0) return "";
   unlink(temporary.c_str());
   return settings_.cache_directory + ": " + ErrorText(error);

@@ -1,24 +1,23 @@
-// One variant's place in the disk cache.
+// One variant's, or one tuning result's, place in the disk cache.
 #ifndef INFINI_JIT_SRC_CACHE_H_
 #define INFINI_JIT_SRC_CACHE_H_
 
-#include <infini/jit/detail/kernel.h>
 #include <infini/jit/status.h>
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "posix.h"
 #include "settings.h"
-#include "variant.h"
 
 namespace infini::jit::detail {
 
 class CacheEntry {
  public:
-  CacheEntry(const KernelInfo& kernel, const Settings& settings,
-             const std::string& target, const std::string& signature);
+  // `kind` is its record's. `digest` is the kernel's, and `name` the rest of
+  // its key.
+  CacheEntry(const Settings& settings, const char* kind, const char* digest,
+             const std::string& name);
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
   ~CacheEntry();
@@ -29,19 +28,22 @@ class CacheEntry {
   // The cache holds code that we run, so one that anybody can write is refused.
   Status CheckDirectory() const;
 
-  // Nothing, if the entry is missing, damaged or another variant's.
-  std::optional<Variant> Read() const;
+  // Empty if it is missing. It may be damaged, or have another key.
+  std::string Read() const;
 
-  // Waits while another process compiles this variant, but no longer than a
+  // Waits while another process makes this entry, but no longer than a
   // compile may take. The lock only saves work, so failing to get it is fine.
   void Lock();
 
-  // Gives the reason, if the record could not be stored.
-  std::string Write(std::string_view record) const;
+  // Warns, once in a process, if the record cannot be stored.
+  void Write(const char* kernel, std::string_view record) const;
 
  private:
-  const KernelInfo& kernel_;
+  // Gives the reason, if it fails.
+  std::string Store(std::string_view record) const;
+
   const Settings& settings_;
+  const char* kind_;
   std::string key_;
   std::string path_;  // Empty if there is no cache.
   File lock_;

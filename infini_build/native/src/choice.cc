@@ -1,7 +1,7 @@
 #include "choice.h"
 
 #include <atomic>
-#include <set>
+#include <mutex>
 #include <string_view>
 #include <utility>
 
@@ -28,19 +28,19 @@ Status Choice::Make(const KernelInfo& kernel, const Settings& settings,
   const std::lock_guard lock(mutex_);
   if (origin_ != nullptr) return {};
   const Request request{kernel, settings, target, signature};
-  for (std::size_t i = 0; i < kernel.embedded_count; ++i) {
-    const EmbeddedVariant& embedded = kernel.embedded[i];
+  for (const EmbeddedVariant& embedded : kernel.embedded) {
     if (embedded.signature == signature && embedded.target == target) {
       return TakeEmbedded(request, embedded);
     }
   }
   if (kernel.compile == nullptr) {
-    return TakeWeaker(request, "the launcher was built with NO_JIT.");
+    return TakeWeaker(
+        request, {StatusCode::kNoVariant, WhyNoCompiler(kernel, settings)});
   }
 
   Status status = TakeCachedOrCompile(request);
   if (status.code() != StatusCode::kNoVariant) return status;
-  Status weaker = TakeWeaker(request, status.message());
+  Status weaker = TakeWeaker(request, status);
   static std::atomic<bool> warned{false};
   if (weaker.ok() && settings.compile && !warned.exchange(true)) {
     Say(kernel.name,
@@ -52,6 +52,7 @@ Status Choice::Make(const KernelInfo& kernel, const Settings& settings,
 
 bool Choice::Take(std::optional<Variant> variant, const char* origin) {
   if (!variant) return false;
+  const BriefLock lock;
   variant_ = std::move(*variant);
   origin_ = origin;
   return true;
@@ -61,8 +62,9 @@ Status Choice::TakeEmbedded(const Request& request,
                             const EmbeddedVariant& embedded) {
   const std::string_view record(request.kernel.data + embedded.offset,
                                 embedded.size);
-  if (Take(ParseVariant(record, request.kernel.parameter_count), "embedded"))
+  if (Take(ParseVariant(record, request.kernel.item_count), "embedded")) {
     return {};
+  }
   return {StatusCode::kNoVariant, "the embedded variant " + request.Name() +
                                       " is damaged. Build the program again."};
 }
@@ -70,67 +72,55 @@ Status Choice::TakeEmbedded(const Request& request,
 // Fails with kNoVariant, and the reason, if no compiler may or can be started.
 Status Choice::TakeCachedOrCompile(const Request& request) {
   const KernelInfo& kernel = request.kernel;
-  CacheEntry entry(kernel, request.settings, request.target, request.signature);
+  CacheEntry entry(request.settings, "variant", kernel.compile->digest,
+                   request.target + ' ' + request.signature);
+  const auto take_cached = [&] {
+    auto variant = ParseVariant(entry.Read(), kernel.item_count);
+    return variant && variant->key == entry.key() &&
+           Take(std::move(variant), "cached");
+  };
   if (Status status = entry.CheckDirectory(); !status.ok()) return status;
-  if (Take(entry.Read(), "cached")) return {};
-  if (!request.settings.compile) {
-    return {StatusCode::kNoVariant, "INFINI_JIT_COMPILE is 0."};
+  if (take_cached()) return {};
+  if (auto why = WhyNoCompiler(kernel, request.settings); !why.empty()) {
+    return {StatusCode::kNoVariant, why};
   }
   if (!refusal_.ok()) return refusal_;
   entry.Lock();
-  if (Take(entry.Read(), "cached")) return {};
+  if (take_cached()) return {};
 
   request.Log("compile " + request.Name());
   const WorkerReply reply =
-      RunWorker(*kernel.compile, request.settings, request.target,
-                request.signature, entry.key());
+      AskWorker(*kernel.compile, request.settings, request.target,
+                {"compile", request.signature, entry.key()});
   using Outcome = WorkerReply::Outcome;
   if (reply.outcome == Outcome::kUnavailable) {
+    const BriefLock lock;
     refusal_ = {StatusCode::kNoVariant, reply.text};
     return refusal_;
   }
-  if (reply.outcome != Outcome::kCompiled) {
+  if (reply.outcome != Outcome::kAnswered) {
     Status failure(StatusCode::kCompileFailed,
                    "cannot compile " + request.Name() + ".\n" + reply.text);
     // One death may be an accident, such as a lack of memory.
-    if (reply.outcome == Outcome::kFailed || ++deaths_ > 1) refusal_ = failure;
+    const BriefLock lock;
+    if (reply.outcome != Outcome::kDied || ++deaths_ > 1) refusal_ = failure;
+    unfit_ = reply.outcome == Outcome::kUnfit;
     return failure;
   }
-  if (!Take(ParseVariant(reply.text, kernel.parameter_count), "compiled")) {
+  if (!Take(ParseVariant(reply.text, kernel.item_count), "compiled")) {
     return {StatusCode::kCompileFailed, "the compiler's answer was damaged."};
   }
-  static std::atomic<bool> warned{false};
-  if (const auto why = entry.Write(reply.text);
-      !why.empty() && !warned.exchange(true)) {
-    Say(kernel.name,
-        "warning: compiled kernels are not being cached (" + why +
-            "). Set INFINI_JIT_CACHE_DIR to a writable directory.");
-  }
+  entry.Write(kernel.name, reply.text);
   return {};
 }
 
-Status Choice::TakeWeaker(const Request& request, const std::string& why) {
-  const KernelInfo& kernel = request.kernel;
-  if (const auto* best =
-          BestEmbedded(kernel, request.target, request.signature)) {
-    request.Log("use the weaker [" + std::string(best->signature) +
-                "] in place of " + request.Name());
-    return TakeEmbedded(request, *best);
-  }
-  std::string message = "no variant fits this call on " + request.target +
-                        ", and none can be compiled: " + why +
-                        "\n  To embed it, add: SIGNATURES " +
-                        QuoteForCMake(request.signature);
-  std::set<std::string> targets;
-  for (std::size_t i = 0; i < kernel.embedded_count; ++i) {
-    targets.insert(kernel.embedded[i].target);
-  }
-  if (!targets.empty() && targets.count(request.target) == 0) {
-    message += "\n  The embedded variants are for";
-    for (const std::string& target : targets) message += ' ' + target;
-    message += ". Add " + request.target + " to INFINI_ARCHITECTURES.";
-  }
-  return {StatusCode::kNoVariant, message};
+Status Choice::TakeWeaker(const Request& request, const Status& why) {
+  const auto* best =
+      BestEmbedded(request.kernel, request.target, request.signature);
+  if (best == nullptr) return why;
+  request.Log("use the weaker [" + std::string(best->signature) +
+              "] in place of " + request.Name());
+  return TakeEmbedded(request, *best);
 }
 
 }  // namespace infini::jit::detail

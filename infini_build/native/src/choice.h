@@ -5,10 +5,11 @@
 #include <infini/jit/detail/kernel.h>
 #include <infini/jit/status.h>
 
-#include <mutex>
+#include <atomic>
 #include <optional>
 #include <string>
 
+#include "locks.h"
 #include "settings.h"
 #include "variant.h"
 
@@ -16,7 +17,8 @@ namespace infini::jit::detail {
 
 class Choice {
  public:
-  // Callers for one signature wait for each other, and for nobody else.
+  // Callers for one signature wait for each other, and for nobody else. With
+  // kNoVariant, the message says only why none can be compiled.
   Status Make(const KernelInfo& kernel, const Settings& settings,
               const std::string& target, const std::string& signature);
 
@@ -24,20 +26,24 @@ class Choice {
   const Variant& variant() const { return variant_; }
   const char* origin() const { return origin_; }
 
+  // Whether the kernel or the assembler refused these constants.
+  bool unfit() const { return unfit_; }
+
  private:
   struct Request;
 
   Status TakeEmbedded(const Request& request, const EmbeddedVariant& embedded);
   Status TakeCachedOrCompile(const Request& request);
-  Status TakeWeaker(const Request& request, const std::string& why);
+  Status TakeWeaker(const Request& request, const Status& why);
   bool Take(std::optional<Variant> variant, const char* origin);
 
-  std::mutex mutex_;
+  Mutex mutex_;
   Variant variant_;
   const char* origin_ = nullptr;
   // What the compiler said, if asking it again would only waste time.
   Status refusal_;
   int deaths_ = 0;
+  std::atomic<bool> unfit_{false};
 };
 
 }  // namespace infini::jit::detail

@@ -3,6 +3,10 @@
 #include <infini/rt/support/cpu_driver.h>
 #include <sys/utsname.h>
 
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
 #include "backend.h"
 #include "posix.h"
 
@@ -78,13 +82,55 @@ class Cpu final : public Backend {
   }
 
   Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
-                void** parameters) const override {
+                void** parameters, std::size_t /*count*/) const override {
     const auto result = CpuDriver::LaunchKernel(
         static_cast<CpuDriver::Function>(loaded.function),
         static_cast<unsigned>(grid.x), static_cast<unsigned>(grid.y),
         static_cast<unsigned>(grid.z), 1, 1, 1, 0,
         static_cast<CpuDriver::Stream>(stream), parameters, nullptr);
     return result == CpuDriver::kSuccess ? Status() : CpuFailure(result);
+  }
+
+  bool IsHost() const override { return true; }
+
+  Status Card(std::string* name) const override {
+    const std::string text =
+        File(open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC)).ReadAll();
+    const std::size_t colon = text.find(": ", text.find("model name"));
+    if (colon == std::string::npos) return Target(name);
+    *name = text.substr(colon + 2, text.find('\n', colon) - colon - 2);
+    return {};
+  }
+
+  bool Capturing(void* stream) const override {
+    return rt::support::IsCapturing(static_cast<CpuDriver::Stream>(stream));
+  }
+
+  void* Allocate(std::size_t bytes, void* /*stream*/) const override {
+    return std::malloc(bytes);
+  }
+
+  void Free(void* memory, void* /*stream*/) const override {
+    std::free(memory);
+  }
+
+  Status Copy(void* to, const void* from, std::size_t bytes,
+              void* /*stream*/) const override {
+    if (from != nullptr) {
+      std::memcpy(to, from, bytes);
+    } else {
+      std::memset(to, 0, bytes);
+    }
+    return {};
+  }
+
+  Status Time(const std::function<Status()>& launch, void* /*stream*/,
+              double* microseconds) const override {
+    const auto start = std::chrono::steady_clock::now();
+    Status status = launch();
+    const auto time = std::chrono::steady_clock::now() - start;
+    *microseconds = std::chrono::duration<double, std::micro>(time).count();
+    return status;
   }
 };
 

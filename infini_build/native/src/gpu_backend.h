@@ -30,6 +30,24 @@ inline Status DriverFailure(const std::string& action,
                                         std::to_string(result) + ")."};
 }
 
+// While it lives, this thread's calls cannot spoil a capture on another stream.
+class RelaxedCapture {
+ public:
+  RelaxedCapture()
+      : exchanged_(RuntimeApi::ThreadExchangeStreamCaptureMode(&mode_) ==
+                   RuntimeApi::kSuccess) {}
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    if (!exchanged_) return;
+    static_cast<void>(RuntimeApi::ThreadExchangeStreamCaptureMode(&mode_));
+  }
+
+ private:
+  RuntimeApi::StreamCaptureMode mode_ = RuntimeApi::kStreamCaptureModeRelaxed;
+  bool exchanged_;
+};
+
 class GpuBackend : public Backend {
  public:
   Status Load(Loaded* loaded) const override {
@@ -38,14 +56,8 @@ class GpuBackend : public Backend {
       return TooLarge(variant.threads, kMaxThreads, "threads a block",
                       "Lower num_warps.");
     }
-    // Loading is not work for a stream, so it must not spoil a capture.
-    auto mode = RuntimeApi::kStreamCaptureModeRelaxed;
-    const bool relaxed = RuntimeApi::ThreadExchangeStreamCaptureMode(&mode) ==
-                         RuntimeApi::kSuccess;
+    const RelaxedCapture relaxed;
     Status status = LoadFunction(loaded);
-    if (relaxed) {
-      static_cast<void>(RuntimeApi::ThreadExchangeStreamCaptureMode(&mode));
-    }
     if (!status.ok() && loaded->module != nullptr) GpuBackend::Unload(*loaded);
 
     loaded->plain = !HasAttributes(variant);
@@ -61,14 +73,81 @@ class GpuBackend : public Backend {
   }
 
   Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
-                void** parameters) const final {
+                void** parameters, std::size_t count) const final {
     void* hidden[kMaxHiddenPointers] = {};
-    void** after = parameters + loaded.variant->slots.size();
+    void** after = parameters + count;
     for (void*& pointer : hidden) *after++ = static_cast<void*>(&pointer);
     const auto queue = static_cast<DriverApi::Stream>(stream);
     return loaded.plain
                ? LaunchPlain(loaded, grid, queue, parameters)
                : LaunchWithScratch(loaded, grid, queue, parameters, hidden);
+  }
+
+  bool IsHost() const final { return false; }
+
+  // The default stream answers with an error while another is captured.
+  bool Capturing(void* stream) const final {
+    RuntimeApi::StreamCaptureStatus status{};
+    return RuntimeApi::StreamIsCapturing(Queue(stream), &status) !=
+               RuntimeApi::kSuccess ||
+           status != RuntimeApi::StreamCaptureStatus{};
+  }
+
+  void* Allocate(std::size_t bytes, void* stream) const final {
+    const RelaxedCapture relaxed;
+    void* memory = nullptr;
+    if (RuntimeApi::MallocAsync(&memory, bytes, Queue(stream)) ==
+        RuntimeApi::kSuccess) {
+      return memory;
+    }
+    // It is handled, so the program must not find it later.
+    static_cast<void>(RuntimeApi::GetLastError());
+    return nullptr;
+  }
+
+  void Free(void* memory, void* stream) const final {
+    const RelaxedCapture relaxed;
+    static_cast<void>(RuntimeApi::FreeAsync(memory, Queue(stream)));
+  }
+
+  Status Copy(void* to, const void* from, std::size_t bytes,
+              void* stream) const final {
+    const auto error =
+        from == nullptr ? RuntimeApi::MemsetAsync(to, 0, bytes, Queue(stream))
+                        : RuntimeApi::MemcpyAsync(
+                              to, from, bytes,
+                              RuntimeApi::kMemcpyDeviceToDevice, Queue(stream));
+    if (error == RuntimeApi::kSuccess) return {};
+    return RuntimeFailure("reset or restore a buffer for tuning", error);
+  }
+
+  Status Time(const std::function<Status()>& launch, void* stream,
+              double* microseconds) const final {
+    const RelaxedCapture relaxed;
+    RuntimeApi::Event start = nullptr;
+    RuntimeApi::Event end = nullptr;
+    RuntimeApi::Error error = RuntimeApi::kSuccess;
+    const auto done = [&error](RuntimeApi::Error result) {
+      error = result;
+      return error == RuntimeApi::kSuccess;
+    };
+    Status status;
+    float milliseconds = 0;
+    if (done(RuntimeApi::EventCreate(&start)) &&
+        done(RuntimeApi::EventCreate(&end)) &&
+        done(RuntimeApi::EventRecord(start, Queue(stream)))) {
+      status = launch();
+      if (done(RuntimeApi::EventRecord(end, Queue(stream))) &&
+          done(RuntimeApi::EventSynchronize(end))) {
+        done(RuntimeApi::EventElapsedTime(&milliseconds, start, end));
+      }
+    }
+    for (const RuntimeApi::Event event : {start, end}) {
+      if (event != nullptr) static_cast<void>(RuntimeApi::EventDestroy(event));
+    }
+    *microseconds = 1000.0 * milliseconds;
+    if (!status.ok() || error == RuntimeApi::kSuccess) return status;
+    return RuntimeFailure("time the kernel", error);
   }
 
  protected:
@@ -87,6 +166,11 @@ class GpuBackend : public Backend {
   // A better explanation of a refused launch than the driver's, if there is
   // one.
   virtual Status CheckGrid(const Grid& /*grid*/) const { return {}; }
+
+  static bool HasAttributes(const Variant& variant) {
+    return variant.cooperative || variant.dependent_launch ||
+           variant.cluster[0] * variant.cluster[1] * variant.cluster[2] != 1;
+  }
 
   static DriverApi::Function FunctionOf(const Loaded& loaded) {
     return static_cast<DriverApi::Function>(loaded.function);
@@ -121,9 +205,8 @@ class GpuBackend : public Backend {
  private:
   static constexpr std::uint32_t kMaxThreads = 1024;
 
-  static bool HasAttributes(const Variant& variant) {
-    return variant.cooperative || variant.dependent_launch ||
-           variant.cluster[0] * variant.cluster[1] * variant.cluster[2] != 1;
+  static RuntimeApi::Stream Queue(void* stream) {
+    return static_cast<RuntimeApi::Stream>(stream);
   }
 
   static Status TooLarge(std::int64_t needed, std::int64_t limit,
@@ -175,7 +258,8 @@ class GpuBackend : public Backend {
     Status status;
     for (std::size_t i = 0; i < variant.scratch.size() && status.ok(); ++i) {
       if (variant.scratch[i].bytes == 0) continue;
-      status = Allocate(variant, variant.scratch[i], grid, stream, &blocks[i]);
+      status = AllocateScratch(variant, variant.scratch[i], grid, stream,
+                               &blocks[i]);
       const std::uintptr_t alignment = variant.scratch[i].alignment;
       const auto excess =
           reinterpret_cast<std::uintptr_t>(blocks[i]) % alignment;
@@ -197,9 +281,9 @@ class GpuBackend : public Backend {
     return status;
   }
 
-  static Status Allocate(const Variant& variant, const Scratch& scratch,
-                         const Grid& grid, DriverApi::Stream stream,
-                         void** block) {
+  static Status AllocateScratch(const Variant& variant, const Scratch& scratch,
+                                const Grid& grid, DriverApi::Stream stream,
+                                void** block) {
     // Allocations are aligned to this already.
     constexpr std::uint32_t kFreeAlignment = 256;
     const std::int64_t cluster = std::int64_t{variant.cluster[0]} *

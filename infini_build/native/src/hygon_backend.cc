@@ -10,14 +10,19 @@
 namespace infini::jit::detail {
 namespace {
 
+struct HipCard {
+  std::string name;
+  std::string target;
+};
+
 // HIP's headers clash with CUDA's, and its struct of properties changes between
 // releases, as does the name of the call. So the target is searched for in the
 // bytes. It is the last "gfx" there: the card's name comes first.
-std::string AskHipForTarget(int device) {
+HipCard AskHip(int device) {
   constexpr std::size_t kAmpleSize = 16384;
   void* hip = dlopen(kTargetLibrary, RTLD_NOW);
-  if (hip == nullptr) return "";
-  std::string target;
+  if (hip == nullptr) return {};
+  HipCard card;
   for (const char* name :
        {"hipGetDeviceProperties_v2", "hipGetDevicePropertiesR0600",
         "hipGetDeviceProperties"}) {
@@ -29,11 +34,23 @@ std::string AskHipForTarget(int device) {
     if (start == std::string_view::npos) continue;
     const std::size_t end =
         bytes.find_first_not_of("0123456789abcdef", start + 3);
-    target = bytes.substr(start, end - start);
+    card = {properties.data(), std::string(bytes.substr(start, end - start))};
     break;
   }
   dlclose(hip);
-  return target;
+  return card;
+}
+
+Status AskCurrentCard(HipCard* card) {
+  int device = 0;
+  if (const auto error = RuntimeApi::GetDevice(&device)) {
+    return RuntimeFailure("use the current device", error);
+  }
+  *card = AskHip(device);
+  if (!card->target.empty()) return {};
+  return {StatusCode::kDeviceError,
+          std::string(kTargetLibrary) + " names no gfx target for device " +
+              std::to_string(device) + ". Check that rocminfo lists the card."};
 }
 
 class Hygon final : public GpuBackend {
@@ -58,16 +75,23 @@ class Hygon final : public GpuBackend {
 
   // The compute capability that DTK reports is the same for different targets.
   Status Target(std::string* target) const override {
-    int device = 0;
-    if (const auto error = RuntimeApi::GetDevice(&device)) {
-      return RuntimeFailure("use the current device", error);
-    }
-    *target = AskHipForTarget(device);
-    if (!target->empty()) return {};
-    return {StatusCode::kDeviceError,
-            std::string(kTargetLibrary) + " names no gfx target for device " +
-                std::to_string(device) +
-                ". Check that rocminfo lists the card."};
+    HipCard card;
+    Status status = AskCurrentCard(&card);
+    *target = card.target;
+    return status;
+  }
+
+  Status Card(std::string* name) const override {
+    HipCard card;
+    Status status = AskCurrentCard(&card);
+    *name = card.name;
+    return status;
+  }
+
+  // Refused here, so that tuning passes over such a config.
+  Status Load(Loaded* loaded) const override {
+    return HasAttributes(*loaded->variant) ? NoAttributes()
+                                           : GpuBackend::Load(loaded);
   }
 
  private:
@@ -91,6 +115,10 @@ class Hygon final : public GpuBackend {
   Status LaunchWithAttributes(const Loaded& /*loaded*/, const Grid& /*grid*/,
                               DriverApi::Stream /*stream*/,
                               void** /*parameters*/) const override {
+    return NoAttributes();
+  }
+
+  static Status NoAttributes() {
     return {
         StatusCode::kUnsupported,
         "cooperative and cluster launches are not supported on Hygon. Remove "

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 
 #include "settings.h"
-#include "signature.h"
 
 namespace infini::jit::detail {
 namespace {
@@ -29,14 +29,13 @@ __attribute__((destructor(101))) void ReleaseIfUnloading() {
 }  // namespace
 
 KernelState& KernelState::Of(Kernel& kernel) {
-  KernelState* state = kernel.state.load();
-  if (state != nullptr) return *state;
-  std::unique_ptr<KernelState> fresh(new KernelState(kernel));
-  if (!kernel.state.compare_exchange_strong(state, fresh.get())) return *state;
-  state = fresh.release();
-  state->next_ = all_states.exchange(state);
-  if (state->next_ == nullptr) std::atexit([] { exiting = true; });
-  return *state;
+  const BriefLock lock;
+  if (kernel.state == nullptr) {
+    kernel.state = new KernelState(kernel);
+    kernel.state->next_ = all_states.exchange(kernel.state);
+    if (kernel.state->next_ == nullptr) std::atexit([] { exiting = true; });
+  }
+  return *kernel.state;
 }
 
 void KernelState::ReleaseAll() {
@@ -45,66 +44,59 @@ void KernelState::ReleaseAll() {
     next = state->next_;
     state->kernel_.table = nullptr;
     state->kernel_.state = nullptr;
-    for (const auto& [name, loaded] : state->modules_) {
-      state->kernel_.info.backend().Unload(loaded);
+    for (const auto& [name, module] : state->modules_) {
+      if (module.ready) state->kernel_.info.backend().Unload(module.loaded);
     }
   }
 }
 
-Status KernelState::Resolve(const std::uint64_t* key, const Entry** entry) {
-  const KernelInfo& info = kernel_.info;
-  const Backend& backend = info.backend();
-  std::string signature;
-  std::uint64_t context = 0;
-  Status status = DescribeKey(info, key, &signature);
-  if (status.ok() && !backend.CurrentContext(&context)) {
-    status = backend.BindContext(&context);
-  }
-  if (!status.ok()) return status;
-  *entry = Find(context, key);
-  if (*entry != nullptr) return {};
+Choice& KernelState::ChoiceFor(const std::string& target,
+                               const std::string& signature) {
+  const BriefLock lock;
+  return choices_[{target, signature}];
+}
 
-  Settings settings;
-  std::string target;
-  status = ReadSettings(&settings);
-  if (status.ok()) status = backend.Target(&target);
-  if (!status.ok()) return status;
+KernelState::Tuning& KernelState::TuningFor(const std::string& name) {
+  const BriefLock lock;
+  return tunings_[name];
+}
 
-  std::unique_lock lock(mutex_);
-  Choice& choice = choices_[{target, signature}];
-  lock.unlock();
-  status = choice.Make(info, settings, target, signature);
-  if (!status.ok()) return status;
-  lock.lock();
-  *entry = Find(context, key);
-  if (*entry != nullptr) return {};
-
+Status KernelState::Load(const Choice& choice, std::uint64_t context,
+                         const std::string& target, const Settings& settings,
+                         Loaded* loaded) {
   const Variant& variant = choice.variant();
-  const auto name = std::make_tuple(context, target, variant.signature);
-  auto module = modules_.find(name);
-  if (module == modules_.end()) {
-    Loaded loaded{&variant, context};
-    status = backend.Load(&loaded);
+  Module& module = [&]() -> Module& {
+    const BriefLock lock;
+    return modules_[{context, target, variant.signature}];
+  }();
+  const std::lock_guard lock(module.mutex);
+  if (!module.ready) {
+    module.loaded = {&variant, context};
+    Status status = kernel_.info.backend().Load(&module.loaded);
     if (!status.ok()) return status;
-    module = modules_.emplace(name, loaded).first;
+    module.ready = true;
     if (settings.log) {
-      Say(info.name, std::string("load ") + choice.origin() + " [" +
-                         variant.signature + "] for " + target);
+      Say(kernel_.info.name, std::string("load ") + choice.origin() + " [" +
+                                 variant.signature + "] for " + target);
     }
   }
-  *entry = &Publish({{key, key + info.key_words}, module->second});
+  *loaded = module.loaded;
   return {};
 }
 
-const Entry* KernelState::Find(std::uint64_t context,
-                               const std::uint64_t* key) const {
+const Entry* KernelState::Find(std::uint64_t context, const std::uint64_t* key,
+                               std::size_t words) const {
   const Table* table = kernel_.table.load(std::memory_order_acquire);
-  return table != nullptr ? table->Find(context, key, kernel_.info.key_words)
-                          : nullptr;
+  return table != nullptr ? table->Find(context, key, words) : nullptr;
 }
 
-const Entry& KernelState::Publish(Entry entry) {
+const Entry& KernelState::Publish(const Entry& entry) {
   constexpr int kFirstOrder = 4;
+  const BriefLock lock;
+  if (const auto* same =
+          Find(entry.context, entry.key.data(), entry.key.size())) {
+    return *same;
+  }
   if (tables_.empty() || entries_.size() == tables_.back().capacity()) {
     const int order =
         tables_.empty() ? kFirstOrder : tables_.back().order() + 1;
@@ -112,7 +104,7 @@ const Entry& KernelState::Publish(Entry entry) {
     for (const Entry& earlier : entries_) table.Add(earlier);
     kernel_.table.store(&table, std::memory_order_release);
   }
-  const Entry& added = entries_.emplace_back(std::move(entry));
+  const Entry& added = entries_.emplace_back(entry);
   tables_.back().Add(added);
   return added;
 }

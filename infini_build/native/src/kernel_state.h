@@ -8,40 +8,61 @@
 #include <cstdint>
 #include <list>
 #include <map>
-#include <mutex>
 #include <string>
 #include <tuple>
 #include <utility>
 
 #include "backend.h"
 #include "choice.h"
+#include "locks.h"
 #include "table.h"
 
 namespace infini::jit::detail {
 
 class KernelState {
  public:
+  // The config for one tuning key on one card model.
+  struct Tuning {
+    Mutex mutex;
+    const Config* winner = nullptr;
+  };
+
+  explicit KernelState(Kernel& kernel) : kernel_(kernel) {}
+
   static KernelState& Of(Kernel& kernel);
 
   // Unloads every kernel of this copy of the runtime.
   static void ReleaseAll();
 
-  // The slow path: chooses, loads and publishes the entry for a key.
-  Status Resolve(const std::uint64_t* key, const Entry** entry);
+  Choice& ChoiceFor(const std::string& target, const std::string& signature);
+  Tuning& TuningFor(const std::string& name);
+
+  // Loads the chosen variant into a context, once.
+  Status Load(const Choice& choice, std::uint64_t context,
+              const std::string& target, const Settings& settings,
+              Loaded* loaded);
+
+  const Entry* Find(std::uint64_t context, const std::uint64_t* key,
+                    std::size_t words) const;
+
+  // Gives the entry that is in the table, which another thread's may be.
+  const Entry& Publish(const Entry& entry);
 
  private:
-  explicit KernelState(Kernel& kernel) : kernel_(kernel) {}
-
-  const Entry* Find(std::uint64_t context, const std::uint64_t* key) const;
-  const Entry& Publish(Entry entry);
+  struct Module {
+    Mutex mutex;
+    Loaded loaded;
+    bool ready = false;
+  };
 
   Kernel& kernel_;
   KernelState* next_ = nullptr;
 
-  std::mutex mutex_;  // Guards what follows. Never held during a compile.
+  // These change only under a BriefLock.
   std::map<std::pair<std::string, std::string>, Choice> choices_;
+  std::map<std::string, Tuning> tunings_;
   // By context, target and signature: many keys can share a weaker variant.
-  std::map<std::tuple<std::uint64_t, std::string, std::string>, Loaded>
+  std::map<std::tuple<std::uint64_t, std::string, std::string>, Module>
       modules_;
   std::list<Entry> entries_;
   std::list<Table> tables_;

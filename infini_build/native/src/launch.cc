@@ -4,12 +4,10 @@
 
 #include <exception>
 #include <string>
-#include <utility>
 
-#include "kernel_state.h"
+#include "miss.h"
+#include "request.h"
 #include "table.h"
-
-#define INFINI_JIT_COLD __attribute__((cold, noinline))
 
 namespace infini::jit::detail {
 namespace {
@@ -20,94 +18,89 @@ Status Exhausted() noexcept {
   return {StatusCode::kOutOfResources, "out of memory"};
 }
 
-INFINI_JIT_COLD Status Named(const Kernel& kernel, const Status& status) {
-  return {status.code(), kernel.info.name + (": " + status.message())};
+INFINI_JIT_COLD void AddName(const Kernel& kernel, Status* status) {
+  *status = {status->code(), kernel.info.name + (": " + status->message())};
 }
 
-// For a grid that is empty, or wrong.
-INFINI_JIT_COLD Status JudgeGrid(const Kernel& kernel, const Grid& grid) {
-  for (const auto& [axis, size] :
-       {std::pair{'x', grid.x}, std::pair{'y', grid.y},
-        std::pair{'z', grid.z}}) {
-    if (size >= 0 && size <= INT32_MAX) continue;
-    const auto text = size == INT64_MAX ? "too large" : std::to_string(size);
-    return Named(kernel, {StatusCode::kInvalidArgument,
-                          std::string("the grid's ") + axis + " axis is " +
-                              text + ". It must be from 0 to 2147483647."});
+template <typename Action>
+INFINI_JIT_INLINE Status Named(const Kernel& kernel, Action action) noexcept {
+  try {
+    Status status = action();
+    if (!status.ok()) AddName(kernel, &status);
+    return status;
+  } catch (const std::exception&) {
+    return Exhausted();
   }
-  return {};
 }
 
-INFINI_JIT_INLINE Status Run(const Kernel& kernel, const Backend& backend,
-                             const Loaded& loaded, const Grid& grid,
-                             void* stream, std::uint64_t* values,
-                             void** parameters) {
-  void** next = parameters;
-  for (const std::uint32_t slot : loaded.variant->slots)
-    *next++ = values + slot;
-  Status status = backend.Launch(loaded, grid, stream, parameters);
-  if (!status.ok()) status = Named(kernel, status);
-  return status;
+INFINI_JIT_COLD Status ResolveAndRun(Kernel& kernel, const Request& request) {
+  return Miss(kernel, request).Launch();
 }
 
-INFINI_JIT_COLD Status ResolveAndRun(Kernel& kernel, const Grid& grid,
-                                     void* stream, const std::uint64_t* key,
-                                     std::uint64_t* values, void** parameters) {
-  const Entry* entry = nullptr;
-  const Status status = KernelState::Of(kernel).Resolve(key, &entry);
-  if (!status.ok()) return Named(kernel, status);
-  return Run(kernel, kernel.info.backend(), entry->loaded, grid, stream, values,
-             parameters);
+INFINI_JIT_INLINE const Entry* Find(const KernelInfo& kernel,
+                                    const Table& table,
+                                    const Request& request) {
+  std::uint64_t context = 0;
+  if (!table.backend().CurrentContext(&context)) return nullptr;
+  const Plan* plan = nullptr;
+  if (const Decorators* decorators = kernel.decorators) {
+    plan = decorators->plans.items;
+    if (!decorators->uniform) {
+      const Entry* place = table.Find(context, request.key, 0);
+      if (place == nullptr) return nullptr;
+      plan = place->plan;
+    }
+  }
+  const std::size_t words = ExtendKey(kernel, request, plan);
+  const Entry* entry = table.Find(context, request.key, words);
+  if (entry == nullptr || entry->loaded.variant != nullptr) return entry;
+  // That entry gave only the config, which further heuristics read.
+  std::uint64_t* late = request.key + words;
+  const std::uint64_t* end = entry->plan->late(request, entry->tuned, late);
+  return table.Find(ContextWithin(*entry), late,
+                    static_cast<std::size_t>(end - late));
 }
 
 }  // namespace
 
 Status Launch(Kernel& kernel, const Grid& grid, void* stream,
-              const std::uint64_t* key, std::uint64_t* values,
-              void** parameters) noexcept try {
-  const auto unusual = [](std::int64_t size) {
-    return size < 1 || size > INT32_MAX;
-  };
-  if (unusual(grid.x) || unusual(grid.y) || unusual(grid.z)) {
-    return JudgeGrid(kernel, grid);
-  }
-  const Table* table = kernel.table.load(std::memory_order_acquire);
-  std::uint64_t context = 0;
-  if (table != nullptr && table->backend().CurrentContext(&context)) {
-    if (const Entry* entry = table->Find(context, key, kernel.info.key_words)) {
-      return Run(kernel, table->backend(), entry->loaded, grid, stream, values,
-                 parameters);
+              std::uint64_t* key, std::uint64_t* values,
+              void** parameters) noexcept {
+  return Named(kernel, [&]() __attribute__((always_inline)) {
+    if (!IsUsual(grid)) return JudgeGrid(grid);
+    const Table* table = kernel.table.load(std::memory_order_acquire);
+    std::uint64_t context = 0;
+    if (table != nullptr && table->backend().CurrentContext(&context)) {
+      if (const auto* entry =
+              table->Find(context, key, kernel.info.key_words)) {
+        return LaunchPlain(table->backend(), entry->loaded, grid, stream,
+                           values, parameters);
+      }
     }
-  }
-  return ResolveAndRun(kernel, grid, stream, key, values, parameters);
-} catch (const std::exception&) {
-  return Exhausted();
+    return ResolveAndRun(kernel, {key, values, parameters, stream, grid});
+  });
 }
 
-Status Prepare(Kernel& kernel, const std::uint64_t* key,
-               VariantInfo* info) noexcept try {
-  const Entry* entry = nullptr;
-  const Status status = KernelState::Of(kernel).Resolve(key, &entry);
-  if (!status.ok()) return Named(kernel, status);
-  if (info != nullptr) {
-    const Variant& variant = *entry->loaded.variant;
-    *info = {variant.signature.c_str(),
-             variant.symbol.c_str(),
-             variant.image,
-             variant.threads,
-             variant.shared_bytes,
-             variant.scratch.size()};
-  }
-  return {};
-} catch (const std::exception&) {
-  return Exhausted();
+Status Launch(Kernel& kernel, const Request& request) noexcept {
+  return Named(kernel, [&]() __attribute__((always_inline)) {
+    if (!IsUsual(request.grid)) return JudgeGrid(request.grid);
+    if (const Table* table = kernel.table.load(std::memory_order_acquire)) {
+      if (const Entry* entry = Find(kernel.info, *table, request)) {
+        return Run(kernel.info, table->backend(), request, entry->loaded,
+                   entry->tuned);
+      }
+    }
+    return ResolveAndRun(kernel, request);
+  });
 }
 
-Status GridCallableThrew(const Kernel& kernel) noexcept try {
-  return Named(kernel, {StatusCode::kInvalidArgument,
-                        "the grid callable threw an exception."});
-} catch (const std::exception&) {
-  return Exhausted();
+Status Prepare(Kernel& kernel, const Request& request,
+               VariantInfo* info) noexcept {
+  return Named(kernel, [&] { return Miss(kernel, request).Prepare(info); });
+}
+
+Status GridCallableThrew(const Kernel& kernel) noexcept {
+  return Named(kernel, CallableThrew);
 }
 
 }  // namespace infini::jit::detail

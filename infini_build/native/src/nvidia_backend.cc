@@ -7,11 +7,15 @@ namespace infini::jit::detail {
 namespace {
 
 // Unlike a context's handle, its id changes when the device is reset. Every
-// driver that can run Triton's code has this call, but CUDA 11's headers do
-// not. NOLINTNEXTLINE(google-runtime-int)
-using ContextId = unsigned long long;
+// driver that can run Triton's code has these calls; CUDA 11's headers do not.
+using ContextId = std::uint64_t;
 rt::support::LazyDriverFunction<CUresult(CUcontext, ContextId*)> get_context_id(
     "cuCtxGetId");
+rt::support::LazyDriverFunction<
+    CUresult(TensorMap*, unsigned, unsigned, const void*, const std::uint64_t*,
+             const std::uint64_t*, const std::uint32_t*, const std::uint32_t*,
+             int, unsigned, int, int)>
+    encode_tensor_map("cuTensorMapEncodeTiled");
 
 class Nvidia final : public GpuBackend {
  public:
@@ -49,6 +53,58 @@ class Nvidia final : public GpuBackend {
       return RuntimeFailure("read the compute capability", error);
     }
     *target = "sm_" + std::to_string((major * 10) + minor);
+    return {};
+  }
+
+  Status Card(std::string* name) const override {
+    CUdevice device = 0;
+    char text[256] = {};
+    auto result = INFINI_RT_LAZY_DRIVER(cuCtxGetDevice)(&device);
+    if (result == CUDA_SUCCESS) {
+      result =
+          INFINI_RT_LAZY_DRIVER(cuDeviceGetName)(text, sizeof(text), device);
+    }
+    *name = text;
+    if (result == CUDA_SUCCESS) return {};
+    return DriverFailure("read the card's name", result);
+  }
+
+  Status EncodeTensorMap(const TensorDescriptor& descriptor,
+                         const TensorMapFormat& format,
+                         TensorMap* map) const override {
+    constexpr int kNoInterleave = 0;
+    constexpr int kPromote128Bytes = 2;
+    constexpr std::uint32_t kSteps[Sizes::kMaxRank] = {1, 1, 1, 1, 1};
+    // The driver counts axes from the innermost, and takes no stride for that.
+    const std::size_t rank = descriptor.shape.rank();
+    std::uint64_t sizes[Sizes::kMaxRank] = {};
+    std::uint64_t strides[Sizes::kMaxRank + 1] = {};
+    std::uint32_t block[Sizes::kMaxRank] = {};
+    std::uint64_t last_byte = 0;
+    for (std::size_t i = 0; i < rank && i < format.block.size(); ++i) {
+      const std::size_t axis = rank - 1 - i;
+      sizes[axis] =
+          descriptor.shape[i] * (axis == 0 && format.fp4_padded ? 2 : 1);
+      strides[axis] = static_cast<std::uint64_t>(descriptor.strides[i]) *
+                      format.element_bytes;
+      block[axis] = format.block[i];
+      last_byte += (sizes[axis] - 1) * strides[axis];
+    }
+    const auto result = encode_tensor_map(
+        map, format.element_type, static_cast<unsigned>(rank),
+        descriptor.base.address(), sizes, strides + 1, block, kSteps,
+        kNoInterleave, format.swizzle, kPromote128Bytes,
+        descriptor.padding == Padding::kNan ? 1 : 0);
+    if (result != CUDA_SUCCESS) {
+      return DriverFailure("encode a tensor descriptor", result);
+    }
+    // Drivers up to CUDA 13.1 set a bit that is wrong for a tensor under 128
+    // KiB. Triton 3.9 and CUTLASS clear it too.
+    int version = 0;
+    INFINI_RT_LAZY_DRIVER(cuDriverGetVersion)(&version);
+    if (version <= 13010 && last_byte + 1 < (std::uint64_t{128} << 10)) {
+      map->words[1] &= ~(std::uint64_t{1} << 21);
+    }
     return {};
   }
 
@@ -121,8 +177,9 @@ class Nvidia final : public GpuBackend {
       attributes[config.numAttrs].id = id;
       return attributes[config.numAttrs++].value;
     };
-    if (variant.cooperative)
+    if (variant.cooperative) {
       add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+    }
     if (variant.dependent_launch) {
       add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
           .programmaticStreamSerializationAllowed = 1;

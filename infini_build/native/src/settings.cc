@@ -22,7 +22,8 @@ Status BadVariable(const char* name, const char* expected) {
                                            expected + "."};
 }
 
-Status ReadSwitch(const char* name, bool* on) {
+template <typename Switch>
+Status ReadSwitch(const char* name, Switch* on) {
   const std::string value = Variable(name);
   if (value.empty()) return {};
   if (value != "0" && value != "1") return BadVariable(name, "0 or 1");
@@ -43,8 +44,8 @@ Status ReadSeconds(const char* name, std::chrono::seconds* time) {
 }
 
 std::string CacheDirectory() {
-  if (auto given = Variable("INFINI_JIT_CACHE_DIR"); !given.empty())
-    return given;
+  std::string given = Variable("INFINI_JIT_CACHE_DIR");
+  if (!given.empty()) return given;
   // The XDG specification says to ignore a relative path.
   if (auto base = Variable("XDG_CACHE_HOME"); base.rfind('/', 0) == 0) {
     return base + "/infini-build";
@@ -71,6 +72,7 @@ bool ChangesCode(std::string_view entry) {
 
 Status ReadSettings(Settings* settings) {
   settings->python = Variable("INFINI_JIT_PYTHON");
+  settings->recording = Variable("INFINI_JIT_RECORD");
   settings->cache_directory = CacheDirectory();
   std::set<std::string_view> entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -81,6 +83,9 @@ Status ReadSettings(Settings* settings) {
   }
   Status status = ReadSwitch("INFINI_JIT_COMPILE", &settings->compile);
   if (status.ok()) status = ReadSwitch("INFINI_JIT_LOG", &settings->log);
+  if (status.ok()) {
+    status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);
+  }
   if (status.ok()) {
     status =
         ReadSeconds("INFINI_JIT_COMPILE_TIMEOUT", &settings->compile_timeout);

@@ -6,6 +6,7 @@
 #include <infini/jit/status.h>
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace infini::jit::detail {
@@ -13,6 +14,8 @@ namespace infini::jit::detail {
 struct Settings {
   bool compile = true;
   bool log = false;
+  std::optional<bool> autotune;
+  std::string recording;  // Empty: record nothing.
   std::chrono::seconds compile_timeout{600};
   std::string python;           // Empty: the build's.
   std::string cache_directory;  // Empty: there is nowhere to keep a cache.

@@ -1,19 +1,16 @@
-// Signatures as text, in the one spelling that the worker also writes.
+// Reads signatures, as Spelling and the worker write them.
 #ifndef INFINI_JIT_SRC_SIGNATURE_H_
 #define INFINI_JIT_SRC_SIGNATURE_H_
 
 #include <infini/jit/detail/kernel.h>
-#include <infini/jit/status.h>
 
-#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace infini::jit::detail {
 
-// Fails, naming the argument, if the call was not valid.
-Status DescribeKey(const KernelInfo& kernel, const std::uint64_t* key,
-                   std::string* signature);
+std::vector<std::string_view> SplitItems(std::string_view signature);
 
 // The embedded variant with the most hints among those that are valid for a
 // call with this signature; the first on a tie; or null.

@@ -2,6 +2,8 @@
 #ifndef INFINI_JIT_SRC_TABLE_H_
 #define INFINI_JIT_SRC_TABLE_H_
 
+#include <infini/jit/detail/plan.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -11,10 +13,21 @@
 
 namespace infini::jit::detail {
 
+// Most entries lead from a context and a key to a variant. One with no key
+// gives a context's plan, and one with no variant gives only a config.
 struct Entry {
+  std::uint64_t context = 0;
   std::vector<std::uint64_t> key;
   Loaded loaded;
+  const Plan* plan = nullptr;
+  const Config* config = nullptr;
+  const Value* tuned = nullptr;
 };
+
+// What the entries that follow on from `entry` have for a context.
+inline std::uint64_t ContextWithin(const Entry& entry) {
+  return reinterpret_cast<std::uintptr_t>(&entry);
+}
 
 // Entries are only ever added, by one thread at a time, and it never grows: its
 // owner publishes a larger one, and keeps this one for those still reading it.
@@ -30,21 +43,23 @@ class Table {
   // Mostly empty, so that a search seldom takes a second step.
   std::size_t capacity() const { return slots_.size() / 4; }
 
-  const Entry* Find(std::uint64_t context, const std::uint64_t* key,
-                    std::size_t words) const {
+  INFINI_JIT_INLINE const Entry* Find(std::uint64_t context,
+                                      const std::uint64_t* key,
+                                      std::size_t words) const {
     for (std::size_t i = Home(context, key, words);; i = Next(i)) {
       const Entry* entry = slots_[i].load(std::memory_order_acquire);
       if (entry == nullptr) return nullptr;
-      std::uint64_t difference = entry->loaded.context ^ context;
-      for (std::size_t w = 0; w < words; ++w)
+      if (entry->key.size() != words) continue;
+      std::uint64_t difference = entry->context ^ context;
+      for (std::size_t w = 0; w < words; ++w) {
         difference |= entry->key[w] ^ key[w];
+      }
       if (difference == 0) return entry;
     }
   }
 
   void Add(const Entry& entry) {
-    std::size_t i =
-        Home(entry.loaded.context, entry.key.data(), entry.key.size());
+    std::size_t i = Home(entry.context, entry.key.data(), entry.key.size());
     while (slots_[i].load(std::memory_order_relaxed) != nullptr) i = Next(i);
     slots_[i].store(&entry, std::memory_order_release);
   }

@@ -3,49 +3,19 @@
 #include <infini/jit/detail/call.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <map>
+
+#include "record.h"
 
 namespace infini::jit::detail {
 namespace {
-
-constexpr std::string_view kRecordStart = "infini-jit-variant 1 ";
-
-std::uint32_t Crc32(std::string_view data) {
-  static constexpr auto kTable = [] {
-    std::array<std::uint32_t, 256> table{};
-    for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
-      std::uint32_t remainder = byte;
-      for (int bit = 0; bit < 8; ++bit) {
-        remainder = (remainder >> 1) ^ ((remainder & 1) * 0xEDB88320U);
-      }
-      table[byte] = remainder;
-    }
-    return table;
-  }();
-  std::uint32_t crc = ~0U;
-  for (const char byte : data) {
-    crc = kTable[(crc ^ static_cast<unsigned char>(byte)) & 0xFF] ^ (crc >> 8);
-  }
-  return ~crc;
-}
-
-// Removes and returns what comes before `separator`.
-std::string_view Take(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
 
 bool ReadNumbers(std::string_view text, std::vector<std::uint32_t>* numbers) {
   while (!text.empty()) {
     const std::string_view word = Take(text, ' ');
     const char* end = word.data() + word.size();
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds
-    // it.
     const auto result =
-        std::from_chars(word.data(), end, numbers->emplace_back());
+        std::from_chars(end - word.size(), end, numbers->emplace_back());
     if (result.ec != std::errc() || result.ptr != end) return false;
   }
   return true;
@@ -53,29 +23,24 @@ bool ReadNumbers(std::string_view text, std::vector<std::uint32_t>* numbers) {
 
 }  // namespace
 
-std::optional<Variant> ParseVariant(std::string_view record,
+std::optional<Variant> ParseVariant(std::string_view text,
                                     std::size_t argument_count) {
-  const std::string_view first_line = Take(record, '\n');
-  if (first_line != std::string(kRecordStart) + std::to_string(Crc32(record))) {
-    return std::nullopt;
-  }
-  std::map<std::string_view, std::string_view> fields;
-  for (auto line = Take(record, '\n'); !line.empty();
-       line = Take(record, '\n')) {
-    const std::string_view name = Take(line, ' ');
-    fields[name] = line;
-  }
-
+  auto record = ParseRecord("variant", text);
+  if (!record) return std::nullopt;
+  auto& fields = record->fields;
   Variant variant;
   std::vector<std::uint32_t> block;
   std::vector<std::uint32_t> cluster;
   std::vector<std::uint32_t> scratch;
+  std::vector<std::uint32_t> flags;
   if (!ReadNumbers(fields["slots"], &variant.slots) ||
       !ReadNumbers(fields["block"], &block) ||
       !ReadNumbers(fields["cluster"], &cluster) ||
       !ReadNumbers(fields["scratch"], &scratch) || block.size() != 2 ||
       cluster.size() != 3 || scratch.size() > 2 * kMaxHiddenPointers ||
-      variant.slots.size() > argument_count || record.empty()) {
+      variant.slots.size() > argument_count || record->payload.empty() ||
+      !ReadNumbers(fields["descriptor_flags"], &flags) || flags.size() > 1 ||
+      (!flags.empty() && flags[0] > 2)) {
     return std::nullopt;
   }
   for (const std::uint32_t slot : variant.slots) {
@@ -84,6 +49,17 @@ std::optional<Variant> ParseVariant(std::string_view record,
   for (std::size_t i = 0; i + 1 < scratch.size(); i += 2) {
     variant.scratch.push_back({scratch[i], std::max(scratch[i + 1], 1U)});
   }
+  for (;;) {
+    const auto found =
+        fields.find("map" + std::to_string(variant.tensor_maps.size()));
+    if (found == fields.end()) break;
+    std::vector<std::uint32_t> map;
+    if (!ReadNumbers(found->second, &map) || map.size() < 5)
+      return std::nullopt;
+    variant.tensor_maps.push_back(
+        {map[0], map[1], map[2], map[3] != 0, {map.begin() + 4, map.end()}});
+  }
+  variant.descriptor_flags = flags.empty() ? 0 : flags[0];
   variant.key = fields["key"];
   variant.signature = fields["signature"];
   variant.symbol = fields["symbol"];
@@ -92,7 +68,7 @@ std::optional<Variant> ParseVariant(std::string_view record,
   std::copy(cluster.begin(), cluster.end(), variant.cluster);
   variant.cooperative = fields["cooperative"] == "1";
   variant.dependent_launch = fields["dependent_launch"] == "1";
-  variant.image = record;
+  variant.image = record->payload;
   return variant;
 }
 

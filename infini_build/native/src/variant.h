@@ -15,6 +15,16 @@ struct Scratch {
   std::uint32_t alignment = 1;
 };
 
+// How the compiled kernel wants one descriptor encoded, in the driver's
+// numbers.
+struct TensorMapFormat {
+  std::uint32_t element_type = 0;
+  std::uint32_t element_bytes = 0;
+  std::uint32_t swizzle = 0;
+  bool fp4_padded = false;
+  std::vector<std::uint32_t> block;
+};
+
 struct Variant {
   std::string key;
   std::string signature;
@@ -24,6 +34,9 @@ struct Variant {
   std::vector<std::uint32_t> slots;
   // One for each hidden pointer that follows them.
   std::vector<Scratch> scratch;
+  // One for each descriptor; or none, and each is passed as plain numbers.
+  std::vector<TensorMapFormat> tensor_maps;
+  std::uint32_t descriptor_flags = 0;
   std::uint32_t threads = 0;
   std::uint32_t shared_bytes = 0;
   std::uint32_t cluster[3] = {1, 1, 1};
@@ -32,7 +45,7 @@ struct Variant {
 };
 
 // Nothing, if the record is damaged or is not for `argument_count` arguments.
-std::optional<Variant> ParseVariant(std::string_view record,
+std::optional<Variant> ParseVariant(std::string_view text,
                                     std::size_t argument_count);
 
 }  // namespace infini::jit::detail

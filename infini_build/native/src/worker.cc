@@ -10,12 +10,16 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <initializer_list>
+#include <memory>
 #include <string_view>
 #include <thread>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "posix.h"
@@ -50,23 +54,40 @@ std::vector<std::string> WorkerEnvironment(const std::string& library_path) {
       entries.emplace_back(text);
     }
   }
-  if (!libraries.empty())
+  if (!libraries.empty()) {
     entries.push_back(std::string(kLibraries) + libraries);
+  }
   return entries;
 }
 
+// How a worker was started. It serves only those who would start the same.
+struct Recipe {
+  pid_t parent;
+  std::string python;
+  std::string kernel_environment;
+  std::vector<std::string> environment;
+
+  bool operator==(const Recipe& other) const {
+    return std::tie(parent, python, kernel_environment, environment) ==
+           std::tie(other.parent, other.python, other.kernel_environment,
+                    other.environment);
+  }
+};
+
 class WorkerProcess {
  public:
-  explicit WorkerProcess(Clock::time_point deadline) : deadline_(deadline) {}
+  explicit WorkerProcess(Recipe recipe) : recipe_(std::move(recipe)) {}
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { Stop(); }
 
   // Gives an errno value.
-  int Start(std::string python, const CompileInfo& info) {
+  int Start(const CompileInfo& info) {
+    std::string& python = recipe_.python;
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
       return errno;
+    }
     socket_ = MovedUp(ends[0]);
     const File theirs = MovedUp(ends[1]);
     const std::string_view code = info.worker();
@@ -80,7 +101,7 @@ class WorkerProcess {
 
     std::string script = "/proc/self/fd/" + std::to_string(kArchiveDescriptor);
     char* arguments[] = {python.data(), script.data(), nullptr};
-    std::vector<std::string> entries = WorkerEnvironment(info.library_path);
+    std::vector<std::string>& entries = recipe_.environment;
     std::vector<char*> environment;
     environment.reserve(entries.size() + 1);
     for (std::string& entry : entries) environment.push_back(entry.data());
@@ -111,8 +132,41 @@ class WorkerProcess {
     return error;
   }
 
+  const Recipe& recipe() const { return recipe_; }
+  bool has_kernel() const { return kernel_ != nullptr; }
+
   // kDied, with no text, if no whole answer came in time.
-  WorkerReply Ask(std::initializer_list<std::string_view> frames) {
+  WorkerReply Ask(const CompileInfo& info, const std::string& target,
+                  const WorkerQuestion& question, Clock::time_point deadline) {
+    deadline_ = deadline;
+    if (kernel_ != &info || target_ != target) {
+      if (std::exchange(kernel_, nullptr) != nullptr && !Close()) {
+        return {Outcome::kDied, ""};
+      }
+      WorkerReply reply = Exchange({info.job, target});
+      if (reply.outcome != Outcome::kAnswered) return reply;
+      kernel_ = &info;
+      target_ = target;
+    }
+    return Exchange({question.verb, question.signature, question.key});
+  }
+
+  // How it ended, and the last that it printed.
+  std::string Autopsy() {
+    constexpr std::size_t kTail = 2000;
+    const int status = Stop();
+    std::string text = "ended without an answer";
+    if (WIFSIGNALED(status)) {
+      text += " (signal " + std::to_string(WTERMSIG(status)) + ')';
+    }
+    const std::string output = output_.ReadAll();
+    if (output.empty()) return text + '.';
+    return text + ". It printed:\n" +
+           output.substr(output.size() - std::min(output.size(), kTail));
+  }
+
+ private:
+  WorkerReply Exchange(std::initializer_list<std::string_view> frames) {
     std::string request;
     for (const std::string_view frame : frames) {
       request.append(std::to_string(frame.size())).append("\n").append(frame);
@@ -122,33 +176,20 @@ class WorkerProcess {
     if (!Send(request) || !Receive(&verdict) || !Receive(&text)) {
       return {Outcome::kDied, ""};
     }
-    return {verdict == "ok"            ? Outcome::kCompiled
+    return {verdict == "ok"            ? Outcome::kAnswered
             : verdict == "unavailable" ? Outcome::kUnavailable
+            : verdict == "unfit"       ? Outcome::kUnfit
                                        : Outcome::kFailed,
             text};
   }
 
-  bool timed_out() const { return Clock::now() >= deadline_; }
+  bool Close() { return Exchange({"close", "", ""}).outcome != Outcome::kDied; }
 
-  // How it ended, and the last that it printed.
-  std::string Autopsy() {
-    constexpr std::size_t kTail = 2000;
-    const int status = Stop();
-    std::string text = "ended without an answer";
-    if (WIFSIGNALED(status))
-      text += " (signal " + std::to_string(WTERMSIG(status)) + ')';
-    const std::string output = output_.ReadAll();
-    if (output.empty()) return text + '.';
-    return text + ". It printed:\n" +
-           output.substr(output.size() - std::min(output.size(), kTail));
-  }
-
- private:
   bool Wait(std::int16_t events) const {
     if (!socket_.valid()) return false;
     constexpr int kPatience = 200;
     pollfd request{socket_.get(), events, 0};
-    while (!timed_out()) {
+    while (Clock::now() < deadline_) {
       if (poll(&request, 1, kPatience) > 0) return true;
     }
     return false;
@@ -191,7 +232,8 @@ class WorkerProcess {
   // The worker tidies up and leaves when its socket closes. Gives its status,
   // or 0 in a host that ignores SIGCHLD.
   int Stop() {
-    if (pid_ == 0) return 0;
+    // After fork, it is still the parent's.
+    if (pid_ == 0 || recipe_.parent != getpid()) return 0;
     shutdown(socket_.get(), SHUT_RDWR);
     const auto patience = Clock::now() + std::chrono::seconds(2);
     int status = 0;
@@ -203,6 +245,9 @@ class WorkerProcess {
     return status;
   }
 
+  Recipe recipe_;
+  const CompileInfo* kernel_ = nullptr;
+  std::string target_;
   Clock::time_point deadline_;
   pid_t pid_ = 0;
   File socket_;
@@ -210,35 +255,62 @@ class WorkerProcess {
   std::string inbox_;
 };
 
+// Importing Triton takes longer than most compiles. An idle worker leaves by
+// itself after a while.
+std::atomic<WorkerProcess*> idle_worker{nullptr};
+
+__attribute__((destructor)) void StopIdleWorker() {
+  delete idle_worker.exchange(nullptr);
+}
+
 }  // namespace
 
-WorkerReply RunWorker(const CompileInfo& info, const Settings& settings,
-                      const std::string& target, const std::string& signature,
-                      const std::string& key) {
+std::string WhyNoCompiler(const KernelInfo& kernel, const Settings& settings) {
+  if (kernel.compile == nullptr) return "the launcher was built with NO_JIT.";
+  return settings.compile ? "" : "INFINI_JIT_COMPILE is 0.";
+}
+
+WorkerReply AskWorker(const CompileInfo& info, const Settings& settings,
+                      const std::string& target,
+                      const WorkerQuestion& question) {
   std::string python = settings.python;
-  if (python.empty())
+  if (python.empty()) {
     python = access(info.python, X_OK) == 0 ? info.python : "python3";
+  }
   const std::string fix =
       "\n  Set INFINI_JIT_PYTHON to a Python that has the build's Triton.";
+  const Recipe recipe{getpid(), python, info.environment,
+                      WorkerEnvironment(info.library_path)};
+  const auto deadline = Clock::now() + settings.compile_timeout;
 
-  WorkerProcess worker(Clock::now() + settings.compile_timeout);
-  if (const int error = worker.Start(python, info)) {
-    return {Outcome::kUnavailable,
-            "cannot start " + python + ": " + ErrorText(error) + '.' + fix};
+  WorkerReply reply{Outcome::kDied, ""};
+  std::unique_ptr<WorkerProcess> worker(idle_worker.exchange(nullptr));
+  if (worker != nullptr && worker->recipe() == recipe) {
+    reply = worker->Ask(info, target, question, deadline);
   }
-  WorkerReply reply = worker.Ask({info.job, target});
-  const bool started = reply.outcome == Outcome::kCompiled;
-  if (started) reply = worker.Ask({"compile", signature, key});
-  if (reply.outcome != Outcome::kDied) return reply;
-  if (worker.timed_out()) {
+  // One that was kept may just have left, so its silence proves nothing.
+  if (reply.outcome == Outcome::kDied && Clock::now() < deadline) {
+    worker = std::make_unique<WorkerProcess>(recipe);
+    if (const int error = worker->Start(info)) {
+      return {Outcome::kUnavailable,
+              "cannot start " + python + ": " + ErrorText(error) + '.' + fix};
+    }
+    reply = worker->Ask(info, target, question, deadline);
+  }
+  if (reply.outcome != Outcome::kDied) {
+    if (worker->has_kernel()) delete idle_worker.exchange(worker.release());
+    return reply;
+  }
+  if (Clock::now() >= deadline) {
     return {Outcome::kFailed,
             "the compile was stopped after " +
                 std::to_string(settings.compile_timeout.count()) +
                 " seconds. INFINI_JIT_COMPILE_TIMEOUT sets that limit."};
   }
-  if (!started)
-    return {Outcome::kUnavailable, python + ' ' + worker.Autopsy() + fix};
-  return {Outcome::kDied, "the compiler (" + python + ") " + worker.Autopsy()};
+  if (!worker->has_kernel()) {
+    return {Outcome::kUnavailable, python + ' ' + worker->Autopsy() + fix};
+  }
+  return {Outcome::kDied, "the compiler (" + python + ") " + worker->Autopsy()};
 }
 
 }  // namespace infini::jit::detail

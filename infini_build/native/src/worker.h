@@ -1,4 +1,4 @@
-// Compiles one variant in a child process.
+// Compiles variants in a child process, which is kept for the next miss.
 #ifndef INFINI_JIT_SRC_WORKER_H_
 #define INFINI_JIT_SRC_WORKER_H_
 
@@ -13,9 +13,10 @@ namespace infini::jit::detail {
 
 struct WorkerReply {
   enum class Outcome : std::uint8_t {
-    kCompiled,  // `text` is the variant's record. Otherwise it is the reason.
+    kAnswered,     // `text` is the answer. Otherwise it is the reason.
     kUnavailable,  // There is no suitable Python, Triton or C++ compiler.
     kFailed,       // The same request would fail again.
+    kUnfit,        // Likewise, but other constants might do.
     kDied,
   };
 
@@ -23,9 +24,18 @@ struct WorkerReply {
   std::string text;
 };
 
-WorkerReply RunWorker(const CompileInfo& info, const Settings& settings,
-                      const std::string& target, const std::string& signature,
-                      const std::string& key);
+struct WorkerQuestion {
+  std::string verb;
+  std::string signature;
+  std::string key;
+};
+
+// Empty if the worker may be started.
+std::string WhyNoCompiler(const KernelInfo& kernel, const Settings& settings);
+
+WorkerReply AskWorker(const CompileInfo& info, const Settings& settings,
+                      const std::string& target,
+                      const WorkerQuestion& question);
 
 }  // namespace infini::jit::detail
 

@@ -6,6 +6,7 @@
 #include <infini/jit/device.h>
 #include <infini/jit/grid.h>
 #include <infini/jit/status.h>
+#include <infini/jit/tensor_descriptor.h>
 #include <infini/jit/types.h>
 #include <infini/jit/variant_info.h>
 #include <infini/rt.h>

@@ -25,6 +25,11 @@ class Argument {
         "or null. For a void*, use infini::jit::Pointer.");
   }
 
+  // Only its address is kept, so it must be a variable that outlives the
+  // launch.
+  Argument(const TensorDescriptor&& temporary) = delete;
+  Argument(const std::optional<TensorDescriptor>&& temporary) = delete;
+
  private:
   friend constexpr const detail::Value& Unwrap(const Argument& argument) {
     return argument.value_;

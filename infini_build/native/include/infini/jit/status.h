@@ -16,6 +16,7 @@ enum class StatusCode : std::uint8_t {
   kDeviceError = 5,      // There is no device, or its driver refused a call.
   kUnsupported = 6,      // This device cannot launch the kernel that way.
   kBadEnvironment = 7,   // An INFINI_JIT_ variable or the cache is unusable.
+  kUntuned = 8,          // A config must be chosen, and cannot be here.
 };
 
 class [[nodiscard]] Status {

@@ -18,56 +18,130 @@ struct Kernel;
 // Triton appends up to two scratch pointers to a kernel's parameters.
 constexpr std::size_t kMaxHiddenPointers = 2;
 
+// `worker/interface.py` refuses more, counting those that heuristics set.
+constexpr std::size_t kMaxArguments = 256;
+
 // A key has a byte for each argument, then a word for each constant.
 constexpr std::size_t CodeWords(std::size_t arguments) {
-  return (arguments / 8) + 1;
+  return (arguments + 7) / 8;
 }
 
+constexpr std::uint8_t CodeAt(const std::uint64_t* key, std::size_t argument) {
+  return static_cast<std::uint8_t>(key[argument / 8] >> (8 * (argument % 8)));
+}
+
+// One call. The runtime fills in the rest of `key` and of `values`, and all of
+// `parameters` and `computed`.
+struct Request {
+  std::uint64_t* key;
+  std::uint64_t* values;
+  void** parameters;
+  void* stream = nullptr;
+  Grid grid{1};
+  std::size_t descriptors = 0;
+  // The arguments that heuristics or tuning need whole.
+  const Value* inputs = nullptr;
+  // What heuristics give, then the tuning keys.
+  Value* computed = nullptr;
+  // Stands in for `grid`, if set. False if the callable threw.
+  bool (*make_grid)(const Request& request, const Value* tuned,
+                    Grid* grid) = nullptr;
+  const void* callable = nullptr;
+};
+
+// For a call with no descriptor, of a kernel with no decorator.
 INFINI_JIT_HIDDEN Status Launch(Kernel& kernel, const Grid& grid, void* stream,
-                                const std::uint64_t* key, std::uint64_t* values,
+                                std::uint64_t* key, std::uint64_t* values,
                                 void** parameters) noexcept;
 
-INFINI_JIT_HIDDEN Status Prepare(Kernel& kernel, const std::uint64_t* key,
+INFINI_JIT_HIDDEN Status Launch(Kernel& kernel,
+                                const Request& request) noexcept;
+
+INFINI_JIT_HIDDEN Status Prepare(Kernel& kernel, const Request& request,
                                  VariantInfo* info) noexcept;
 
 INFINI_JIT_HIDDEN Status GridCallableThrew(const Kernel& kernel) noexcept;
 
-template <std::size_t kArguments, std::size_t kConstants>
+template <typename Callable>
+INFINI_JIT_INLINE bool CallForGrid(const Callable& callable,
+                                   const Value* computed, const Value* tuned,
+                                   Grid* grid) {
+#if defined(__cpp_exceptions)
+  try {
+#endif
+    *grid = callable(computed, tuned);
+    return true;
+#if defined(__cpp_exceptions)
+  } catch (...) {
+    return false;
+  }
+#endif
+}
+
+// What a call of a decorated kernel needs besides its arguments.
+template <std::size_t kInputCount, std::size_t kComputedCount>
+struct Decorated {
+  static constexpr std::size_t kComputed = kComputedCount;
+
+  Value inputs[kInputCount + 1];
+};
+
+struct Undecorated {
+  static constexpr std::size_t kComputed = 0;
+  static constexpr const Value* inputs = nullptr;
+};
+
+template <std::size_t kArguments, std::size_t kConstants,
+          typename Decoration = Undecorated>
 class Call {
  public:
   INFINI_JIT_INLINE void Add(const Argument& argument, Rule rule) {
     const Specialized specialized = Specialize(Unwrap(argument), rule);
     values_[arguments_] = specialized.bits;
+    if (Unwrap(argument).kind == Kind::kDescriptor) ++descriptors_;
     AddCode(specialized.code);
   }
 
   INFINI_JIT_INLINE void Add(const Constant& constant) {
-    key_[CodeWords(kArguments) + constants_++] = Unwrap(constant).bits;
+    constant_bits_[constants_++] = Unwrap(constant).bits;
     unset_ = unset_ || Unwrap(constant).kind == Kind::kUnset;
     AddCode(static_cast<std::uint8_t>(Unwrap(constant).kind));
+  }
+
+  template <typename Field>
+  INFINI_JIT_INLINE void AddInput(const Field& field) {
+    decoration_.inputs[inputs_++] = Unwrap(field);
   }
 
   // `make_meta` gives the constants, and runs only if `grid` is a callable.
   template <typename GridType, typename MakeMeta>
   INFINI_JIT_INLINE Status Launch(Kernel& kernel, const GridType& grid,
-                                  void* stream, MakeMeta make_meta) {
-    void* parameters[kArguments + kMaxHiddenPointers];
+                                  void* stream, MakeMeta make_meta) const {
+    using Meta = decltype(make_meta(nullptr, nullptr));
     if constexpr (std::is_convertible_v<const GridType&, Grid>) {
-      return detail::Launch(kernel, grid, stream, key_, values_, parameters);
-    } else if constexpr (std::is_invocable_r_v<Grid, const GridType&,
-                                               decltype(make_meta())>) {
-      // The callable must not be shown a constant that was never set.
-      if (unset_) return Prepare(kernel);
-#if defined(__cpp_exceptions)
-      try {
-#endif
-        return detail::Launch(kernel, grid(make_meta()), stream, key_, values_,
-                              parameters);
-#if defined(__cpp_exceptions)
-      } catch (...) {
-        return GridCallableThrew(kernel);
+      return LaunchOn(kernel, grid, stream);
+    } else if constexpr (std::is_invocable_r_v<Grid, const GridType&, Meta>) {
+      const auto callable = [&](const Value* computed, const Value* tuned) {
+        return Grid(grid(make_meta(computed, tuned)));
+      };
+      if constexpr (kDecorated) {
+        Buffers buffers;
+        Request request = MakeRequest(buffers, stream);
+        request.callable = &callable;
+        request.make_grid = [](const Request& self, const Value* tuned,
+                               Grid* sizes) {
+          const auto* own = static_cast<decltype(&callable)>(self.callable);
+          return CallForGrid(*own, self.computed, tuned, sizes);
+        };
+        return detail::Launch(kernel, request);
+      } else {
+        // The callable must not be shown a constant that was never set.
+        if (unset_) return Prepare(kernel);
+        Grid sizes{0};
+        return CallForGrid(callable, nullptr, nullptr, &sizes)
+                   ? LaunchOn(kernel, sizes, stream)
+                   : GridCallableThrew(kernel);
       }
-#endif
     } else {
       static_assert(sizeof(GridType) == 0,
                     "'grid' must be {x, y, z} in integers, or a callable that "
@@ -76,21 +150,65 @@ class Call {
     }
   }
 
-  Status Prepare(Kernel& kernel, VariantInfo* info = nullptr) const {
-    return detail::Prepare(kernel, key_, info);
+  INFINI_JIT_INLINE Status Prepare(Kernel& kernel,
+                                   VariantInfo* info = nullptr) const {
+    Buffers buffers;
+    return detail::Prepare(kernel, MakeRequest(buffers, nullptr), info);
   }
 
  private:
+  static constexpr bool kDecorated = !std::is_same_v<Decoration, Undecorated>;
+  static constexpr std::size_t kComputed = Decoration::kComputed;
+
+  // Only these have their address taken, so the rest can live in registers.
+  struct Buffers {
+    // With room for two runs of heuristics, and for descriptors.
+    std::uint64_t key[CodeWords(kArguments) + kArguments +
+                      (2 * CodeWords(kComputed)) + kComputed + 1];
+    std::uint64_t values[kArguments + kComputed + 1];
+    void* parameters[kArguments + kComputed + kMaxHiddenPointers];
+    Decoration decoration;
+    Value computed[kComputed + 1];
+  };
+
+  INFINI_JIT_INLINE Request MakeRequest(Buffers& buffers, void* stream) const {
+    std::uint64_t* key = buffers.key;
+    __builtin_memcpy(key, codes_, 8 * CodeWords(kArguments));
+    __builtin_memcpy(key + CodeWords(kArguments), constant_bits_,
+                     8 * kConstants);
+    __builtin_memcpy(buffers.values, values_, 8 * kArguments);
+    buffers.decoration = decoration_;
+    return {
+        key,     buffers.values, buffers.parameters,        stream,
+        Grid{1}, descriptors_,   buffers.decoration.inputs, buffers.computed};
+  }
+
+  INFINI_JIT_INLINE Status LaunchOn(Kernel& kernel, const Grid& grid,
+                                    void* stream) const {
+    Buffers buffers;
+    Request request = MakeRequest(buffers, stream);
+    if (!kDecorated && descriptors_ == 0) {
+      return detail::Launch(kernel, grid, stream, buffers.key, buffers.values,
+                            buffers.parameters);
+    }
+    request.grid = grid;
+    return detail::Launch(kernel, request);
+  }
+
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {
-    key_[arguments_ / 8] |= std::uint64_t{code} << (8 * (arguments_ % 8));
+    codes_[arguments_ / 8] |= std::uint64_t{code} << (8 * (arguments_ % 8));
     ++arguments_;
   }
 
   std::size_t arguments_ = 0;
   std::size_t constants_ = 0;
+  std::size_t inputs_ = 0;
+  std::size_t descriptors_ = 0;
   bool unset_ = false;
-  std::uint64_t key_[CodeWords(kArguments) + kConstants] = {};
-  std::uint64_t values_[kArguments + 1];
+  std::uint64_t codes_[CodeWords(kArguments) + 1] = {};
+  std::uint64_t constant_bits_[kConstants + 1] = {};
+  std::uint64_t values_[kArguments + 1] = {};
+  Decoration decoration_;
 };
 
 // Any stream handle, but not the data pointer that arrives in its place when

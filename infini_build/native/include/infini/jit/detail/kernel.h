@@ -2,6 +2,8 @@
 #ifndef INFINI_JIT_DETAIL_KERNEL_H_
 #define INFINI_JIT_DETAIL_KERNEL_H_
 
+#include <infini/jit/detail/plan.h>
+#include <infini/jit/detail/specialize.h>
 #include <infini/jit/detail/value.h>
 #include <infini/jit/types.h>
 
@@ -28,10 +30,13 @@ INFINI_JIT_HIDDEN const Backend& AcceleratorBackend();
 // The compile worker, as a Python zip application.
 INFINI_JIT_HIDDEN std::string_view WorkerArchive();
 
+enum class Role : std::uint8_t { kArgument, kConstant, kTuningKey };
+
 struct Parameter {
   const char* name;
-  bool constant;
-  DType annotation;
+  Role role;
+  Rule rule;
+  bool late;  // It is computed from a config.
 };
 
 struct EmbeddedVariant {
@@ -46,6 +51,8 @@ struct CompileInfo {
   std::string_view (*worker)();
   std::string_view job;
   const char* digest;  // Of everything that decides the code, but the variant.
+  // Kernels that agree on this can share a worker.
+  const char* environment;
   const char* python;
   const char* library_path;  // The toolkit's, for the worker.
 };
@@ -53,20 +60,23 @@ struct CompileInfo {
 struct KernelInfo {
   const char* name;
   const Backend& (*backend)();
-  const Parameter* parameters;
-  std::size_t parameter_count;
+  // The launcher's arguments; what heuristics set; the tuning keys. A signature
+  // has an item for each of the first two kinds.
+  Span<Parameter> parameters;
+  std::size_t argument_count;
+  std::size_t item_count;
   std::size_t key_words;
   const char* data;
-  const EmbeddedVariant* embedded;
-  std::size_t embedded_count;
+  Span<EmbeddedVariant> embedded;
   const CompileInfo* compile;
+  const Decorators* decorators;  // Null if it has none.
 };
 
 // Needs no constructor and no destructor, so it works before and after main.
 struct Kernel {
   KernelInfo info;
   std::atomic<const Table*> table{nullptr};
-  std::atomic<KernelState*> state{nullptr};
+  KernelState* state = nullptr;
 };
 
 }  // namespace infini::jit::detail

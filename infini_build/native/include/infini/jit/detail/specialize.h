@@ -35,6 +35,7 @@ enum Code : std::uint8_t {
   kCodeAligned = 0x40,
   kCodeOneOrBounded = 0x80,  // An integer is 1; a pointer's buffer is < 2 GB.
   kCodeNone = kDTypeCount,
+  kCodeDescriptor,
   // No variant has these, so a bad call misses and the slow path explains it.
   kCodeUnset,
   kCodeWrongKind,
@@ -55,6 +56,7 @@ constexpr bool IsFloat(DType type) {
 constexpr bool Accepts(Rule rule, Kind kind) {
   if (kind == Kind::kRefused) return false;
   if (rule.type == kNoDType) return true;
+  if (kind == Kind::kDescriptor) return false;
   const bool address = kind == Kind::kPointer || kind == Kind::kNone;
   if (address || rule.Has(kPointerType)) {
     return address && rule.Has(kPointerType);
@@ -73,7 +75,7 @@ constexpr std::uint8_t MakeCode(DType type, bool aligned = false,
 INFINI_JIT_INLINE bool Fits(const Value& value, DType type) {
   if (type == DType::kBool) return value.bits <= 1;
   if (value.kind == Kind::kHugeInt) return type == DType::kUInt64;
-  const int width = 8 << (static_cast<int>(type) & 3);
+  const int width = 8 * SizeOf(type);
   const auto number = static_cast<std::int64_t>(value.bits);
   if (type >= DType::kUInt8) {
     return number >= 0 && (width == 64 || (number >> width) == 0);
@@ -121,6 +123,7 @@ INFINI_JIT_INLINE Specialized SpecializeInteger(const Value& value, Rule rule) {
 INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
   if (value.kind == Kind::kUnset) return {kCodeUnset};
   if (!Accepts(rule, value.kind)) return {kCodeWrongKind};
+  if (value.kind == Kind::kDescriptor) return {kCodeDescriptor, value.bits};
   const bool annotated = rule.type != kNoDType;
   if (value.kind == Kind::kNone) {
     return {annotated ? MakeCode(rule.type, false, false, true)
@@ -128,8 +131,8 @@ INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
   }
   if (value.kind == Kind::kPointer) {
     const bool aligned = rule.Has(kAligns) && value.bits % 16 == 0;
-    const bool bounded =
-        rule.Has(kBoundsRange) && value.bytes != 0 && value.bytes <= INT32_MAX;
+    // Even where the rule ignores it: a recording may serve another device.
+    const bool bounded = value.bytes != 0 && value.bytes <= INT32_MAX;
     return {
         MakeCode(annotated ? rule.type : value.element, aligned, bounded, true),
         value.bits};
@@ -146,6 +149,13 @@ INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
         rule.type);
   }
   return SpecializeInteger(value, rule);
+}
+
+// A heuristic can give anything at all.
+INFINI_JIT_INLINE Specialized SpecializeComputed(const Value& value,
+                                                 Rule rule) {
+  if (value.kind > Kind::kBool) return {kCodeWrongKind};
+  return Specialize(value, rule);
 }
 
 }  // namespace infini::jit::detail

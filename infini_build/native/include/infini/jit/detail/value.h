@@ -18,6 +18,10 @@
 // Each shared library keeps its own copy of the runtime and of its kernels.
 #define INFINI_JIT_HIDDEN __attribute__((visibility("hidden")))
 
+namespace infini::jit {
+struct TensorDescriptor;
+}  // namespace infini::jit
+
 namespace infini::jit::detail {
 
 enum class Kind : std::uint8_t {
@@ -30,13 +34,23 @@ enum class Kind : std::uint8_t {
   kInt64,
   kFloat,
   kBool,
-  kString,   // `bits` is the address of an interned std::string.
-  kDType,    // `bits` is a DType.
-  kDefault,  // A Python default that C++ cannot spell.
+  kString,      // `bits` is the address of an interned std::string.
+  kDType,       // `bits` is a DType.
+  kDefault,     // A Python default that C++ cannot spell.
+  kDescriptor,  // `bits` is the address of a TensorDescriptor.
+  // Only heuristics make these.
+  kWideInt,  // `bytes` is the high word.
+  kError,    // `bits` is the address of the reason.
 };
 
 constexpr auto kDTypeCount = static_cast<unsigned>(DType::kFloat8E4B15) + 1;
 constexpr auto kNoDType = static_cast<DType>(kDTypeCount);
+
+constexpr int SizeOf(DType type) {
+  if (type <= DType::kUInt64) return 1 << (static_cast<int>(type) & 3);
+  if (type <= DType::kBFloat16) return 2;
+  return type == DType::kFloat32 ? 4 : type == DType::kFloat64 ? 8 : 1;
+}
 
 struct Value {
   Kind kind = Kind::kUnset;
@@ -108,6 +122,8 @@ constexpr Kind KindOf() {
         std::is_array_v<T> && std::is_same_v<std::remove_extent_t<T>, char>;
     constexpr auto kElement = ElementType<std::remove_pointer_t<Decayed>>();
     return !kLiteral && kElement != kNoDType ? Kind::kPointer : Kind::kRefused;
+  } else if constexpr (std::is_same_v<T, TensorDescriptor>) {
+    return Kind::kDescriptor;
   } else {
     return std::is_same_v<T, Pointer> ? Kind::kPointer : Kind::kRefused;
   }
@@ -129,6 +145,8 @@ INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
     const auto address = reinterpret_cast<std::uintptr_t>(value);
     return {address != 0 ? kKind : Kind::kNone, address,
             ElementType<std::remove_pointer_t<std::decay_t<T>>>()};
+  } else if constexpr (kKind == Kind::kDescriptor) {
+    return {kKind, reinterpret_cast<std::uintptr_t>(&value)};
   } else if constexpr (kKind == Kind::kString) {
     if constexpr (std::is_pointer_v<T>) {
       if (value == nullptr) return {Kind::kNone};

@@ -1,0 +1,49 @@
+// Times launches on the caller's own buffers, and leaves those as it must.
+#ifndef INFINI_JIT_SRC_TRIALS_H_
+#define INFINI_JIT_SRC_TRIALS_H_
+
+#include <infini/jit/detail/call.h>
+#include <infini/jit/detail/kernel.h>
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "backend.h"
+
+namespace infini::jit::detail {
+
+class Trials {
+ public:
+  Trials(const KernelInfo& kernel, const Request& request)
+      : kernel_(kernel), backend_(kernel.backend()), request_(request) {}
+  Trials(const Trials&) = delete;
+  Trials& operator=(const Trials&) = delete;
+  ~Trials();
+
+  // Saves what must be restored. If it fails, no buffer has been touched.
+  Status Begin();
+
+  // Gives the median of several launches.
+  Status Time(const std::function<Status()>& launch, double* microseconds);
+
+  // Zeroes and restores the buffers.
+  Status Undo() const;
+
+ private:
+  struct Buffer {
+    void* address;
+    std::size_t bytes;
+    void* copy;  // Null for one that is reset to zero.
+  };
+
+  const KernelInfo& kernel_;
+  const Backend& backend_;
+  const Request& request_;
+  std::vector<Buffer> buffers_;
+  void* flush_ = nullptr;
+};
+
+}  // namespace infini::jit::detail
+
+#endif  // INFINI_JIT_SRC_TRIALS_H_

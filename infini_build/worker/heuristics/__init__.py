@@ -1,0 +1,1 @@
+"""Turns the Python functions of @triton.heuristics into a graph of operations."""

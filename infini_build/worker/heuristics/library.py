@@ -1,0 +1,171 @@
+"""Python's operators and well-known functions, for values that only a launch knows."""
+
+import ast
+import functools
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import triton
+
+from .graph import FAIL, OPERATIONS, Graph, Symbol, UntranslatableError
+
+_BINARY = {
+    ast.Add: "add",
+    ast.Sub: "subtract",
+    ast.Mult: "multiply",
+    ast.Div: "divide",
+    ast.FloorDiv: "floor_divide",
+    ast.Mod: "modulo",
+    ast.Pow: "power",
+    ast.LShift: "shift_left",
+    ast.RShift: "shift_right",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+}
+_UNARY_FUNCTIONS = (abs, int, float, round, math.ceil, math.floor, math.log2, math.sqrt)
+_LONGEST_TABLE = 1024
+
+
+def is_symbolic(value: object) -> bool:
+    if isinstance(value, Mapping):
+        value = tuple(value.values())
+    return isinstance(value, Symbol) or (isinstance(value, tuple) and any(map(is_symbolic, value)))
+
+
+class Library:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._functions: list[tuple[object, Callable[..., object]]] = [
+            *((f, functools.partial(self._unary, f.__name__)) for f in _UNARY_FUNCTIONS),
+            (triton.next_power_of_2, lambda n: self._apply("next_power_of_2", n)),
+            (triton.cdiv, self._cdiv),
+            (min, lambda *values: self._extreme(ast.Lt(), values)),
+            (max, lambda *values: self._extreme(ast.Gt(), values)),
+            (pow, lambda a, b: self._apply("power", a, b)),
+            (divmod, lambda a, b: (self._apply("floor_divide", a, b), self._apply("modulo", a, b))),
+            (math.log, self._log),
+            (bool, lambda value: self.negate(self.negate(value))),
+            (any, self._any),
+            (all, lambda values: self.negate(self._any(map(self.negate, values)))),
+            (sum, lambda values: self._fold("add", values, 0)),
+            (math.prod, lambda values: self._fold("multiply", values, 1)),
+            (len, len),
+        ]
+
+    def function(self, function: object) -> Callable[..., object] | None:
+        """Our form of a Python function, if we have one."""
+        owner = getattr(function, "__self__", None)
+        if isinstance(owner, Mapping) and getattr(function, "__name__", "") == "get":
+            return lambda key, default=None: self._look_up(owner, key, default)
+        if owner is self:
+            return function  # type: ignore[return-value]
+        return next((ours for known, ours in self._functions if known is function), None)
+
+    def _apply(self, operation: str, *operands: object) -> object:
+        if any(map(is_symbolic, operands)):
+            return self._graph.apply(operation, *operands)
+        return OPERATIONS[operation](*operands)
+
+    def _unary(self, operation: str, value: object, /) -> object:
+        return self._apply(operation, value)
+
+    def _fold(self, operation: str, values: Iterable[object], start: object) -> object:
+        return functools.reduce(functools.partial(self._apply, operation), values, start)
+
+    def _cdiv(self, x: object, y: object) -> object:
+        return self._apply("floor_divide", self._apply("add", x, self._apply("subtract", y, 1)), y)
+
+    def _log(self, value: object, *base: object) -> object:
+        result = self._apply("log", value)
+        return self._apply("divide", result, self._apply("log", *base)) if base else result
+
+    def _extreme(self, better: ast.cmpop, values: Any) -> object:
+        return functools.reduce(
+            lambda best, value: self._graph.select(self.compare(better, value, best), value, best),
+            values[0] if len(values) == 1 else values,
+        )
+
+    def _any(self, values: Iterable[object]) -> object:
+        result: object = False
+        for value in reversed(list(values)):
+            result = self._graph.select(value, True, result)
+        return result
+
+    def negate(self, value: object) -> object:
+        return self._graph.apply("not", value) if isinstance(value, Symbol) else not value
+
+    def unary(self, kind: ast.unaryop, value: Any) -> object:
+        if isinstance(kind, ast.Not):
+            return self.negate(value)
+        if isinstance(kind, ast.Invert):
+            return self._apply("xor", value, -1)
+        return self._apply("multiply", value, -1 if isinstance(kind, ast.USub) else 1)
+
+    def binary(self, kind: ast.operator, a: object, b: object) -> object:
+        if type(kind) not in _BINARY:
+            raise UntranslatableError("uses the operator @")
+        return self._apply(_BINARY[type(kind)], a, b)
+
+    def compare(self, kind: ast.cmpop, a: Any, b: Any) -> object:
+        match kind:
+            case ast.Lt() | ast.LtE():
+                return self._apply("less" if isinstance(kind, ast.Lt) else "less_or_equal", a, b)
+            case ast.Gt() | ast.GtE():
+                return self.compare(ast.Lt() if isinstance(kind, ast.Gt) else ast.LtE(), b, a)
+            case ast.Eq():
+                return self._apply("equal", a, b)
+            case ast.Is():
+                symbolic = isinstance(a, Symbol) or isinstance(b, Symbol)
+                return self._apply("is", a, b) if symbolic else a is b
+            case ast.In() if isinstance(b, Symbol | str) and is_symbolic((a, b)):
+                raise UntranslatableError("searches inside a string")
+            case ast.In() if is_symbolic(a) or (is_symbolic(b) and not isinstance(b, Mapping)):
+                return self._any(self._apply("equal", a, item) for item in self._table(b))
+            case ast.In():
+                return operator.contains(b, a)
+        opposite = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In()}[type(kind)]
+        return self.negate(self.compare(opposite, a, b))
+
+    @staticmethod
+    def _table(items: Any) -> list[object]:
+        if len(items) > _LONGEST_TABLE:
+            raise UntranslatableError(f"searches more than {_LONGEST_TABLE} items")
+        # A set's order changes from run to run, and the generated code must not.
+        return sorted(items, key=repr) if isinstance(items, set | frozenset) else list(items)
+
+    def _look_up(self, table: Mapping[Any, object], key: object, default: object) -> object:
+        if not is_symbolic(key):
+            return table.get(key, default)
+        for known in self._table(table):
+            default = self._graph.select(self._apply("equal", key, known), table[known], default)
+        return default
+
+    def subscript(self, container: Any, key: object) -> object:
+        if isinstance(container, Symbol):
+            raise UntranslatableError("indexes one of the launch's arguments")
+        if not is_symbolic(key):
+            return container[key]
+        if not isinstance(container, Mapping):
+            container = {i: container[i] for i in range(-len(container), len(container))}
+        return self._look_up(container, key, self._graph.leaf(FAIL, "the table has no such key"))
+
+    def attribute(self, value: object, name: str) -> object:
+        if not isinstance(value, Symbol):
+            return getattr(value, name)
+        match name:
+            case "dtype":
+                return self._apply("dtype", value)
+            case "itemsize":
+                return self._apply("item_size", value)
+            case "element_size":
+                return functools.partial(self._unary, "item_size", self._apply("dtype", value))
+            case "data_ptr":
+                return functools.partial(self._unary, "address", value)
+            case "bit_length":
+                return functools.partial(self._unary, name, value)
+        raise UntranslatableError(
+            f"reads .{name} of an argument, but in C++ a tensor is only an address and a dtype"
+        )

@@ -1,0 +1,258 @@
+"""Runs a function's syntax tree: what is fixed is computed now, and the rest becomes nodes."""
+
+import ast
+import builtins
+import contextlib
+import functools
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from types import FunctionType, MappingProxyType
+from typing import Any
+
+import triton.language as tl
+
+from .graph import FAIL, Graph, Symbol, UntranslatableError
+from .library import Library, is_symbolic
+from .syntax import find_definition
+
+_MOST_STEPS = 50_000
+# Enough for a loop that doubles a number.
+_MOST_TURNS = 66
+
+
+@dataclass(frozen=True)
+class _Frame:
+    function: FunctionType
+    variables: dict[str, object]
+
+    def copy(self) -> "_Frame":
+        return replace(self, variables=dict(self.variables))
+
+
+class _Turn(ast.stmt):
+    """One turn of a loop: `value` is the item of a for, or the number of a while's turn."""
+
+    def __init__(self, loop: ast.For | ast.While, value: Any) -> None:
+        self.loop, self.value, self.lineno = loop, value, loop.lineno
+
+
+class Translator:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._library = Library(graph)
+        self._steps = 0
+
+    def translate(self, heuristic: object, arguments: Mapping[str, object]) -> Symbol:
+        self._steps = 0
+        try:
+            return self._graph.lift(self._call(heuristic, [MappingProxyType(arguments)], {}))
+        except RecursionError:
+            raise UntranslatableError("nests too deeply, or calls itself without end") from None
+
+    @contextlib.contextmanager
+    def _at(self, node: ast.stmt | ast.expr, frame: _Frame) -> Iterator[None]:
+        try:
+            self._steps += 1
+            if self._steps > _MOST_STEPS:
+                raise UntranslatableError(f"takes more than {_MOST_STEPS} steps")
+            yield
+        except RecursionError:
+            raise
+        except Exception as cause:
+            error = (
+                cause
+                if isinstance(cause, UntranslatableError)
+                else UntranslatableError(f"raises {type(cause).__name__}: {cause}")
+            )
+            error.place = error.place or (frame.function.__code__.co_filename, node.lineno)
+            raise error from None
+
+    def _call(self, function: Any, values: list[object], named: dict[str, object]) -> object:
+        if isinstance(function, functools.partial):
+            return self._call(function.func, [*function.args, *values], function.keywords | named)
+        if inspect.ismethod(function) and inspect.isfunction(function.__func__):
+            owner = function.__self__
+            if not isinstance(owner, Library):
+                return self._call(function.__func__, [owner, *values], named)
+        if not is_symbolic((*values, *named.values(), getattr(function, "__self__", None))):
+            return function(*values, **named)
+        name = getattr(function, "__name__", type(function).__name__)
+        if ours := self._library.function(function):
+            try:
+                return ours(*values, **named)
+            except TypeError:
+                raise UntranslatableError(f"calls {name} in a form that C++ lacks") from None
+        # functools.cache and Triton's constexpr_function change nothing in the result.
+        if not inspect.isfunction(function):
+            function = getattr(function, "__wrapped__", None) or getattr(function, "fn", None)
+        definition = find_definition(function.__code__) if inspect.isfunction(function) else None
+        if definition is None:
+            raise UntranslatableError(f"calls {name}, of which there is no Python source")
+        bound = inspect.signature(function, follow_wrapped=False).bind(*values, **named)
+        bound.apply_defaults()
+        frame = _Frame(function, dict(bound.arguments))
+        if isinstance(definition, ast.Lambda):
+            return self._value(definition.body, frame)
+        return self._run(definition.body, frame)
+
+    def _run(self, statements: list[ast.stmt], frame: _Frame) -> object:
+        """Give the function's result. At an open branch, each side runs to the end."""
+        while statements:
+            statement, *statements = statements
+            with self._at(statement, frame):
+                match statement:
+                    case ast.Return(value):
+                        return self._value(value, frame) if value else None
+                    case ast.Raise(exception):
+                        text = ast.unparse(exception) if exception else "an exception"
+                        return self._graph.leaf(FAIL, f"it raises {text}")
+                    case _Turn(loop=ast.While(), value=turn) if turn > _MOST_TURNS:
+                        return self._graph.leaf(FAIL, f"a loop takes over {_MOST_TURNS} turns")
+                test, taken, otherwise = self._step(statement, frame)
+                if isinstance(test, Symbol):
+                    sides = [self._run(s + statements, frame.copy()) for s in (taken, otherwise)]
+                    return self._graph.select(test, *sides)
+                statements = (taken if test else otherwise) + statements
+        return None
+
+    def _step(
+        self, statement: ast.stmt, frame: _Frame
+    ) -> tuple[object, list[ast.stmt], list[ast.stmt]]:
+        """Carry it out. Give a condition, and what comes next if it holds and if it does not."""
+        match statement:
+            case ast.If(test, body, otherwise):
+                return self._value(test, frame), body, otherwise
+            case ast.Assert(test):
+                error = ast.Name(f"AssertionError: {ast.unparse(test)}")
+                return self._value(test, frame), [], [ast.Raise(error, lineno=statement.lineno)]
+            case ast.While():
+                return True, [_Turn(statement, 0)], []
+            case _Turn(loop=ast.While(test, body, otherwise) as loop, value=turn):
+                holds = self._value(test, frame)
+                return holds, [*body, _Turn(loop, turn + isinstance(holds, Symbol))], otherwise
+            case ast.For(_, items, _, otherwise):
+                turns = [_Turn(statement, item) for item in self._items(items, frame)]
+                return True, [*turns, *otherwise], []
+            case _Turn(loop=ast.For(target, _, body), value=item):
+                self._assign(target, item, frame)
+                return True, body, []
+            case ast.Assign(targets, source):
+                value = self._value(source, frame)
+                for each in targets:
+                    self._assign(each, value, frame)
+            case ast.AnnAssign(target, _, ast.expr() as source):
+                self._assign(target, self._value(source, frame), frame)
+            case ast.AugAssign(target, kind, source):
+                operands = self._value(target, frame), self._value(source, frame)
+                self._assign(target, self._library.binary(kind, *operands), frame)
+            case ast.Import() | ast.ImportFrom():
+                code = compile(ast.Module([statement], []), "", "exec")
+                exec(code, frame.function.__globals__, frame.variables)
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                pass
+            case _:
+                raise UntranslatableError("has a kind of statement that is not translated")
+        return True, [], []
+
+    def _assign(self, target: ast.expr, value: Any, frame: _Frame) -> None:
+        if isinstance(target, ast.Name):
+            frame.variables[target.id] = value
+        elif isinstance(target, ast.Tuple | ast.List):
+            for part, item in zip(target.elts, value, strict=True):
+                self._assign(part, item, frame)
+        else:
+            raise UntranslatableError("changes an object")
+
+    def _items(self, node: ast.expr, frame: _Frame) -> list[object]:
+        items: Any = self._value(node, frame)
+        if isinstance(items, Symbol):
+            raise UntranslatableError("loops over one of the launch's arguments")
+        return list(items)
+
+    def _values(self, nodes: list[ast.expr], frame: _Frame) -> list[object]:
+        values = []
+        for node in nodes:
+            starred = isinstance(node, ast.Starred)
+            values += self._items(node.value, frame) if starred else [self._value(node, frame)]  # type: ignore[attr-defined]
+        return values
+
+    @staticmethod
+    def _variable(name: str, frame: _Frame) -> object:
+        function = frame.function
+        if name in frame.variables:
+            return frame.variables[name]
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        if name in cells:
+            return cells[name].cell_contents
+        for scope in (function.__globals__, vars(builtins)):
+            if name in scope and name not in function.__code__.co_varnames:
+                return scope[name]
+        raise NameError(f"name '{name}' is not defined")
+
+    def _value(self, node: ast.expr, frame: _Frame) -> object:
+        with self._at(node, frame):
+            value: Any = self._evaluate(node, frame)
+            return value.value if isinstance(value, tl.constexpr) else value
+
+    def _either(
+        self, test: object, a: ast.expr | None, b: ast.expr | None, frame: _Frame
+    ) -> object:
+        """`a if test else b`, where None stands for the test itself."""
+
+        def side(node: ast.expr | None) -> object:
+            return self._value(node, frame) if node else test
+
+        if isinstance(test, Symbol):
+            return self._graph.select(test, side(a), side(b))
+        return side(a if test else b)
+
+    def _evaluate(self, node: ast.expr, frame: _Frame) -> object:
+        library = self._library
+        value = functools.partial(self._value, frame=frame)
+        match node:
+            case ast.Constant(constant):
+                return constant
+            case ast.Name(name):
+                return self._variable(name, frame)
+            case ast.Attribute(owner, name):
+                return library.attribute(value(owner), name)
+            case ast.Subscript(container, key):
+                return library.subscript(value(container), value(key))
+            case ast.UnaryOp(unary, operand):
+                return library.unary(unary, value(operand))
+            case ast.BinOp(left, binary, right):
+                return library.binary(binary, value(left), value(right))
+            case ast.IfExp(test, body, otherwise):
+                return self._either(value(test), body, otherwise, frame)
+            case ast.BoolOp(kind, [first, *others]):
+                rest = ast.copy_location(ast.BoolOp(kind, others), node) if others else None
+                sides = (rest, None) if isinstance(kind, ast.And) else (None, rest)
+                return self._either(value(first), *sides, frame) if rest else value(first)
+            case ast.Compare(left, [comparison, *kinds], [right, *others]):
+                holds = library.compare(comparison, value(left), value(right))
+                more = ast.copy_location(ast.Compare(right, kinds, others), node)
+                return self._either(holds, more, None, frame) if kinds else holds
+            case ast.Call(function, positional, keywords):
+                named: dict[str, Any] = {}
+                for keyword in keywords:
+                    given: Any = value(keyword.value)
+                    named |= {keyword.arg: given} if keyword.arg else given
+                return self._call(value(function), self._values(positional, frame), named)
+            # Nothing can be changed in place, so the two sides of a branch may share it.
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                return tuple(self._values(items, frame))
+            case ast.Dict(keys, items) if None not in keys:
+                pairs = zip(map(value, filter(None, keys)), map(value, items), strict=True)
+                return MappingProxyType(dict(pairs))
+            case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]):
+                return tuple(self._comprehend(item, loop, frame.copy()))
+        raise UntranslatableError(f"uses `{ast.unparse(node)}`, which is not translated")
+
+    def _comprehend(
+        self, item: ast.expr, loop: ast.comprehension, frame: _Frame
+    ) -> Iterator[object]:
+        for element in self._items(loop.iter, frame):
+            self._assign(loop.target, element, frame)
+            if all(self._value(condition, frame) for condition in loop.ifs):
+                yield self._value(item, frame)
