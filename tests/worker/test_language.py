@@ -267,6 +267,168 @@ def test_random_numbers_are_philox(compute):
     assert compute("random", np.zeros(4, "u4"))[0, :4].tolist() == expected
 
 
+@pytest.mark.parametrize("n", [0, 2, 21, 63, 64, 99])
+def test_masks_of_any_form(compute, n):
+    i = np.arange(64, dtype="i4")
+    x = i + 100
+    expected = [
+        *(np.where(i < n, x, -1), np.where(i >= n, x, -1), np.where((i > 2) & (i < n), x, i)),
+        *(np.where((i < 3) | (i > n), x, -1), np.where(i != n, x, -1)),
+        np.where((i < n - 2) | (i > n), x, -1),
+        *(np.where(i < n, x + 1, 0), np.where(i > n, x, 0)),
+    ]
+    assert_array_equal(compute("masked_rows", x, rows=8, n=n), expected)
+
+
+@pytest.mark.parametrize("n", [3, 21, 63, 68, 69, 99])
+def test_addresses_that_wrap_or_stop(compute, n):
+    i = np.arange(64)
+    expected = [
+        *((i + 5) % n, np.minimum(i, n), np.maximum(i - n, 0), 63 - i, 2 * i),
+        *((i + n).astype("i1").astype(int) + 128, np.fmod(i - 40, n) + 128),
+    ]
+    assert_array_equal(compute("bent_rows", np.arange(256, dtype="i4"), rows=7, n=n), expected)
+
+
+@pytest.mark.parametrize("n", [5, 11])
+def test_tiles_by_row_and_by_column(compute, n):
+    x = np.arange(128, dtype="i2")
+    i, j = np.indices((8, 8))
+    triangle = np.where(j < n - i, i * 16 + j, -1)
+    expected = [
+        *(triangle, np.where((i < n) & (j < 6), i + j * 16, -1), triangle.T),
+        np.where(i < n, i * 8 + j, 0).T,
+    ]
+    assert_array_equal(compute("tiles", x, rows=4, n=n).reshape(4, 8, 8), expected)
+
+
+@pytest.mark.parametrize("n", [-63, -3, 0, 3, 63])
+def test_a_load_is_not_changed_by_later_writes(compute, random, n):
+    x = random.integers(0, 2**30, 64, "i4")
+    start = np.tile(x, 3)
+    start[64 + n : 128 + n] = x + 1
+    expected = [
+        *start.reshape(3, 64),
+        *(2 * x[::-1], x + 1, x + 2, x + 2, x + 100, x + 3, x.view("i2")[:64]),
+    ]
+    assert_array_equal(compute("overwriting", x, rows=10, n=n), expected)
+
+
+@pytest.mark.parametrize("n", [0, 5])
+def test_pointers_that_a_loop_advances(compute, n):
+    i = np.arange(64)
+    starts = np.cumsum([0, *(10 - 4 * step for step in range(n))])
+    total = sum((i + start + 3 * k for start in starts[:-1] for k in range(n - 1)), 0 * i)
+    expected = [total, i + starts[n], i + n * (i % 2), i + starts[max(n - 1, 0)]]
+    assert_array_equal(compute("sliding", np.arange(256, dtype="i4"), rows=4, n=n), expected)
+
+
+@pytest.mark.usefixtures("cpu_only")
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_dot_narrower_than_a_vector(compute, random, release, dtype):
+    if release < (3, 2):
+        pytest.skip("this Triton refuses a small dot on any device")
+    a, b = random.integers(-4, 5, (2, 128)).astype(dtype)
+    out = compute("small_dots", a, b, rows=2)
+    assert_array_equal(out[0, :4], (a[:64].reshape(2, 32) @ b[:64].reshape(32, 2)).ravel())
+    assert_array_equal(out[1], a[0] * b[1:65])
+
+
+def test_a_dot_leaves_its_accumulator_as_it_was(compute, random):
+    a, b = (random.integers(-4, 5, (16, size)).astype("f4") for size in (16, 64))
+    assert_array_equal(compute("accumulating_dot", a, b, rows=16), -(a @ b) - b)
+
+
+def test_libdevice_rounds_in_each_direction(compute, random):
+    a, b = random.normal(0, 9, 64).astype("f4"), random.uniform(0.5, 3, 64).astype("f4")
+    x, y = a.astype("f8"), b.astype("f8")
+
+    def down(exact):
+        nearest = exact.astype("f4")
+        return np.where(nearest > exact, np.nextafter(nearest, np.float32("-inf")), nearest)
+
+    def up(exact):
+        return -down(-exact)
+
+    def inward(exact):
+        return np.where(exact > 0, down(exact), up(exact))
+
+    expected = [
+        *(inward(x + y), down(x - y), up(x * y), inward(x / y), down(1 / y), up(np.sqrt(y))),
+        *(down(x * y + x), a * b, up(x * y), inward(a.view("i4").astype("f8"))),
+        *(np.floor(x), np.ceil(x), np.rint(x).clip(0)),
+    ]
+    assert_array_equal(compute("roundings", a, b, rows=13), expected)
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_libdevice_counts_and_moves_bits(compute, random, dtype):
+    limits = np.iinfo(dtype)
+    x, y = random.integers(limits.min, limits.max, (2, 64), dtype)
+    x[:8] >>= 20
+    texts = [np.binary_repr(number, limits.bits) for number in x.tolist()]
+    expected = [
+        np.array([int(text[::-1], 2) for text in texts], f"u{x.itemsize}").view(dtype),
+        [text.count("1") for text in texts],
+        [text.index("1") for text in texts],
+        [text[::-1].index("1") + 1 for text in texts],
+        [p * q >> limits.bits for p, q in zip(x.tolist(), y.tolist(), strict=True)],
+    ]
+    assert_array_equal(compute("bits", x, y, rows=5), expected)
+
+
+def test_tritons_standard_library(compute, random):
+    x, y = random.normal(size=64).astype("f4"), random.integers(1, 8, (8, 8))
+    out = compute("standard", x, y.astype("f4"), rows=6)
+    pairs = np.stack([y.max(0), y.min(1)], 1).ravel()
+    assert_array_equal(out[0], y.cumprod(1).ravel())
+    assert_allclose(out[1], np.exp(x) / np.exp(x).sum(), 1e-5)
+    assert_array_equal(out[2:4, :16], [pairs, np.sort(pairs)[::-1]])
+    assert_array_equal(out[4:, :8], [np.bitwise_xor.reduce(y, 0), y.argmax(0)])
+
+
+def test_top_k(compute, random, release):
+    if release < (3, 4):
+        pytest.skip("tl.topk came with Triton 3.4")
+    x = random.normal(size=64).astype("f4")
+    assert_array_equal(compute("top_k", x)[0, :8], np.sort(x)[::-1][:8])
+
+
+def test_descriptors_pad_and_clip(compute, release):
+    if release < (3, 4):
+        pytest.skip("tl.make_tensor_descriptor came with Triton 3.4")
+    x = np.arange(64, dtype="f4")
+    expected = [*(x[8:48] + 1), *[1] * 16, *[0] * 8]
+    assert_array_equal(compute("descriptors", x, n=6)[0], expected)
+
+
+def test_bitwise_and_unsigned_atomics(attempt, random):
+    x = random.integers(0, 2**32, 500, "u4") & 0xFFF0FFFF | 0x101
+    out = np.array([0, 0, 2**32 - 1, 0, 2**32 - 1], "u4")
+    assert attempt("bit_atomics", x, x, out, programs=x.size) == ""
+    folds = (np.bitwise_or, np.bitwise_xor, np.bitwise_and, np.maximum, np.minimum)
+    assert out.tolist() == [fold.reduce(x) for fold in folds]
+
+
+def test_atomics_on_halves(compute):
+    x = np.arange(64, dtype="f2") / 4
+    assert_array_equal(compute("half_atomics", x, programs=30)[0], 30 * x)
+
+
+def test_atomic_loads_stores_and_polls(compute, release):
+    if release < (3, 9):
+        pytest.skip("this Triton has no tl.atomic_poll")
+    total = sum(turn << (19 - turn) for turn in range(20))
+    assert compute("relay", np.zeros(4, "i4"), programs=20)[0, :3].tolist() == [20, total, 5]
+
+
+def test_random_numbers_have_their_distributions(compute):
+    out = compute("distributions", np.zeros(4, "f4"), rows=2000, n=5, programs=1000)
+    uniform, normal = out.reshape(-1, 2).T
+    assert_allclose(np.quantile(uniform, [0, 0.25, 0.5, 1]), [0, 0.25, 0.5, 1], atol=0.01)
+    assert_allclose(np.quantile(normal, [0.0228, 0.5, 0.8413]), [-2, 0, 1], atol=0.05)
+
+
 @pytest.mark.usefixtures("cpu_only")
 def test_device_print(compute, capfd):
     compute("printing", np.array([1.5, -2], "f4"))

@@ -23,7 +23,9 @@ _FLAGS = (
     "-std=c++17", "-O3", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-s", "-w",
     # Triton's integers wrap, and its pointers may be null or of any type.
     "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
-    "-ffp-contract=off", "-fno-math-errno",
+    "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
+    # Every loop has a fixed length. Unrolling them all would treble some compile times.
+    "--param=max-completely-peel-times=3",
 )  # fmt: skip
 
 

@@ -106,17 +106,12 @@ _FUNCTIONS = {
     "normcdf": _real("__builtin_erfc(-{0} * 0.7071067811865476) / 2", LIBRARY_CALL_COST),
     "saturate": _real("MinNumber(MaxNumber({0}, 0.0F), 1.0F)"),
     "fdivide": _real("{0} / {1}", 4),
-    "fdiv_rn": _real("{0} / {1}", 4),
-    "ddiv_rn": _real("{0} / {1}", 4),
-    "frcp_rn": _real("1 / {0}", 4),
-    "fsqrt_rn": _real("__builtin_sqrtf({0})", 4),
     "powi": Formula("Round<{T}>(__builtin_pow({0}, {1}))", LIBRARY_CALL_COST),
     "ldexp": Formula("__builtin_ldexp{f}({0}, {1})", LIBRARY_CALL_COST),
     "scalbn": Formula("__builtin_ldexp{f}({0}, {1})", LIBRARY_CALL_COST),
     "ilogb": _integer("__builtin_ilogb{f}({0})"),
     "llrint": _integer("Saturate<int64_t>(__builtin_rint{f}({0}))"),
     "llround": _integer("Saturate<int64_t>(__builtin_round{f}({0}))"),
-    "float2int_rn": _integer("Saturate<int32_t>(__builtin_rintf({0}))"),
     "isnan": _integer("__builtin_isnan({0}) != 0"),
     "isinf": _integer("__builtin_isinf({0}) != 0"),
     "isfinite": _integer("__builtin_isfinite({0}) != 0"),
@@ -127,7 +122,31 @@ _FUNCTIONS = {
     "popc": _integer("__builtin_popcountll(Unsigned({0}))"),
     "ffs": _integer("__builtin_ffsll(Unsigned({0}))"),
     "clz": _integer("LeadingZeros(Unsigned({0}))"),
+    "brev": _integer("ReverseBits(Unsigned({0}))"),
+    "mulhi": _integer("int64_t{{{0}}} * {1} >> 32"),
+    "mul64hi": _integer("__int128{{{0}}} * {1} >> 64"),
+    "umulhi": _FORMULAS["tt.mulhiui"],
+    "umul64hi": _FORMULAS["tt.mulhiui"],
 }
+
+# libdevice has these in four roundings: __nv_fdiv_rz, __nv_float2int_rd.
+_ROUNDED = {
+    "add": "{0} + {1}",
+    "sub": "{0} - {1}",
+    "mul": "{0} * {1}",
+    "div": "{0} / {1}",
+    "rcp": "1 / {0}",
+    "sqrt": "__builtin_sqrt{f}({0})",
+    "fma": "__builtin_fma{f}({0}, {1}, {2})",
+}
+# The mode in fenv.h, and the function that rounds to an integer that way.
+_ROUNDINGS = {
+    "rn": ("FE_TONEAREST", "rint"),
+    "rz": ("FE_TOWARDZERO", "trunc"),
+    "rd": ("FE_DOWNWARD", "floor"),
+    "ru": ("FE_UPWARD", "ceil"),
+}
+_INTEGER_TYPES = {"int": "int32_t", "uint": "uint32_t", "ll": "int64_t", "ull": "uint64_t"}
 
 # In the order of MLIR's enumerations.
 _INTEGER_PREDICATES = [
@@ -153,9 +172,35 @@ _ORDERED = [
 _REAL_PREDICATES = _ORDERED + [f"!({_ORDERED[i]})" for i in (6, 5, 4, 3, 2, 1, 7, 0)]
 
 
+def _rounded_function(name: str, rounding: str) -> Formula | None:
+    mode, to_integer = _ROUNDINGS[rounding]
+    source, _, target = name.partition("2")
+    if target in _INTEGER_TYPES:
+        return _integer(f"Saturate<{_INTEGER_TYPES[target]}>(__builtin_{to_integer}{{f}}({{0}}))")
+    if target:
+        text = f"static_cast<{{T}}>(static_cast<{_INTEGER_TYPES.get(source, source)}>({{0}}))"
+    elif (operation := "fma" if name.startswith("fma") else name[1:]) in _ROUNDED:
+        text = _ROUNDED[operation]
+    else:
+        return None
+    if rounding == "rn":
+        return Formula(text, 4)
+    numbers = re.findall(r"\{(\d)\}", text)
+    parameters = ", ".join(f"auto x{n}" for n in numbers)
+    body = re.sub(r"\{(\d)\}", r"x\1", text)
+    operands = ", ".join(f"{{{n}}}" for n in numbers)
+    function = f"[]({parameters}) {{{{ return {body}; }}}}"
+    return Formula(f"Directed<{{T}}>({mode}, {function}, {operands})", LIBRARY_CALL_COST)
+
+
 def _library_function(symbol: str) -> Formula:
     """Find a function of NVIDIA's or AMD's device library: __nv_fast_expf, __ocml_exp_f32."""
     name = re.sub(r"^__(nv|ocml|triton_hip)_(fast_|native_)?|_f(16|32|64)$", "", symbol)
+    if "_as_" in name:
+        return _FORMULAS["arith.bitcast"]
+    stem, _, rounding = name.rpartition("_")
+    if rounding in _ROUNDINGS and (formula := _rounded_function(stem, rounding)):
+        return formula
     for candidate in (
         name,
         name.removesuffix("f"),

@@ -3,8 +3,10 @@
 #ifndef INFINI_WORKER_CPU_PRELUDE_H_
 #define INFINI_WORKER_CPU_PRELUDE_H_
 
+#include <fenv.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "cpu_kernel.h"
 #include "float_formats.h"
@@ -58,6 +60,21 @@ T Truncate(From value) {
   } else {
     return {T::Format::Narrow(value, Rounding::kTowardZero)};
   }
+}
+
+// Computes under one of fenv.h's rounding modes. The compiler assumes the usual
+// one, so volatile hides the operands from it and pins the result.
+template <typename T, typename Function, typename... Operands>
+T Directed(int mode, Function function, Operands... operands) {
+  const auto hide = [](auto operand) {
+    const volatile auto hidden = operand;
+    return hidden;
+  };
+  const int usual = fegetround();
+  fesetround(mode);
+  const volatile T result = function(hide(operands)...);
+  fesetround(usual);
+  return result;
 }
 
 // The first two prefer a number to a NaN; the others pass a NaN on.
@@ -140,6 +157,15 @@ int LeadingZeros(T value) {
   return value == 0 ? kWidth : __builtin_clzll(value) - (64 - kWidth);
 }
 
+template <typename T>
+T ReverseBits(T value) {
+  T reversed = 0;
+  for (size_t i = 0; i < 8 * sizeof(T); ++i, value >>= 1) {
+    reversed = (reversed << 1) | (value & 1);
+  }
+  return reversed;
+}
+
 template <typename T, typename From>
 T Saturate(From value) {
   constexpr auto kMost =
@@ -170,6 +196,60 @@ void Store(void* address, T value) {
   __builtin_memcpy(address, &value, sizeof(T));
 }
 
+// Whether counting up from `first` gives `last` as number kSize, unwrapped.
+template <int kSize, typename T>
+bool Spans(T first, T last) {
+  return first < last && Unsigned(last) - Unsigned(first) == kSize - 1;
+}
+
+// For a mask that has no false between two trues.
+template <int kSize, typename Mask>
+int CountLeading(Mask mask) {
+  if (!mask(0)) return 0;
+  if (mask(kSize - 1)) return kSize;
+  int last = 0;
+  for (int step = kSize / 2; step > 0; step /= 2) {
+    if (mask(last + step)) last += step;
+  }
+  return last + 1;
+}
+
+// Whether writing one array in order may change what is yet to be read of
+// another. Writing each element over its own source does not.
+template <int kCount, int kSourceCount, typename T, typename Source>
+bool Spoils(const T* target, const Source* source) {
+  const auto ahead = BitCast<uintptr_t>(source) - BitCast<uintptr_t>(target);
+  if (ahead == 0) return kCount != kSourceCount || sizeof(T) != sizeof(Source);
+  return ahead < kCount * sizeof(T) || -ahead < kSourceCount * sizeof(Source);
+}
+
+// Before a loop in which no step reads what another writes.
+#ifdef __clang__
+#define INFINI_INDEPENDENT
+#else
+#define INFINI_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// libc's copy suits the processor. The compiler's own, for a size that it can
+// bound, is slower.
+inline void CopyBytes(void* to, const void* from, size_t size) {
+  __asm__("" : "+r"(size));
+  if (size != 0) __builtin_memcpy(to, from, size);
+}
+
+// These move adjacent elements in memory to or from every kStep-th of a tensor.
+template <int kStep, typename T>
+[[gnu::noinline]] void LoadRun(const char* from, T* to, int count) {
+  if constexpr (kStep == 1) return CopyBytes(to, from, count * sizeof(T));
+  for (int i = 0; i < count; ++i) to[i * kStep] = Load<T>(from + i * sizeof(T));
+}
+
+template <int kStep, typename T>
+[[gnu::noinline]] void StoreRun(char* to, const T* from, int count) {
+  if constexpr (kStep == 1) return CopyBytes(to, from, count * sizeof(T));
+  for (int i = 0; i < count; ++i) Store(to + i * sizeof(T), from[i * kStep]);
+}
+
 template <typename T>
 auto BitsOfSameSize() {
   if constexpr (sizeof(T) == 1) return uint8_t{};
@@ -180,6 +260,32 @@ auto BitsOfSameSize() {
 
 template <typename T>
 using Word = decltype(BitsOfSameSize<T>());
+
+template <typename T>
+T AtomicLoad(void* address) {
+  return BitCast<T>(
+      __atomic_load_n(static_cast<Word<T>*>(address), __ATOMIC_SEQ_CST));
+}
+
+template <typename T>
+void AtomicStore(void* address, T value) {
+  __atomic_store_n(static_cast<Word<T>*>(address), BitCast<Word<T>>(value),
+                   __ATOMIC_SEQ_CST);
+}
+
+inline uint64_t Nanoseconds() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (now.tv_sec * uint64_t{1'000'000'000}) + now.tv_nsec;
+}
+
+template <typename T>
+bool AtomicPoll(void* address, T expected, uint64_t start, uint64_t timeout) {
+  while (AtomicLoad<T>(address) != expected) {
+    if (Nanoseconds() - start >= timeout) return false;
+  }
+  return true;
+}
 
 template <typename T>
 T AtomicSwapIf(void* address, T expected, T value) {
@@ -201,24 +307,37 @@ T AtomicUpdate(void* address, T operand, Update update) {
   return BitCast<T>(old);
 }
 
-// Adds left x right to total. A strip of one row stays in registers.
+// out = start + left x right, summed in order; `out` may be `start`. A strip of
+// one row stays in vector registers, of the size that every processor has.
 template <int kBatch, int kRows, int kColumns, int kDepth, typename T>
-void Dot(const T* __restrict left, const T* __restrict right,
-         T* __restrict total) {
-  constexpr int kStrip = kColumns < 32 ? kColumns : 32;
+[[gnu::noinline]] void Dot(const T* left, const T* right, const T* start,
+                           T* out) {
+  constexpr int kMostLanes = 16 / sizeof(T);
+  constexpr int kLanes = kColumns < kMostLanes ? kColumns : kMostLanes;
+  constexpr int kVectors = kColumns / kLanes < 8 ? kColumns / kLanes : 8;
+  typedef T Vector __attribute__((vector_size(kLanes * sizeof(T))));
+  const auto at = [](const T* strip, int j) {
+    return reinterpret_cast<const Vector*>(strip)[j];
+  };
   for (int row = 0; row < kBatch * kRows; ++row) {
     const T* matrix = right + (row / kRows * kDepth * kColumns);
-    for (int start = 0; start < kColumns; start += kStrip) {
-      T* out = total + (row * kColumns) + start;
-      T sums[kStrip];
-      for (int j = 0; j < kStrip; ++j) sums[j] = out[j];
+    for (int column = 0; column < kColumns; column += kVectors * kLanes) {
+      const int place = (row * kColumns) + column;
+      Vector sums[kVectors];
+#pragma GCC unroll 8
+      for (int j = 0; j < kVectors; ++j) sums[j] = at(start + place, j);
+#pragma GCC unroll 1
       for (int k = 0; k < kDepth; ++k) {
         const T factor = left[(row * kDepth) + k];
-        for (int j = 0; j < kStrip; ++j) {
-          sums[j] += factor * matrix[(k * kColumns) + start + j];
+#pragma GCC unroll 8
+        for (int j = 0; j < kVectors; ++j) {
+          sums[j] += factor * at(matrix + (k * kColumns) + column, j);
         }
       }
-      for (int j = 0; j < kStrip; ++j) out[j] = sums[j];
+#pragma GCC unroll 8
+      for (int j = 0; j < kVectors; ++j) {
+        reinterpret_cast<Vector*>(out + place)[j] = sums[j];
+      }
     }
   }
 }
@@ -254,12 +373,15 @@ inline bool AssertionFailed(const uint32_t* pid, const char* message) {
 template <typename Workspace, auto kProgram>
 bool RunPrograms(void* const* arguments, const uint32_t* grid, uint64_t begin,
                  uint64_t end, void* workspace) {
+  uint32_t pid[] = {static_cast<uint32_t>(begin % grid[0]),
+                    static_cast<uint32_t>(begin / grid[0] % grid[1]),
+                    static_cast<uint32_t>(begin / grid[0] / grid[1])};
   for (uint64_t number = begin; number < end; ++number) {
-    const uint32_t pid[] = {static_cast<uint32_t>(number % grid[0]),
-                            static_cast<uint32_t>(number / grid[0] % grid[1]),
-                            static_cast<uint32_t>(number / grid[0] / grid[1])};
     if (!kProgram(arguments, pid, grid, *static_cast<Workspace*>(workspace))) {
       return false;
+    }
+    for (int axis = 0; axis < 3 && ++pid[axis] == grid[axis]; ++axis) {
+      pid[axis] = 0;
     }
   }
   return true;

@@ -5,18 +5,21 @@ from collections.abc import Callable
 
 from .elementwise import LIBRARY_CALL_COST, literal
 from .ir import Operation
-from .writer import Index, Value, Writer, cpp_type, flatten
+from .trends import FLAT, RAMP, Index, rearrange
+from .writer import Value, Writer, cpp_type, flatten
 
 Handler = Callable[[Writer, Operation, list[Value]], list[Value]]
 
 
 def _view(operation: Operation, source: Value, index: Callable[[Index], Index]) -> list[Value]:
-    return [Value(operation.type, lambda i: source.at(index(i)), source.cost)]
+    known = [source.trend(axis) for axis in range(len(source.type.shape))]
+    trends = rearrange(known, len(operation.type.shape), index)
+    return [Value(operation.type, lambda i: source.at(index(i)), source.cost, trends=trends)]
 
 
 def _constant(_: Writer, operation: Operation, __: list[Value]) -> list[Value]:
     text = literal(operation)
-    return [Value(operation.type, lambda _: text)]
+    return [Value(operation.type, lambda _: text, trends=(FLAT,) * len(operation.type.shape))]
 
 
 def _poison(_: Writer, operation: Operation, __: list[Value]) -> list[Value]:
@@ -25,7 +28,7 @@ def _poison(_: Writer, operation: Operation, __: list[Value]) -> list[Value]:
 
 def _make_range(_: Writer, operation: Operation, __: list[Value]) -> list[Value]:
     start = operation.integer("start")
-    return [Value(operation.type, lambda i: f"({i[0]} + {start})")]
+    return [Value(operation.type, lambda i: f"({i[0]} + {start})", trends=(RAMP,))]
 
 
 def _splat(_: Writer, operation: Operation, operands: list[Value]) -> list[Value]:

@@ -4,13 +4,18 @@ import collections
 import contextlib
 import graphlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..failures import KernelError
-from . import effects, shapes
+from . import atomics, effects, shapes, trends
 from .elementwise import LIBRARY_CALL_COST, find_formula
 from .ir import Block, Module, Operation, Type
-from .writer import Index, UnsupportedError, Value, Writer, byte_size, cpp_type, string_literal
+from .lifetimes import ends_before_next_write
+from .memory import Memory
+from .sliding import carry_offsets
+from .trends import Index
+from .writer import UnsupportedError, Value, Writer, byte_size, cpp_type, moved, string_literal
 
 SYMBOL = "kernel"
 
@@ -24,6 +29,7 @@ _EXITS = {
     "tt.scan.return",
     "tt.map_elementwise.return",
 }
+_SIMPLE_HANDLERS = shapes.HANDLERS | atomics.HANDLERS | effects.HANDLERS
 _FRIENDLY_NAMES = {
     "tt.elementwise_inline_asm": "tl.inline_asm_elementwise",
     "tt.dot_scaled": "tl.dot_scaled",
@@ -53,15 +59,12 @@ INFINI_EXPORT_KERNEL({symbol}, Workspace, Program, kArgumentSizes, {count});
 """
 
 
-def _with(index: Index, axis: int, position: str) -> Index:
-    return (*index[:axis], position, *index[axis + 1 :])
-
-
 class _Translator:
     def __init__(self, module: Module, library: Path) -> None:
         self._module = module
         self._library = library
         self._out = Writer()
+        self._memory = Memory(self._out)
         self._values: dict[str, Value] = {}
         self._uses: collections.Counter[str] = collections.Counter()
         self._callers: list[Operation] = []
@@ -69,6 +72,7 @@ class _Translator:
             "scf.for": self._for,
             "scf.while": self._while,
             "scf.if": self._if,
+            "tt.store": self._memory.store,
             "tt.call": self._call,
             "tt.reduce": self._reduce,
             "tt.scan": self._scan,
@@ -119,14 +123,15 @@ class _Translator:
         finally:
             self._callers.pop()
 
-    def _operation(self, operation: Operation) -> None:
+    def _operation(self, operation: Operation, rest_of_block: list[Operation]) -> None:
         operands = [self._values[name] for name in operation.operands]
         with self._located(operation):
-            if handler := self._handlers.get(operation.name):
+            if operation.name == "tt.load":
+                may_stay = ends_before_next_write(operation, rest_of_block)
+                results = [self._memory.load(operation, operands, may_stay)]
+            elif handler := self._handlers.get(operation.name):
                 results = handler(operation, operands)
-            elif simple := shapes.HANDLERS.get(operation.name) or effects.HANDLERS.get(
-                operation.name
-            ):
+            elif simple := _SIMPLE_HANDLERS.get(operation.name):
                 results = simple(self._out, operation, operands)
             else:
                 results = [self._elementwise(operation, operands)]
@@ -149,14 +154,19 @@ class _Translator:
             return formula.text.format(*(o.at(index if o.type.shape else ()) for o in operands))
 
         cost = formula.cost + sum(operand.cost for operand in operands)
-        return self._out.computed(operation.type, element, cost)
+        result = self._out.computed(operation.type, element, cost)
+        found = (
+            trends.combine(operation, [(o.trend(axis), o.at) for o in operands], result.at)
+            for axis in range(len(operation.type.shape))
+        )
+        return replace(result, trends=tuple(found))
 
     def _block(self, block: Block, arguments: Sequence[Value]) -> list[Value]:
         """Write all but the terminator, and give its operands."""
         self._values.update(zip(block.arguments, arguments, strict=True))
         *body, terminator = block.operations
-        for operation in body:
-            self._operation(operation)
+        for position, operation in enumerate(body):
+            self._operation(operation, block.operations[position + 1 :])
         return [self._values[name] for name in terminator.operands]
 
     def _region(
@@ -288,7 +298,7 @@ class _Translator:
             out.braces(f"for (int {left} = {shape[axis]}; {left} > 1; {left} = ({left} + 1) / 2)"),
             out.loops(sizes) as i,
         ):
-            far = _with(i, axis, f"{i[axis]} + ({left} + 1) / 2")
+            far = moved(i, axis, f"{i[axis]} + ({left} + 1) / 2")
             self._apply(
                 operation, [(part, index) for index in (i, far) for part in parts], parts, i
             )
@@ -309,7 +319,7 @@ class _Translator:
             steps = (i[axis], f"{i[axis]} + 1")
             if operation.attributes.get("reverse") == "true":
                 steps = (f"{shape[axis] - 1} - {i[axis]}", f"{shape[axis] - 2} - {i[axis]}")
-            before, here = (_with(i, axis, step) for step in steps)
+            before, here = (moved(i, axis, step) for step in steps)
             self._apply(
                 operation,
                 [(part, index) for index in (before, here) for part in parts],
@@ -335,4 +345,6 @@ class _Translator:
 
 def translate(module: Module, library: Path) -> str:
     """`library` is Triton's directory: its lines are passed over when an error is placed."""
+    for function in module.functions:
+        carry_offsets(function.regions[0])
     return _Translator(module, library).program()

@@ -7,11 +7,10 @@ turns a chain of tensor operations into one pass.
 import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .ir import Type
-
-Index = tuple[str, ...]
+from .trends import FLAT, UNKNOWN, Index, Trend
 
 # Triton's integers have no sign; its operations say how to read them.
 _ELEMENTS = {
@@ -62,6 +61,10 @@ def flatten(index: Index, shape: Sequence[int]) -> str:
     return " + ".join(reversed(terms)) or "0"
 
 
+def moved(index: Index, axis: int, position: str) -> Index:
+    return (*index[:axis], position, *index[axis + 1 :])
+
+
 def string_literal(text: str) -> str:
     safe = (
         chr(b) if b < 127 and (chr(b).isalnum() or chr(b) in " .,:/_") else f"\\{b:03o}"
@@ -76,6 +79,12 @@ class Value:
     at: Callable[[Index], str]  # Gives one element. It may write statements first.
     cost: int = 0  # Of computing one element; 0 if it is simply there.
     storage: str | None = None  # The variable or array that holds it, if any.
+    trends: tuple[Trend, ...] = ()  # One for each axis, or none.
+
+    def trend(self, axis: int) -> Trend:
+        if not self.type.shape or self.type.shape[axis] == 1:
+            return FLAT
+        return self.trends[axis] if self.trends else UNKNOWN
 
 
 class Writer:
@@ -94,12 +103,12 @@ class Writer:
         self.lines.append("  " * len(self._scopes) + text)
 
     @contextlib.contextmanager
-    def braces(self, head: str = "") -> Iterator[None]:
+    def braces(self, head: str = "", end: str = "") -> Iterator[None]:
         self.line(f"{head} {{".lstrip())
         self._scopes.append({})
         yield
         self._scopes.pop()
-        self.line("}")
+        self.line("}" + end)
 
     @contextlib.contextmanager
     def loops(self, sizes: Sequence[int | str]) -> Iterator[Index]:
@@ -124,6 +133,11 @@ class Writer:
         )
         return Value(kind, lambda i: f"w.{name}[{flatten(i, kind.shape)}]", storage=f"w.{name}")
 
+    def pointer(self, kind: Type) -> str:
+        name = self.name("p")
+        self.scalars.append(f"{cpp_type(kind)}* {name}{{}};")
+        return name
+
     def assign(self, variable: Value, element: Callable[[Index], str]) -> None:
         with self.loops(variable.type.shape) as index:
             self.line(f"{variable.at(index)} = {element(index)};")
@@ -135,7 +149,9 @@ class Writer:
         return variable
 
     def stored(self, value: Value) -> Value:
-        return value if value.storage else self.fill(value.type, value.at)
+        if value.storage:
+            return value
+        return replace(self.fill(value.type, value.at), trends=value.trends)
 
     def assign_all(self, variables: Sequence[Value], values: Sequence[Value]) -> None:
         """Assign as if at once: a new value may be made of any of the old ones."""

@@ -230,6 +230,197 @@ def random(a, b, out, n):
 
 
 @triton.jit
+def masked_rows(a, b, out, n):
+    i = tl.arange(0, 64)
+    emit(out, 0, tl.load(a + i, mask=i < n, other=-1))
+    emit(out, 1, tl.load(a + i, mask=i >= n, other=-1))
+    emit(out, 2, tl.load(a + i, mask=(i > 2) & (n > i), other=i))
+    emit(out, 3, tl.load(a + i, mask=(i < 3) | (i > n), other=-1))
+    emit(out, 4, tl.load(a + i, mask=i != n, other=-1))
+    # It overflows part of the way along, and so is true at both ends.
+    emit(out, 5, tl.load(a + i, mask=i + (2147483647 - n) < 2147483645, other=-1))
+    tl.store(out + 6 * 64 + i, row(a) + 1, mask=i < n)
+    tl.store(out + 7 * 64 + i, row(a), mask=i > n)
+
+
+@triton.jit
+def bent_rows(a, b, out, n):
+    i = tl.arange(0, 64)
+    emit(out, 0, tl.load(a + (i + 5) % n))
+    emit(out, 1, tl.load(a + tl.minimum(i, n)))
+    emit(out, 2, tl.load(a + tl.maximum(i - n, 0)))
+    emit(out, 3, tl.load(a + (63 - i)))
+    emit(out, 4, tl.load(a + i + i))
+    emit(out, 5, tl.load(a + (i + n).to(tl.int8) + 128))
+    emit(out, 6, tl.load(a + 128 + (i - 40) % n))
+
+
+@triton.jit
+def tiles(a, b, out, n):
+    i, j = tl.arange(0, 8)[:, None], tl.arange(0, 8)[None, :]
+    emit(out, 0, tl.load(a + i * 16 + j, mask=j < n - i, other=-1))
+    emit(out, 1, tl.load(a + i + j * 16, mask=(i < n) & (j < 6), other=-1))
+    emit(out, 2, tl.load(tl.trans(a + i * 16 + j), mask=tl.trans(j < n - i), other=-1))
+    tl.store(out + 3 * 64 + i + j * 8, square(a), mask=i < n)
+
+
+@triton.jit
+def overwriting(a, b, out, n):
+    """Each step reads what the one before wrote. A load gives what was there when it ran."""
+    i = tl.arange(0, 64)
+    for number in tl.static_range(10):
+        emit(out, number, row(a))
+    tl.debug_barrier()
+
+    shifted = row(out + 64) + 1
+    tl.debug_barrier()
+    tl.store(out + 64 + n + i, shifted)
+
+    doubled = row(out + 3 * 64) * 2
+    tl.debug_barrier()
+    tl.store(out + 3 * 64 + (63 - i), doubled)
+
+    old = row(out + 4 * 64)
+    tl.debug_barrier()
+    tl.store(out + 4 * 64 + i, old + 1)
+    tl.store(out + 5 * 64 + i, old + 2)
+
+    old = row(out + 6 * 64)
+    for step in range(3):
+        tl.debug_barrier()
+        tl.store(out + 6 * 64 + i, old + step)
+
+    old = row(out + 7 * 64)
+    tl.debug_barrier()
+    tl.atomic_add(out + 7 * 64 + i, 100)
+    tl.store(out + 8 * 64 + i, old + 3)
+
+    widened = row((out + 9 * 64).to(tl.pointer_type(tl.int16))).to(tl.int32)
+    tl.debug_barrier()
+    tl.store(out + 9 * 64 + i, widened)
+
+
+@triton.jit
+def sliding(a, b, out, n):
+    i = tl.arange(0, 64)
+    outer, uneven, trailing = a + i, a + i, a + i
+    total = tl.zeros((64,), tl.int32)
+    for step in range(n):
+        inner = outer
+        for _ in range(n - 1):
+            total += tl.load(inner)
+            inner += 3
+        trailing = outer
+        outer += 10 - 4 * step
+        uneven += i % 2
+    emit(out, 0, total)
+    emit(out, 1, tl.load(outer))
+    emit(out, 2, tl.load(uneven))
+    emit(out, 3, tl.load(trailing))
+
+
+@triton.jit
+def small_dots(a, b, out, n):
+    i, j = tl.arange(0, 2), tl.arange(0, 32)
+    left = tl.load(a + i[:, None] * 32 + j[None, :])
+    right = tl.load(b + j[:, None] * 2 + i[None, :])
+    emit(out, 0, tl.dot(left, right, out_dtype=out.dtype.element_ty))
+    single = tl.load(a + tl.zeros((1, 1), tl.int32))
+    emit(out, 1, tl.dot(single, row(b + 1)[None, :], out_dtype=out.dtype.element_ty))
+
+
+@triton.jit
+def accumulating_dot(a, b, out, n):
+    i, j = tl.arange(0, 16)[:, None], tl.arange(0, 64)[None, :]
+    left, right = tl.load(a + i * 16 + tl.trans(i)), tl.load(b + i * 64 + j)
+    total = tl.dot(left, right, right, input_precision="ieee")
+    emit(out, 0, tl.dot(left, right, total, input_precision="ieee") - 3 * total + right)
+
+
+@triton.jit
+def roundings(a, b, out, n):
+    x, y = row(a), row(b)
+    emit(out, 0, libdevice.add_rz(x, y))
+    emit(out, 1, libdevice.sub_rd(x, y))
+    emit(out, 2, libdevice.mul_ru(x, y))
+    emit(out, 3, libdevice.div_rz(x, y))
+    emit(out, 4, libdevice.rcp_rd(y))
+    emit(out, 5, libdevice.sqrt_ru(y))
+    emit(out, 6, libdevice.fma_rd(x, y, x))
+    emit(out, 7, libdevice.mul_rn(x, y))
+    emit(out, 8, libdevice.double2float_ru(x.to(tl.float64) * y.to(tl.float64)))
+    emit(out, 9, libdevice.int2float_rz(libdevice.float_as_int(x)))
+    emit(out, 10, libdevice.float2int_rd(x))
+    emit(out, 11, libdevice.float2ll_ru(x))
+    emit(out, 12, libdevice.float2uint_rn(x))
+
+
+@triton.jit
+def bits(a, b, out, n):
+    x, y = row(a), row(b)
+    emit(out, 0, libdevice.brev(x))
+    emit(out, 1, libdevice.popc(x))
+    emit(out, 2, libdevice.clz(x))
+    emit(out, 3, libdevice.ffs(x))
+    emit(out, 4, libdevice.mulhi(x, y))
+
+
+@triton.jit
+def standard(a, b, out, n):
+    x, y = row(a), square(b)
+    emit(out, 0, tl.cumprod(y, 1))
+    emit(out, 1, tl.softmax(x))
+    emit(out, 2, tl.interleave(tl.max(y, 0), tl.min(y, 1)))
+    emit(out, 3, tl.sort(tl.interleave(tl.max(y, 0), tl.min(y, 1)), descending=True))
+    emit(out, 4, tl.xor_sum(y.to(tl.int32), 0))
+    emit(out, 5, tl.argmax(y, 0))
+
+
+@triton.jit
+def top_k(a, b, out, n):
+    emit(out, 0, tl.topk(row(a), 8))
+
+
+@triton.jit
+def descriptors(a, b, out, n):
+    source = tl.make_tensor_descriptor(a, (n, 8), (8, 1), (8, 8))
+    target = tl.make_tensor_descriptor(out, (7, 8), (8, 1), (8, 8))
+    target.store((0, 0), source.load((1, 0)) + 1)
+
+
+@triton.jit
+def bit_atomics(a, b, out, n):
+    x = tl.load(a + tl.program_id(0))
+    tl.atomic_or(out, x)
+    tl.atomic_xor(out + 1, x)
+    tl.atomic_and(out + 2, x)
+    tl.atomic_max(out + 3, x)
+    tl.atomic_min(out + 4, x)
+
+
+@triton.jit
+def half_atomics(a, b, out, n):
+    tl.atomic_add(out + tl.arange(0, 64), row(a))
+
+
+@triton.jit
+def relay(a, b, out, n):
+    """Each program waits for the one before it."""
+    turn = tl.program_id(0)
+    tl.atomic_poll(out, turn)
+    tl.atomic_store(out + 1, tl.atomic_load(out + 1) * 2 + turn)
+    tl.store(out + 2, tl.atomic_poll(out, -1, timeout_ns=1000).to(tl.int32) + 5)
+    tl.atomic_store(out, turn + 1)
+
+
+@triton.jit
+def distributions(a, b, out, n):
+    i = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out + 2 * i, tl.rand(n, i))
+    tl.store(out + 2 * i + 1, tl.randn(n, i))
+
+
+@triton.jit
 def printing(a, b, out, n):
     tl.device_print('100% "sure"', tl.load(a + tl.arange(0, 2)))
 

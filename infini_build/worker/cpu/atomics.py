@@ -1,0 +1,84 @@
+"""Atomic operations. All are sequentially consistent, which is as strong as any asks for."""
+
+from .ir import Operation, Type
+from .shapes import Handler
+from .trends import Index
+from .writer import UnsupportedError, Value, Writer, cpp_type
+
+# Triton's RMWOp, from 1. `a` is the old value and `b` the operand.
+_UPDATES = [
+    "a & b",
+    "a | b",
+    "a ^ b",
+    "a + b",
+    "Round<decltype(a)>(Real(a) + Real(b))",
+    "Real(a) > Real(b) ? a : b",
+    "Real(a) < Real(b) ? a : b",
+    "Unsigned(a) > Unsigned(b) ? a : b",
+    "Unsigned(a) < Unsigned(b) ? a : b",
+    "b",
+]
+
+
+def _atomic_rmw(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
+    kind = cpp_type(operation.type)
+    number = operation.integer("atomic_rmw_op")
+    if not 1 <= number <= len(_UPDATES):
+        raise UnsupportedError(f"atomic operation number {number}")
+
+    def element(i: Index) -> str:
+        address, value, *mask = (operand.at(i) for operand in operands)
+        update = f"[]({kind} a, {kind} b) -> {kind} {{ return {_UPDATES[number - 1]}; }}"
+        call = f"AtomicUpdate<{kind}>({address}, {value}, {update})"
+        return f"{mask[0]} ? {call} : {kind}()" if mask else call
+
+    return [out.fill(operation.type, element)]
+
+
+def _atomic_cas(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
+    kind = cpp_type(operation.type)
+
+    def element(i: Index) -> str:
+        address, expected, value, *mask = (operand.at(i) for operand in operands)
+        call = f"AtomicSwapIf<{kind}>({address}, {expected}, {value})"
+        return f"{mask[0]} ? {call} : {kind}()" if mask else call
+
+    return [out.fill(operation.type, element)]
+
+
+def _atomic_load(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
+    kind = cpp_type(operation.type)
+
+    def element(i: Index) -> str:
+        address, *mask = (operand.at(i) for operand in operands)
+        call = f"AtomicLoad<{kind}>({address})"
+        return f"{mask[0]} ? {call} : {kind}()" if mask else call
+
+    return [out.fill(operation.type, element)]
+
+
+def _atomic_store(out: Writer, _: Operation, operands: list[Value]) -> list[Value]:
+    with out.loops(operands[0].type.shape) as i:
+        address, value, *mask = (operand.at(i) for operand in operands)
+        guard = f"if ({mask[0]}) " if mask else ""
+        out.line(f"{guard}AtomicStore<{cpp_type(operands[1].type)}>({address}, {value});")
+    return []
+
+
+def _atomic_poll(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
+    addresses, expected, *timeout = operands
+    start = out.fill(Type("i64"), lambda _: "Nanoseconds()")
+    limits = f"{start.storage}, {timeout[0].at(()) if timeout else 'UINT64_MAX'}"
+    call = f"AtomicPoll<{cpp_type(expected.type)}>"
+    return [
+        out.fill(operation.type, lambda i: f"{call}({addresses.at(i)}, {expected.at(i)}, {limits})")
+    ]
+
+
+HANDLERS: dict[str, Handler] = {
+    "tt.atomic_rmw": _atomic_rmw,
+    "tt.atomic_cas": _atomic_cas,
+    "tt.atomic_load": _atomic_load,
+    "tt.atomic_store": _atomic_store,
+    "tt.atomic_poll": _atomic_poll,
+}

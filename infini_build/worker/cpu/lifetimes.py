@@ -1,0 +1,31 @@
+"""Decides whether a loaded tensor can be read where it lies, with no copy."""
+
+from collections.abc import Sequence
+
+from .ir import Operation
+
+# After an atomic operation, other programs may write too.
+_MAY_WRITE = ("tt.store", "tt.atomic_", "tt.call")
+# These finish with their operands where they stand. Other results may be computed later.
+_EAGER = {"tt.load", "tt.reduce", "tt.scan", "tt.dot"}
+
+
+def ends_before_next_write(load: Operation, rest_of_block: Sequence[Operation]) -> bool:
+    """The value of the next store counts as before: a store minds what it would overwrite."""
+    pending = set(load.results)
+    written = False
+    for operation in rest_of_block:
+        inner = list(operation.walk())
+        used = [name for op in inner for name in op.operands]
+        if operation.name == "tt.store" and not written:
+            del used[1]
+        written = written or any(op.name.startswith(_MAY_WRITE) for op in inner)
+        if operation.successors:
+            return False
+        if pending.isdisjoint(used):
+            continue
+        if written or operation.name == "tt.return":
+            return False
+        if operation.name not in _EAGER:
+            pending.update(name for name, kind in operation.results.items() if kind.shape)
+    return True
