@@ -20,6 +20,8 @@ settings.load_profile("seeded")
 _STRAY = (
     "INFINI_JIT_COMPILE",
     "INFINI_JIT_LOG",
+    "INFINI_JIT_RECORD",
+    "INFINI_JIT_AUTOTUNE",
     "DTK_ROOT",
     "DTKROOT",
     "ROCM_PATH",

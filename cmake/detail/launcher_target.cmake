@@ -1,20 +1,19 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# The launcher's runtime is compiled once, and copied into each launcher's
-# archive, so that an archive is complete wherever it is installed.
-function(_infini_build_add_runtime)
+# A part of the launcher's runtime. It is compiled once, and copied into each
+# launcher's archive, so that an archive is complete wherever it is installed.
+function(_infini_build_add_runtime_part name)
   _infini_build_get(directory DIRECTORY)
-  _infini_build_get(sources RUNTIME_SOURCES)
-  add_library(_infini_build_runtime OBJECT EXCLUDE_FROM_ALL ${sources} "${directory}/worker.cc")
-  target_include_directories(_infini_build_runtime PRIVATE "${directory}/private")
-  target_link_libraries(_infini_build_runtime PRIVATE InfiniBuild::rt)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${name} PRIVATE "${directory}/private")
+  target_link_libraries(${name} PRIVATE InfiniBuild::rt)
   # It turns exceptions into a Status, even in a project that forbids them.
-  target_compile_options(_infini_build_runtime PRIVATE -fexceptions)
+  target_compile_options(${name} PRIVATE -fexceptions)
   # GCC's unique symbols would stop dlclose from unloading a plugin that holds it.
-  target_compile_options(_infini_build_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   set_target_properties(
-    _infini_build_runtime
+    ${name}
     PROPERTIES
       POSITION_INDEPENDENT_CODE ON
       CXX_VISIBILITY_PRESET hidden
@@ -23,10 +22,39 @@ function(_infini_build_add_runtime)
       UNITY_BUILD ON
       UNITY_BUILD_MODE GROUP
   )
-  # One object, and one for each part that a program may have no use for: the
-  # worker, and each device.
-  list(FILTER sources EXCLUDE REGEX "_backend\\.cc$")
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP runtime)
+endfunction()
+
+# Sets `result` to the objects that a launcher for `device` needs.
+function(_infini_build_runtime_objects result device)
+  _infini_build_get(directory DIRECTORY)
+  _infini_build_get(sources RUNTIME_SOURCES)
+  set(backend ${sources})
+  list(FILTER backend INCLUDE REGEX "/${device}_backend\\.cc$")
+  if(NOT TARGET _infini_build_${device})
+    _infini_build_add_runtime_part(_infini_build_${device} ${backend})
+  endif()
+
+  if(NOT TARGET _infini_build_warm)
+    set(warm_names "/(arithmetic|descriptor|intern|launch|record)\\.cc$")
+    set(warm ${sources})
+    list(FILTER warm INCLUDE REGEX "${warm_names}")
+    _infini_build_add_runtime_part(_infini_build_warm ${warm})
+    set_source_files_properties(${warm} PROPERTIES UNITY_GROUP warm)
+
+    list(FILTER sources EXCLUDE REGEX "${warm_names}|_backend\\.cc$")
+    # The worker's archive is an object of its own, which a NO_JIT program does not link.
+    _infini_build_add_runtime_part(_infini_build_cold ${sources} "${directory}/worker.cc")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP cold)
+    # It runs once for each variant, so its time to compile matters more than its speed.
+    target_compile_options(_infini_build_cold PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+  endif()
+  set(
+    ${result}
+    $<TARGET_OBJECTS:_infini_build_warm>
+    $<TARGET_OBJECTS:_infini_build_cold>
+    $<TARGET_OBJECTS:_infini_build_${device}>
+    PARENT_SCOPE
+  )
 endfunction()
 
 # Creates a launcher's library, or checks that a later call may add to it.
@@ -55,10 +83,8 @@ function(_infini_build_launcher_target target device include_directory)
     _infini_build_message(FATAL_ERROR "${problem}")
   endif()
 
-  if(NOT TARGET _infini_build_runtime)
-    _infini_build_add_runtime()
-  endif()
-  add_library(${target} STATIC $<TARGET_OBJECTS:_infini_build_runtime>)
+  _infini_build_runtime_objects(objects ${device})
+  add_library(${target} STATIC ${objects})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${include_directory}>")
   target_link_libraries(${target} PUBLIC InfiniBuild::rt)
   set_target_properties(

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import struct
 from collections.abc import Collection
 from pathlib import Path
 
@@ -86,9 +87,20 @@ def literal(value: object) -> tuple[str, str]:
 
 
 def value(constant: object) -> str:
-    """A constant, as a detail::Value."""
-    kind, text = literal(constant)
-    return text if constant is Default.VALUE else f"ToValue<true>({kind}{{{text}}})"
+    """A constant, as a detail::Value. All but a string's need no code to run."""
+    if isinstance(constant, str):
+        return f"Intern({literal(constant)[1]})"
+    if isinstance(constant, bool):
+        kind, bits = "Bool", str(int(constant))
+    elif isinstance(constant, int):
+        kind, bits = "HugeInt" if constant >= 2**63 else "Int", f"{constant % 2**64}U"
+    elif isinstance(constant, float):
+        kind, bits = "Float", f"0x{struct.pack('>d', constant).hex()}U"
+    elif isinstance(constant, DType):
+        kind, bits = "DType", f"static_cast<std::uint64_t>({dtype(constant.name)})"
+    else:
+        kind, bits = "Default" if constant is Default.VALUE else "None", "0"
+    return f"Value{{Kind::k{kind}, {bits}}}"
 
 
 def rule(facts: Rule) -> str:

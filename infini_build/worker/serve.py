@@ -1,16 +1,14 @@
-"""The worker's process: its surroundings, its conversation and its end."""
+"""The worker's process: its surroundings and its conversation."""
 
 import contextlib
+import functools
 import importlib
 import itertools
 import os
 import select
-import shutil
-import signal
 import socket
 import sys
 import tempfile
-import traceback
 from collections.abc import Iterator
 from io import BufferedIOBase
 from pathlib import Path
@@ -19,36 +17,19 @@ from typing import NoReturn
 from . import protocol
 from .failures import KernelError, UnavailableError, UnfitError
 from .job import Job
+from .process import SOCKET, leave, run_watched
 
 # They would change what "compile for this target" means, or send it to a shared cache.
 _OVERRULED = ("TRITON_INTERPRET", "TRITON_OVERRIDE_ARCH", "TRITON_CACHE_MANAGER")
-# Those below are the standard streams and our own archive.
-_SOCKET = 4
-_PATIENCE_MS = 100
 _IDLE_SECONDS = 10
 
 
-def _leave(directory: str) -> NoReturn:
-    """End this process and any compiler that it started: they are one process group."""
-    shutil.rmtree(directory, ignore_errors=True)
-    if os.getpgrp() == os.getpid():
-        os.killpg(0, signal.SIGKILL)
-    os._exit(0)
-
-
-def _end_as(status: int, directory: str) -> NoReturn:
-    """End as a child did, since the other side reports how."""
-    shutil.rmtree(directory, ignore_errors=True)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if os.getpgrp() == os.getpid():
-        os.killpg(0, signal.SIGTERM)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if status < 0:
-        os.kill(os.getpid(), -status)
-    os._exit(abs(status))
-
-
 def _set_environment(job: Job, directory: str) -> None:
+    if not directory:
+        raise UnavailableError(
+            "The compiler cannot make a temporary directory.\n"
+            "  Set TMPDIR to one that is writable and has room."
+        )
     for name, path in job.toolkit_environment.items():
         # The toolkit's root is corrected. A user's own choice of compiler stands.
         chosen = name.startswith("TRITON_") and os.environ.get(name)
@@ -136,36 +117,8 @@ def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
 
 def _wait_for_request(job: Job) -> None:
     """A running program keeps its worker for the next miss, which may never come."""
-    if job.sources is not None and not select.select([_SOCKET], [], [], _IDLE_SECONDS)[0]:
+    if job.sources is not None and not select.select([SOCKET], [], [], _IDLE_SECONDS)[0]:
         raise EOFError
-
-
-def _converse_in_child(stream: BufferedIOBase, job: Job, target: str, directory: str) -> None:
-    """Each kernel is imported into a fresh copy of this process, so no two ever meet."""
-    child_lives, held = os.pipe()
-    child = os.fork()
-    if child == 0:
-        status = 0
-        try:
-            _converse(stream, job, target)
-        except (EOFError, ConnectionError):
-            status = 1
-        except BaseException:
-            traceback.print_exc()
-            status = 1
-        os._exit(status)
-    os.close(held)
-    events = select.poll()
-    events.register(_SOCKET, select.POLLHUP)
-    events.register(child_lives, select.POLLIN)
-    # A process that the child forked may keep the pipe open after the child is killed.
-    while not (ended := os.waitpid(child, os.WNOHANG))[0]:
-        if any(descriptor != child_lives for descriptor, _ in events.poll(_PATIENCE_MS)):
-            _leave(directory)
-    os.close(child_lives)
-    if status := os.waitstatus_to_exitcode(ended[1]):
-        _end_as(status, directory)
-    protocol.write_frames(stream, [protocol.OK, b""])
 
 
 def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
@@ -174,13 +127,15 @@ def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
         encoded, target = protocol.read_frames(stream, 2)
         job = Job.decode(encoded)
         if number == 0:
-            _set_environment(job, directory)
             try:
+                _set_environment(job, directory)
                 _require_triton(job)
             except UnavailableError as error:
                 protocol.write_frames(stream, [protocol.UNAVAILABLE, _encode(error)])
                 break
-        _converse_in_child(stream, job, target.decode(), directory)
+        # Each kernel is imported into a fresh copy of this process, so no two ever meet.
+        run_watched(functools.partial(_converse, stream, job, target.decode()), directory)
+        protocol.write_frames(stream, [protocol.OK, b""])
         _wait_for_request(job)
     raise EOFError
 
@@ -188,18 +143,16 @@ def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
 def main() -> NoReturn:
     # The host's files and locks are not ours to hold.
     for name in Path("/proc/self/fd").iterdir():
-        if int(name.name) >= _SOCKET:
+        if int(name.name) >= SOCKET:
             with contextlib.suppress(OSError):
                 os.close(int(name.name))
-    connection = socket.socket(fileno=os.dup2(0, _SOCKET, inheritable=False))
+    connection = socket.socket(fileno=os.dup2(0, SOCKET, inheritable=False))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.dont_write_bytecode = True
     for output in (sys.stdout, sys.stderr):
         output.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    directory = tempfile.mkdtemp(prefix="infini-jit-")
-    try:
-        _serve(connection.makefile("rwb"), directory)
-    except (EOFError, ConnectionError):
-        _leave(directory)
-    finally:
-        shutil.rmtree(directory, ignore_errors=True)
+    directory = ""
+    with contextlib.suppress(OSError):
+        directory = tempfile.mkdtemp(prefix="infini-jit-")
+    run_watched(functools.partial(_serve, connection.makefile("rwb"), directory), directory)
+    leave(directory)

@@ -1,4 +1,5 @@
 #include <infini/jit/detail/arithmetic.h>
+#include <infini/rt/support/float_formats.h>
 
 #include <algorithm>
 #include <cmath>

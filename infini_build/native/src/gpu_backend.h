@@ -3,7 +3,7 @@
 #ifndef INFINI_JIT_SRC_GPU_BACKEND_H_
 #define INFINI_JIT_SRC_GPU_BACKEND_H_
 
-#include <infini/jit/detail/call.h>
+#include <infini/jit/detail/packed.h>
 
 #include <cstdint>
 #include <string>

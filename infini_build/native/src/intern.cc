@@ -4,10 +4,11 @@
 #include <functional>
 #include <memory>
 #include <new>
+#include <string>
 
 namespace infini::jit::detail {
 
-const std::string* Intern(std::string_view text) noexcept {
+Value Intern(std::string_view text) noexcept {
   struct Node {
     std::string text;
     const Node* next;
@@ -15,19 +16,22 @@ const std::string* Intern(std::string_view text) noexcept {
   constexpr std::size_t kBuckets = 256;
   static std::atomic<const Node*> buckets[kBuckets];
 
+  const auto value = [](const Node* node) {
+    return Value{Kind::kString, reinterpret_cast<std::uintptr_t>(&node->text)};
+  };
   auto& bucket = buckets[std::hash<std::string_view>()(text) % kBuckets];
   const Node* head = bucket.load(std::memory_order_acquire);
   for (;;) {
     for (const Node* node = head; node != nullptr; node = node->next) {
-      if (node->text == text) return &node->text;
+      if (node->text == text) return value(node);
     }
     try {
       auto node = std::make_unique<Node>(Node{std::string(text), head});
       if (bucket.compare_exchange_strong(head, node.get())) {
-        return &node.release()->text;
+        return value(node.release());
       }
     } catch (const std::bad_alloc&) {
-      return nullptr;
+      return {Kind::kRefused};
     }
   }
 }

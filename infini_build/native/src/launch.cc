@@ -1,5 +1,5 @@
 // The warm path: no lock, no allocation and no string.
-#include <infini/jit/detail/call.h>
+#include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/kernel.h>
 
 #include <exception>

@@ -1,6 +1,6 @@
 #include "variant.h"
 
-#include <infini/jit/detail/call.h>
+#include <infini/jit/detail/packed.h>
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 #ifndef INFINI_JIT_ARGUMENT_H_
 #define INFINI_JIT_ARGUMENT_H_
 
-#include <infini/jit/detail/value.h>
+#include <infini/jit/detail/convert.h>
 
 #include <cstdint>
 #include <string>

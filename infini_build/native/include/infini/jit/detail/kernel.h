@@ -5,7 +5,6 @@
 #include <infini/jit/detail/plan.h>
 #include <infini/jit/detail/specialize.h>
 #include <infini/jit/detail/value.h>
-#include <infini/jit/types.h>
 
 #include <atomic>
 #include <cstddef>

@@ -3,7 +3,7 @@
 #ifndef INFINI_JIT_DETAIL_PLAN_H_
 #define INFINI_JIT_DETAIL_PLAN_H_
 
-#include <infini/jit/detail/call.h>
+#include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/specialize.h>
 #include <infini/jit/detail/value.h>
 

@@ -3,7 +3,6 @@
 #define INFINI_JIT_DETAIL_SPECIALIZE_H_
 
 #include <infini/jit/detail/value.h>
-#include <infini/jit/types.h>
 #include <infini/rt/support/float_formats.h>
 
 #include <cstdint>

@@ -1,26 +1,18 @@
-// Turns any accepted C++ value into one plain form.
+// The one plain form of every argument and constant. Generated sources include
+// this and no toolkit's header, so that they compile in a moment.
 #ifndef INFINI_JIT_DETAIL_VALUE_H_
 #define INFINI_JIT_DETAIL_VALUE_H_
 
-#include <infini/jit/device.h>
-#include <infini/jit/types.h>
-#include <infini/rt/support/float_formats.h>
+#include <infini/jit/dtype.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <type_traits>
 
 // Inlined, a value's kind is a constant and all but one case folds away.
 #define INFINI_JIT_INLINE inline __attribute__((always_inline))
 // Each shared library keeps its own copy of the runtime and of its kernels.
 #define INFINI_JIT_HIDDEN __attribute__((visibility("hidden")))
-
-namespace infini::jit {
-struct TensorDescriptor;
-}  // namespace infini::jit
 
 namespace infini::jit::detail {
 
@@ -59,118 +51,13 @@ struct Value {
   std::size_t bytes = 0;
 };
 
-// Equal text gives one address for the life of the runtime, or null if memory
+// Equal text gives one address for the life of the runtime; kRefused if memory
 // ran out. Only new text allocates, and nothing locks.
-INFINI_JIT_HIDDEN const std::string* Intern(std::string_view text) noexcept;
+INFINI_JIT_HIDDEN Value Intern(std::string_view text) noexcept;
 
-template <typename T, rt::DataType kType>
-constexpr bool kIsHalf =
-    std::is_same_v<T, rt::TypeMapType<rt::Device::Type::kCpu, kType>> ||
-    std::is_same_v<T, rt::TypeMapType<kDevice, kType>>;
-
+// What a T* points to, or kNoDType. convert.h defines it.
 template <typename Qualified>
-constexpr DType ElementType() {
-  using T = std::remove_cv_t<Qualified>;
-  if constexpr (std::is_same_v<T, bool>) {
-    return DType::kBool;
-  } else if constexpr (std::is_integral_v<T>) {
-    constexpr int kOrder = __builtin_ctz(sizeof(T));
-    // Plain char is signed on some hosts only; kernels see i8 on all.
-    constexpr bool kSigned = std::is_signed_v<T> || std::is_same_v<T, char>;
-    constexpr auto kFirst = kSigned ? DType::kInt8 : DType::kUInt8;
-    return kOrder > 3 ? kNoDType
-                      : static_cast<DType>(static_cast<int>(kFirst) + kOrder);
-  } else {
-    return std::is_same_v<T, float>              ? DType::kFloat32
-           : std::is_same_v<T, double>           ? DType::kFloat64
-           : kIsHalf<T, rt::DataType::kFloat16>  ? DType::kFloat16
-           : kIsHalf<T, rt::DataType::kBFloat16> ? DType::kBFloat16
-                                                 : kNoDType;
-  }
-}
-
-template <typename T>
-constexpr bool kIsOptional = false;
-template <typename T>
-constexpr bool kIsOptional<std::optional<T>> = true;
-
-// What a T is to a parameter that is, or is not, a tl.constexpr.
-template <typename T, bool kConstant>
-constexpr Kind KindOf() {
-  using Decayed = std::decay_t<T>;
-  if constexpr (kIsOptional<T>) {
-    return KindOf<typename T::value_type, kConstant>();
-  } else if constexpr (std::is_null_pointer_v<T> ||
-                       std::is_same_v<T, std::nullopt_t>) {
-    return Kind::kNone;
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return Kind::kBool;
-  } else if constexpr (std::is_same_v<T, DType> ||
-                       std::is_same_v<T, rt::DataType>) {
-    return kConstant ? Kind::kDType : Kind::kRefused;
-  } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-    return sizeof(T) <= 8 ? Kind::kInt : Kind::kRefused;
-  } else if constexpr (std::is_same_v<T, Int64>) {
-    return Kind::kInt64;
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return Kind::kFloat;
-  } else if constexpr (kConstant) {
-    return std::is_convertible_v<const T&, std::string_view> ? Kind::kString
-                                                             : Kind::kRefused;
-  } else if constexpr (std::is_pointer_v<Decayed>) {
-    constexpr bool kLiteral =
-        std::is_array_v<T> && std::is_same_v<std::remove_extent_t<T>, char>;
-    constexpr auto kElement = ElementType<std::remove_pointer_t<Decayed>>();
-    return !kLiteral && kElement != kNoDType ? Kind::kPointer : Kind::kRefused;
-  } else if constexpr (std::is_same_v<T, TensorDescriptor>) {
-    return Kind::kDescriptor;
-  } else {
-    return std::is_same_v<T, Pointer> ? Kind::kPointer : Kind::kRefused;
-  }
-}
-
-template <bool kConstant, typename T>
-INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
-  constexpr Kind kKind = KindOf<T, kConstant>();
-  if constexpr (kKind == Kind::kNone || kKind == Kind::kRefused) {
-    return {kKind};
-  } else if constexpr (kIsOptional<T>) {
-    return value ? ToValue<kConstant>(*value) : Value{Kind::kNone};
-  } else if constexpr (std::is_same_v<T, Pointer>) {
-    if (value.is_none()) return {Kind::kNone};
-    if (value.dtype() >= kNoDType) return {Kind::kRefused};
-    return {kKind, reinterpret_cast<std::uintptr_t>(value.address()),
-            value.dtype(), value.bytes()};
-  } else if constexpr (kKind == Kind::kPointer) {
-    const auto address = reinterpret_cast<std::uintptr_t>(value);
-    return {address != 0 ? kKind : Kind::kNone, address,
-            ElementType<std::remove_pointer_t<std::decay_t<T>>>()};
-  } else if constexpr (kKind == Kind::kDescriptor) {
-    return {kKind, reinterpret_cast<std::uintptr_t>(&value)};
-  } else if constexpr (kKind == Kind::kString) {
-    if constexpr (std::is_pointer_v<T>) {
-      if (value == nullptr) return {Kind::kNone};
-    }
-    const auto address = reinterpret_cast<std::uintptr_t>(Intern(value));
-    return {address != 0 ? kKind : Kind::kRefused, address};
-  } else if constexpr (kKind == Kind::kDType) {
-    const auto number = static_cast<std::uint8_t>(value);
-    return {number < kDTypeCount ? kKind : Kind::kRefused, number};
-  } else if constexpr (std::is_enum_v<T>) {
-    return ToValue<kConstant>(static_cast<std::underlying_type_t<T>>(value));
-  } else if constexpr (kKind == Kind::kInt64) {
-    return {kConstant ? Kind::kInt : kKind,
-            static_cast<std::uint64_t>(value.value)};
-  } else if constexpr (kKind == Kind::kFloat) {
-    return {kKind,
-            rt::support::BitCast<std::uint64_t>(static_cast<double>(value))};
-  } else {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number.
-    const auto bits = static_cast<std::uint64_t>(value);
-    return {std::is_unsigned_v<T> && bits > INT64_MAX ? Kind::kHugeInt : kKind,
-            bits};
-  }
-}
+constexpr DType ElementType();
 
 }  // namespace infini::jit::detail
 

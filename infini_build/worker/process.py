@@ -1,0 +1,69 @@
+"""Work in a child process, watched by one that runs nobody else's code and so cannot hang."""
+
+import os
+import select
+import shutil
+import signal
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+# Those below are the standard streams and our own archive.
+SOCKET = 4
+_PATIENCE_MS = 100
+
+
+def _end_group(number: signal.Signals) -> None:
+    """The worker and every compiler that it started are one process group."""
+    if os.getpgrp() == os.getpid():
+        os.killpg(0, number)
+
+
+def _tidy(directory: str) -> None:
+    # The others stop first, or they could write to the directory while it is removed.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _end_group(signal.SIGTERM)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if directory:
+        shutil.rmtree(directory, ignore_errors=True)
+
+
+def leave(directory: str) -> NoReturn:
+    _tidy(directory)
+    _end_group(signal.SIGKILL)
+    os._exit(0)
+
+
+def _end_as(status: int, directory: str) -> NoReturn:
+    """End as a child did, since the other side reports how."""
+    _tidy(directory)
+    if status < 0:
+        os.kill(os.getpid(), -status)
+    os._exit(abs(status))
+
+
+def run_watched(work: Callable[[], None], directory: str) -> None:
+    """Return if `work` does. If it dies, or the other side hangs up, this process ends too."""
+    child_lives, held = os.pipe()
+    child = os.fork()
+    if child == 0:
+        status = 0
+        try:
+            work()
+        except (EOFError, ConnectionError):
+            status = 1
+        except BaseException:
+            traceback.print_exc()
+            status = 1
+        os._exit(status)
+    os.close(held)
+    events = select.poll()
+    events.register(SOCKET, select.POLLHUP)
+    events.register(child_lives, select.POLLIN)
+    # A process that the child forked may keep the pipe open after the child is killed.
+    while not (ended := os.waitpid(child, os.WNOHANG))[0]:
+        if any(descriptor != child_lives for descriptor, _ in events.poll(_PATIENCE_MS)):
+            leave(directory)
+    os.close(child_lives)
+    if status := os.waitstatus_to_exitcode(ended[1]):
+        _end_as(status, directory)
