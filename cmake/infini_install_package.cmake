@@ -35,6 +35,7 @@ function(_infini_build_install_headers target)
     endif()
     list(APPEND exported "$<BUILD_INTERFACE:${directory}>")
     get_filename_component(directory "${directory}" ABSOLUTE)
+    # cmake-lint: disable=W0106
     install(
       CODE
         "

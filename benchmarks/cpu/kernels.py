@@ -1,7 +1,5 @@
 """Three kernels as one would write them for a GPU."""
 
-# ruff: noqa: N803
-
 import triton
 import triton.language as tl
 

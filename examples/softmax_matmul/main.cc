@@ -76,8 +76,9 @@ class Buffer {
 Numbers Multiply(const Numbers& a, const Numbers& b, size_t n, size_t k) {
   Numbers c(a.size() / k * n);
   for (size_t i = 0; i < c.size(); ++i) {
-    for (size_t j = 0; j < k; ++j)
+    for (size_t j = 0; j < k; ++j) {
       c[i] += a[(i / n * k) + j] * b[(j * n) + (i % n)];
+    }
   }
   return c;
 }
@@ -85,8 +86,9 @@ Numbers Multiply(const Numbers& a, const Numbers& b, size_t n, size_t k) {
 Numbers Softmax(Numbers x, size_t columns) {
   for (size_t start = 0; start < x.size(); start += columns) {
     double sum = 0;
-    for (size_t i = start; i < start + columns; ++i)
+    for (size_t i = start; i < start + columns; ++i) {
       sum += x[i] = std::exp(x[i]);
+    }
     for (size_t i = start; i < start + columns; ++i) x[i] /= sum;
   }
   return x;

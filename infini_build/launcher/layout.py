@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from infini_build.errors import BuildError
 from infini_build.worker.heuristics.graph import ARGUMENT, LEAVES, TUNED, Node
-from infini_build.worker.job import Argument, Description, Plan
+from infini_build.worker.job import NO_PLAN, Argument, Description, Plan
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def lay_out(kernel: str, descriptions: list[Description]) -> Layout:
         )
     plans = [description.plan for description in descriptions]
     # As in Triton, one config is simply used.
-    tuning = first.plan if any(len(plan.configs) > 1 for plan in plans) else Plan()
+    tuning = first.plan if any(len(plan.configs) > 1 for plan in plans) else NO_PLAN
     read: set[str] = set()
     late: set[str] = set()
     whole = {*tuning.reset, *tuning.restore}

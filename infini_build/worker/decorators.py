@@ -10,7 +10,7 @@ from .failures import KernelError
 from .heuristics.graph import ARGUMENT, TUNED, Graph, Symbol, UntranslatableError
 from .heuristics.translate import Translator
 from .interface import Interface
-from .job import Computed, Plan
+from .job import NO_PLAN, Computed, Plan
 from .signature import Default, constant_text, fixed_text
 from .triton_api import Tuner, Unwrapped
 
@@ -51,12 +51,14 @@ def _translate(
         return translator.translate(heuristic, known)
     except UntranslatableError as error:
         code = getattr(heuristic, "__code__", None)
-        place = error.place or (code and (code.co_filename, code.co_firstlineno))
+        path, line = error.place or (
+            (code.co_filename, code.co_firstlineno) if code else interface.place
+        )
         message = f"the heuristic for {name} cannot run in C++: it {error}."
         if str(error).startswith("raises") and diagnostics.probes_hardware(str(error)):
             message += f" {diagnostics.NO_CARD}"
         raise KernelError(
-            diagnostics.at(*(place or interface.place), message)
+            diagnostics.at(path, line, message)
             + f"\n  Compute it yourself and pass it in the call: add FROM_CALLER {name}"
         ) from None
 
@@ -75,7 +77,7 @@ def read_plan(kernel: Unwrapped, interface: Interface) -> Plan:
         for name in interface.derived
         if name in interface.parameters and interface.parameters[name].has_default
     }
-    plan = Plan()
+    plan = NO_PLAN
     results: dict[str, Symbol] = {}
     for layer in kernel.layers:
         if not isinstance(layer, Tuner):

@@ -79,15 +79,18 @@ class Computed(NamedTuple):
 class Plan(NamedTuple):
     """What a kernel's decorators do. Values are spelled as a signature spells a constant."""
 
-    nodes: list[tuple[Any, ...]] = []  # See heuristics/graph.py.
-    computed: list[Computed] = []
-    configs: list[dict[str, str]] = []
+    nodes: list[tuple[Any, ...]]  # See heuristics/graph.py.
+    computed: list[Computed]
+    configs: list[dict[str, str]]
     # Every name that a config sets, with its value in a config that does not.
-    defaults: dict[str, str] = {}
-    keys: dict[str, int] = {}  # Their nodes.
-    reset: list[str] = []
-    restore: list[str] = []
-    pruned: bool = False
+    defaults: dict[str, str]
+    keys: dict[str, int]  # Their nodes.
+    reset: list[str]
+    restore: list[str]
+    pruned: bool
+
+
+NO_PLAN = Plan([], [], [], {}, {}, [], [], pruned=False)
 
 
 @dataclass(frozen=True)

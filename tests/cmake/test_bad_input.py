@@ -35,6 +35,34 @@ def tuned(x, BLOCK: tl.constexpr, EVEN: tl.constexpr):
 
 def wrapper(x):
     add[(1,)](x)
+
+
+@triton.heuristics({"ROWS": lambda args: args["x"].shape[0]})
+@triton.jit
+def shaped(x, ROWS: tl.constexpr):
+    tl.store(x, ROWS)
+
+
+@triton.heuristics({"SIZE": lambda args: args["n"] + 1})
+@triton.jit
+def sized(x, n, SIZE: tl.constexpr):
+    tl.store(x, SIZE)
+
+
+@triton.autotune([triton.Config({}, num_warps=w, pre_hook=print) for w in (1, 2)], key=[])
+@triton.jit
+def hooked(x):
+    tl.store(x, 1)
+
+
+@triton.autotune(
+    [triton.Config({}, num_warps=w) for w in (1, 2)],
+    key=[],
+    prune_configs_by={"early_config_prune": lambda configs, *_, **__: configs[:1]},
+)
+@triton.jit
+def pruned(x):
+    tl.store(x, 1)
 """
 FILES = {
     "add.py": KERNEL,
@@ -43,6 +71,10 @@ FILES = {
     "raises.py": "\n\nraise ValueError('no card')\n",
     "probes.py": "import triton\ntriton.runtime.driver.active.utils.get_device_properties(0)\n",
     "latin.py": b"import triton\n# caf\xe9\n",
+    "merged.jsonl": "\n<<<<<<< HEAD\n",
+    "other.jsonl": "[1, 2]\n",
+    "newer.jsonl": '{"version": 2, "kernel": "k::add"}\n',
+    "empty.jsonl": "",
 }
 ADD = "SOURCE add.py KERNEL add"
 
@@ -102,8 +134,19 @@ AT_BUILD = {
         "called from",
         "add.py:18",
     ],
-    "SOURCE add.py KERNEL tuned": ["add.py:24: tuned uses @triton.autotune", "NO_AUTOTUNE"],
-    "SOURCE add.py KERNEL tuned NO_AUTOTUNE": ["@triton.heuristics", "FROM_CALLER EVEN"],
+    'SOURCE add.py KERNEL tuned SIGNATURES "*fp32, BLOCK=4"': ["has no config with the values in"],
+    "SOURCE add.py KERNEL shaped": [
+        "add.py:32: the heuristic for ROWS cannot run in C++",
+        "reads .shape of an argument",
+        "FROM_CALLER ROWS",
+    ],
+    'SOURCE add.py KERNEL sized SIGNATURES "*fp32, i32"': ["heuristic for SIZE", "leaves open"],
+    "SOURCE add.py KERNEL hooked": ["hooked is tuned with a config's pre_hook", "NO_AUTOTUNE"],
+    'SOURCE add.py KERNEL pruned SIGNATURES "*fp32" NO_JIT': ["in Python, which NO_JIT rules out"],
+    f"{ADD} RECORDING merged.jsonl": ["merged.jsonl:2:", "a merge left its marker here"],
+    f"{ADD} RECORDING other.jsonl": ["other.jsonl:1:", "not a line of a recording"],
+    f"{ADD} RECORDING newer.jsonl": ["newer.jsonl:1:", "has version 2"],
+    f"{ADD} RECORDING empty.jsonl NO_JIT": ["empty.jsonl", "has no call of"],
     "SOURCE syntax.py KERNEL add": ["syntax.py:3: SyntaxError"],
     "SOURCE imports.py KERNEL add": ["imports.py:2: ModuleNotFoundError", "INFINI_JIT_PYTHON"],
     "SOURCE raises.py KERNEL add": ["raises.py:3: ValueError: no card"],

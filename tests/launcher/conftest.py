@@ -30,6 +30,26 @@ def on_stand_in(once, dtk, gfx906, tmp_path):
     )
 
 
+@pytest.fixture(scope="session")
+def decorated_build(once):
+    return lambda device: once(
+        f"decorated-{device}", lambda d: build(PACKAGES / "decorated", d, "--device", device)
+    )
+
+
+@pytest.fixture
+def decorated(decorated_build, device, tmp_path):
+    return _runner(decorated_build(device), tmp_path)
+
+
+@pytest.fixture
+def decorated_on_stand_in(once, dtk, gfx906, tmp_path):
+    options = ("--arch", gfx906, f"-DDTK_ROOT={dtk}")
+    return _runner(
+        once("decorated-hygon", lambda d: build(PACKAGES / "decorated", d, *options)), tmp_path
+    )
+
+
 @pytest.fixture
 def cold(tmp_path):
     """A cache directory that does not exist yet."""

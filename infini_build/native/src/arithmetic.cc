@@ -169,7 +169,7 @@ Value OnWholes(Op op, Wide x, Wide y) {
       return WholePower(x, y);
     case Op::kShiftLeft:
       if (x == 0) return Integer(0);
-      return y < 127 ? Product(x, Wide{1} << y) : TooWide();
+      return y < 127 ? Product(x, Wide{1} << (y & 127)) : TooWide();
     case Op::kShiftRight:
       return Whole(x >> std::min<Wide>(y, 127));
     case Op::kAnd:

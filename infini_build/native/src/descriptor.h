@@ -2,8 +2,8 @@
 #ifndef INFINI_JIT_SRC_DESCRIPTOR_H_
 #define INFINI_JIT_SRC_DESCRIPTOR_H_
 
-#include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/kernel.h>
+#include <infini/jit/detail/packed.h>
 #include <infini/jit/tensor_descriptor.h>
 
 #include <cstdint>

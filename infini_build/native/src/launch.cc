@@ -1,6 +1,6 @@
 // The warm path: no lock, no allocation and no string.
-#include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/kernel.h>
+#include <infini/jit/detail/packed.h>
 
 #include <exception>
 #include <string>

@@ -2,8 +2,8 @@
 #ifndef INFINI_JIT_SRC_SPELLING_H_
 #define INFINI_JIT_SRC_SPELLING_H_
 
-#include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/kernel.h>
+#include <infini/jit/detail/packed.h>
 #include <infini/jit/status.h>
 
 #include <string>

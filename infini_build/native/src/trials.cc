@@ -52,8 +52,9 @@ Status Trials::Begin() {
     if (!status.ok()) return status;
   }
   // A full card is timed with a warm cache.
-  if (!backend_.IsHost())
+  if (!backend_.IsHost()) {
     flush_ = backend_.Allocate(kFlushBytes, request_.stream);
+  }
   return {};
 }
 

@@ -26,7 +26,7 @@ Status Tuner::Choose(const Config** config) {
   const std::lock_guard lock(result.mutex);
   status = ChooseLocked(result.winner);
   *config = chosen_;
-  if (status.ok() && chosen_ == result.winner &&
+  if (status.ok() && chosen_ != nullptr && chosen_ == result.winner &&
       !miss_.settings_.recording.empty()) {
     status = RecordTuning(miss_.settings_, miss_.kernel_, miss_.target_, card_,
                           key_, *chosen_);

@@ -54,8 +54,9 @@ std::optional<Variant> ParseVariant(std::string_view text,
         fields.find("map" + std::to_string(variant.tensor_maps.size()));
     if (found == fields.end()) break;
     std::vector<std::uint32_t> map;
-    if (!ReadNumbers(found->second, &map) || map.size() < 5)
+    if (!ReadNumbers(found->second, &map) || map.size() < 5) {
       return std::nullopt;
+    }
     variant.tensor_maps.push_back(
         {map[0], map[1], map[2], map[3] != 0, {map.begin() + 4, map.end()}});
   }

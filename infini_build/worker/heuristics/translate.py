@@ -227,8 +227,8 @@ class Translator:
                 return self._either(value(test), body, otherwise, frame)
             case ast.BoolOp(kind, [first, *others]):
                 rest = ast.copy_location(ast.BoolOp(kind, others), node) if others else None
-                sides = (rest, None) if isinstance(kind, ast.And) else (None, rest)
-                return self._either(value(first), *sides, frame) if rest else value(first)
+                a, b = (rest, None) if isinstance(kind, ast.And) else (None, rest)
+                return self._either(value(first), a, b, frame) if rest else value(first)
             case ast.Compare(left, [comparison, *kinds], [right, *others]):
                 holds = library.compare(comparison, value(left), value(right))
                 more = ast.copy_location(ast.Compare(right, kinds, others), node)

@@ -69,8 +69,9 @@ struct CpuDriver {
 
   static Result FuncSetAttribute(Function function, FuncAttribute attribute,
                                  int value) {
-    if (attribute == kFuncAttributeSharedSizeBytes || value < 0)
+    if (attribute == kFuncAttributeSharedSizeBytes || value < 0) {
       return kInvalid;
+    }
     return Check(function);
   }
 

@@ -1,0 +1,83 @@
+"""INFINI_JIT_RECORD, and a NO_JIT build from what it wrote."""
+
+import json
+
+import pytest
+from support.running import PACKAGES, build, run
+
+CALLS = [("total", 100, "+3000"), ("bump", 100, 128), ("count", 1000), ("pruned", 50)]
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def frozen(once, decorated_build, device):
+    """Recorded on the CPU. Only `pruned` has a winner there, and only if `device` is the CPU."""
+
+    def make(directory):
+        recording = directory / "kernels.jsonl"
+        env = {"INFINI_JIT_RECORD": recording, "INFINI_JIT_AUTOTUNE": "0"}
+        for call in [*CALLS[:3], ("spin", 5)]:
+            run(decorated_build("cpu") / "scenarios", *call, env=env)
+        run(decorated_build(device) / "scenarios", *CALLS[3], env=env | {"INFINI_JIT_AUTOTUNE": 1})
+        freeze = [f"-D{name}=RECORDING;{recording};NO_JIT" for name in ("FREEZE", "FREEZE_PRUNED")]
+        build(PACKAGES / "decorated", directory, "--device", device, *freeze)
+
+    directory = once(f"frozen-{device}", make)
+
+    def without_python(*words, **variables):
+        env = {"INFINI_JIT_PYTHON": "/nowhere", "INFINI_JIT_LOG": "1"} | variables
+        return run(directory / "scenarios", *words, clean=True, env=env)
+
+    return without_python
+
+
+def test_each_call_is_one_line_however_often_it_is_made(decorated, tmp_path):
+    for _ in range(2):
+        decorated("total", 100, 101, 100, "+100", record=tmp_path / "calls.jsonl")
+    calls = lines(tmp_path / "calls.jsonl")
+    assert [(call["version"], call["kernel"]) for call in calls] == [(1, "kernels::total")] * 2
+
+
+def test_a_winner_is_recorded_with_its_card(decorated, cold, tmp_path):
+    decorated("spin", 5, autotune=1, cache_dir=cold, record=tmp_path / "calls.jsonl")
+    (winner,) = (line for line in lines(tmp_path / "calls.jsonl") if "config" in line)
+    assert {"architecture", "card", "key"} < set(winner)
+    assert winner["config"]["turns"] == "2"
+
+
+def test_a_recording_that_cannot_be_written_is_an_error(decorated, tmp_path):
+    out = decorated("total", 100, record=tmp_path).out
+    assert out.startswith("error")
+    assert "INFINI_JIT_RECORD" in out
+
+
+@pytest.mark.parametrize("call", CALLS, ids=lambda call: call[0])
+def test_the_frozen_program_gives_the_same_results(call, frozen, decorated):
+    result = frozen(*call)
+    assert "error" not in result.out
+    assert result.out == decorated(*call).out
+
+
+def test_the_frozen_program_tunes(frozen):
+    result = frozen("spin", 5, INFINI_JIT_AUTOTUNE=1)
+    assert result.out == "1\n"
+    assert result.err.count(": time [") == 3
+
+
+def test_a_recorded_winner_is_not_timed_again(frozen):
+    result = frozen("pruned", 50, INFINI_JIT_AUTOTUNE=1)
+    assert "choose the recorded config [BLOCK=64" in result.err
+    assert ": time [" not in result.err
+
+
+def test_a_pruned_key_with_no_winner_is_refused(frozen):
+    assert "NO_JIT" in frozen("pruned", 100, INFINI_JIT_AUTOTUNE=1).out
+
+
+def test_a_call_that_was_not_recorded_is_refused(frozen):
+    out = frozen("total", 5).out
+    assert "NO_JIT" in out
+    assert "BLOCK=8" in out

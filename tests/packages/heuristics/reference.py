@@ -1,0 +1,26 @@
+"""What Python makes of a kernel's heuristics, for the words that outcomes.cc takes."""
+
+import runpy
+import sys
+from types import SimpleNamespace
+
+import triton.language as tl
+
+SIZES = {"float16": 2, "float32": 4, "int64": 8}
+
+
+def tensor(dtype):
+    if dtype not in SIZES:
+        return None
+    return SimpleNamespace(
+        dtype=getattr(tl, dtype), element_size=lambda: SIZES[dtype], data_ptr=lambda: 4104
+    )
+
+
+path, name, *words = sys.argv[1:]
+heuristics = runpy.run_path(path)[name].values
+for a, b, f, p in zip(*[iter(words)] * 4, strict=True):
+    args = {"a": int(a), "b": int(b), "f": float(f), "p": tensor(p)}
+    for key, function in heuristics.items():
+        args[key] = function(args)
+    print({key: args[key] for key in heuristics})
