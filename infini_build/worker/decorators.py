@@ -107,7 +107,7 @@ def _tuning(tuner: Tuner, interface: Interface) -> Plan:
             f"  {_WITHOUT_TUNING}"
         )
     unset = str(constant_text(Default.VALUE))
-    return Plan(
+    return NO_PLAN._replace(
         configs=configs,
         defaults={name: interface.derived[name].default or unset for name in interface.tuned},
         reset=tuner.reset,
