@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build import __version__, files
-from infini_build.cli import steps, toolkit
+from infini_build.cli import cache, steps, toolkit
 from infini_build.cli.output import guarded
 from infini_build.errors import UsageError
 from infini_build.headers import tree
@@ -35,6 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     steps.add_commands(commands)
     toolkit.add_commands(commands)
+    cache.add_commands(commands)
 
     text = "write the infini/rt headers alone, for other build systems"
     headers = commands.add_parser("headers", help=text, description=text, allow_abbrev=False)

@@ -13,6 +13,7 @@ from infini_build.launcher.client import UnfitError, Worker, WorkerCommand, star
 from infini_build.launcher.header import render_header
 from infini_build.launcher.layout import lay_out
 from infini_build.launcher.recording import Recorded, read_recordings
+from infini_build.launcher.reuse import Store, inputs_digest
 from infini_build.launcher.selection import Selection, Wanted, Winner, find_winners
 from infini_build.launcher.source import Compilation, Contents, Variant, render_source
 from infini_build.launcher.spec import Spec
@@ -23,8 +24,9 @@ Report = Callable[[str], None]
 
 
 def _compile_all(
-    spec: Spec, worker: Worker, target: str, wanted: list[Wanted], report: Report
+    spec: Spec, worker: Worker, target: str, wanted: list[Wanted], store: Store, report: Report
 ) -> list[Variant]:
+    inputs = inputs_digest(spec, worker.describe()) if wanted else ""
     total = len(wanted) * len(spec.device.targets)
     variants = []
     unfit: dict[str, BuildError] = {}
@@ -32,12 +34,16 @@ def _compile_all(
     for number, (signature, origin) in enumerate(
         wanted, len(wanted) * spec.device.targets.index(target) + 1
     ):
-        report(
-            f"{spec.job.name}: variant {number} of {total}, {total - number} left: "
-            f"[{signature}] for {target}"
-        )
+        name = digests.digest(inputs, target, signature)
         try:
-            variants.append(Variant(target, signature, worker.compile(signature)))
+            if (record := store.get(name)) is None:
+                report(
+                    f"{spec.job.name}: variant {number} of {total}, {total - number} left: "
+                    f"[{signature}] for {target}"
+                )
+                record = worker.compile(signature)
+            store.keep(name, record)
+            variants.append(Variant(target, signature, record))
             served.add(origin)
         except BuildError as error:
             why = f", for {origin}" if origin else ", which NO_JIT adds for odd sizes and addresses"
@@ -108,6 +114,7 @@ def _depfile(output: Path, inputs: list[str]) -> str:
 def generate(spec: Spec, report: Report) -> None:
     command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
     recorded = _read_recorded(spec, report)
+    store = Store(spec.source.with_suffix(".variants"))
     descriptions = {}
     winners = {}
     variants = []
@@ -118,9 +125,11 @@ def generate(spec: Spec, report: Report) -> None:
             winners[target] = find_winners(recorded, description, target, report)
             _check_pruned(spec, description, target, winners[target])
             wanted = Selection(spec, description, winners[target], worker.resolve).choose(recorded)
-            variants += _compile_all(spec, worker, target, wanted, report)
+            variants += _compile_all(spec, worker, target, wanted, store, report)
             # Compiling can import more of the project.
             descriptions[target] = worker.describe() if wanted else description
+            if descriptions[target].dependencies != description.dependencies:
+                store.forget()  # Its names would not show an edit to those modules.
             if printed := worker.printed().strip():
                 report(printed)
 
@@ -140,6 +149,7 @@ def generate(spec: Spec, report: Report) -> None:
     inputs.update(map(str, spec.recordings))
     files.write(spec.source.with_suffix(".d"), _depfile(spec.source, sorted(inputs)))
     files.write(data_path, data)
+    store.save()
     # Callers are recompiled only if the kernel's parameters changed.
     files.write_if_changed(spec.header, render_header(spec, layout))
     # Last and always: the build tool takes this file as proof of the whole step.

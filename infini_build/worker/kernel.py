@@ -129,7 +129,8 @@ class Kernel:
             dependencies=self._dependencies(),
             triton=self._triton,
             fingerprint=self._fingerprint,
-            compiler=cpu.compiler_version(self._job) if self._job.backend == "cpu" else "",
+            compiler=triton_api.build_hash(self._job.toolkit_environment.values())
+            + (cpu.compiler_version(self._job) if self._job.backend == "cpu" else ""),
         )
 
     def _check_target(self) -> None:

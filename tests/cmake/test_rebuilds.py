@@ -1,5 +1,6 @@
 """What an edit rebuilds, and what travels in the binary."""
 
+import re
 import shutil
 import sys
 
@@ -152,3 +153,56 @@ def test_a_kernel_from_an_installed_package_is_checked_against_the_build(tmp_pat
     assert result.out == "11"
     assert result.err.count("warning: using embedded variants that may be slower") == 1
     assert "one is not the kernel that was built" in result.err
+
+
+SHARED_FILE = """\
+import sizes
+import triton
+import triton.language as tl
+
+@triton.jit
+def step(x):
+    return x + 1
+
+@triton.jit
+def first(x):
+    tl.store(x, step(tl.load(x)))
+
+@triton.jit
+def second(x):
+    tl.store(x, tl.load(x) * 2)
+
+@triton.jit
+def third(x):
+    tl.store(x, tl.load(x) * sizes.SCALE)
+
+def launch_all(x):
+    first[(1,)](x), second[(1,)](x), third[(1,)](x)
+"""
+
+
+def test_an_edit_compiles_only_the_kernels_that_it_can_change(tmp_path):
+    cmake = """
+    foreach(name first second third)
+      infini_add_jit_launcher(k SOURCE all.py KERNEL ${name} SIGNATURES "*fp32" ${MORE})
+    endforeach()
+    """
+    sizes = "import triton.language as tl\nSCALE = tl.constexpr(3)\n"
+    write_project(tmp_path, cmake, {"all.py": SHARED_FILE, "sizes.py": sizes})
+
+    def compiled(*options):
+        build(tmp_path, tmp_path / "build", "--device", "cpu", *options, step="configure")
+        steps = [f"infini-build/launchers/k/{name}.cc" for name in ("first", "second", "third")]
+        text = run("ninja", "-C", tmp_path / "build", *steps).text
+        return sorted(re.findall(r"k::(\w+): variant", text))
+
+    def edit(name, old, new):
+        (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+        return compiled()
+
+    assert compiled() == ["first", "second", "third"]
+    assert edit("all.py", "* 2", "* 4") == ["second"]
+    assert edit("all.py", "x + 1", "x + 2") == ["first"]
+    assert edit("all.py", "third[(1,)]", "third[(2,)]") == []
+    assert "third" in edit("sizes.py", "3", "5")
+    assert compiled("-DMORE=*fp16") == ["first", "second", "third"]

@@ -107,5 +107,9 @@ def test_a_config_that_does_not_fit_the_card_is_passed_over(decorated_on_stand_i
     assert {launch["threads"] for launch in recorded(tmp_path, "launch")} == {256}
 
 
-def test_a_function_and_a_tuple_are_constants(decorated):
-    assert decorated("applied").out == "64\n"
+def test_a_function_and_a_tuple_are_constants(decorated, release):
+    out = decorated("applied").out
+    if release == (3, 1):
+        assert "FUNCTION is not supported" in out
+    else:
+        assert out == "64\n"

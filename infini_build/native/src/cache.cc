@@ -8,6 +8,7 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "eviction.h"
 #include "record.h"
 
 namespace infini::jit::detail {
@@ -69,6 +70,10 @@ std::string CacheEntry::Read() const {
   return File(open(path_.c_str(), O_RDONLY | O_CLOEXEC)).ReadAll();
 }
 
+void CacheEntry::NoteUse() const {
+  utimensat(AT_FDCWD, path_.c_str(), nullptr, 0);
+}
+
 void CacheEntry::Lock() {
   if (path_.empty()) return;
   CreatePrivateDirectories(settings_.cache_directory);
@@ -103,7 +108,10 @@ std::string CacheEntry::Store(std::string_view record) const {
   if (error == 0 && rename(temporary.c_str(), path_.c_str()) != 0) {
     error = errno;
   }
-  if (error == 0) return "";
+  if (error == 0) {
+    EvictAfterWriting(settings_, record.size());
+    return "";
+  }
   unlink(temporary.c_str());
   return settings_.cache_directory + ": " + ErrorText(error);
 }

@@ -35,6 +35,9 @@ class CacheEntry {
   // compile may take. The lock only saves work, so failing to get it is fine.
   void Lock();
 
+  // Entries that were used longest ago are evicted first.
+  void NoteUse() const;
+
   // Warns, once in a process, if the record cannot be stored.
   void Write(const char* kernel, std::string_view record) const;
 

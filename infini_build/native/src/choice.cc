@@ -80,7 +80,10 @@ Status Choice::TakeCachedOrCompile(const Request& request) {
            Take(std::move(variant), "cached");
   };
   if (Status status = entry.CheckDirectory(); !status.ok()) return status;
-  if (take_cached()) return {};
+  if (take_cached()) {
+    entry.NoteUse();
+    return {};
+  }
   if (auto why = WhyNoCompiler(kernel, request.settings); !why.empty()) {
     return {StatusCode::kNoVariant, why};
   }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "settings.h"
+#include "signature.h"
 
 namespace infini::jit::detail {
 namespace {
@@ -50,10 +51,35 @@ void KernelState::ReleaseAll() {
   }
 }
 
-Choice& KernelState::ChoiceFor(const std::string& target,
+Choice* KernelState::ChoiceFor(const std::string& target,
                                const std::string& signature) {
   const BriefLock lock;
-  return choices_[{target, signature}];
+  if (choices_.size() >= kMostVariants &&
+      choices_.count({target, signature}) == 0) {
+    return nullptr;
+  }
+  return &choices_[{target, signature}];
+}
+
+void KernelState::NoteCompiled(const std::string& signature) {
+  // More than a model has sizes, if they are rounded to powers of two.
+  constexpr std::size_t kManyValues = 32;
+  const KernelInfo& kernel = kernel_.info;
+  const auto items = SplitItems(signature);
+  const char* changing = nullptr;
+  for (std::size_t i = 0; i < kernel.item_count && i < items.size(); ++i) {
+    if (kernel.parameters[i].role != Role::kConstant) continue;
+    const BriefLock lock;
+    if (warned_) break;
+    compiled_constants_[i].emplace(items[i]);
+    warned_ = compiled_constants_[i].size() == kManyValues;
+    if (warned_) changing = kernel.parameters[i].name;
+  }
+  if (changing == nullptr) return;
+  Say(kernel.name, std::string("warning: it has been compiled for ") +
+                       std::to_string(kManyValues) + " values of '" + changing +
+                       "'. If that changes on every call, round it, or make it "
+                       "an ordinary parameter and not a tl.constexpr.");
 }
 
 KernelState::Tuning& KernelState::TuningFor(const std::string& name) {
@@ -75,6 +101,8 @@ Status KernelState::Load(const Choice& choice, std::uint64_t context,
     Status status = kernel_.info.backend().Load(&module.loaded);
     if (!status.ok()) return status;
     module.ready = true;
+    if (std::string_view(choice.origin()) == "compiled")
+      NoteCompiled(variant.signature);
     if (settings.log) {
       Say(kernel_.info.name, std::string("load ") + choice.origin() + " [" +
                                  variant.signature + "] for " + target);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -34,7 +35,10 @@ class KernelState {
   // Unloads every kernel of this copy of the runtime.
   static void ReleaseAll();
 
-  Choice& ChoiceFor(const std::string& target, const std::string& signature);
+  static constexpr std::size_t kMostVariants = 65536;
+
+  // Null once there are kMostVariants others.
+  Choice* ChoiceFor(const std::string& target, const std::string& signature);
   Tuning& TuningFor(const std::string& name);
 
   // Loads the chosen variant into a context, once.
@@ -55,6 +59,9 @@ class KernelState {
     bool ready = false;
   };
 
+  // Warns once if one of the call's constants keeps the compiler busy.
+  void NoteCompiled(const std::string& signature);
+
   Kernel& kernel_;
   KernelState* next_ = nullptr;
 
@@ -64,6 +71,8 @@ class KernelState {
   // By context, target and signature: many keys can share a weaker variant.
   std::map<std::tuple<std::uint64_t, std::string, std::string>, Module>
       modules_;
+  std::map<std::size_t, std::set<std::string>> compiled_constants_;
+  bool warned_ = false;
   std::list<Entry> entries_;
   std::list<Table> tables_;
 };

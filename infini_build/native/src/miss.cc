@@ -137,7 +137,16 @@ Miss::Attempt Miss::Load(const Config* config) {
   Attempt attempt{spelling_.CheckComputed(true), {}};
   if (!attempt.status.ok()) return attempt;
   const std::string signature = spelling_.Signature(config);
-  Choice& choice = state_.ChoiceFor(target_, signature);
+  Choice* found = state_.ChoiceFor(target_, signature);
+  if (found == nullptr) {
+    return {{StatusCode::kOutOfResources,
+             "this process has asked for " +
+                 std::to_string(KernelState::kMostVariants) +
+                 " variants of it, which is the limit. Make the constant that "
+                 "keeps changing an ordinary parameter."},
+            {}};
+  }
+  Choice& choice = *found;
   attempt.status = choice.Make(kernel_, settings_, target_, signature);
   if (attempt.status.ok()) {
     attempt.status =

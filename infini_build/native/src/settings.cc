@@ -31,15 +31,15 @@ Status ReadSwitch(const char* name, Switch* on) {
   return {};
 }
 
-Status ReadSeconds(const char* name, std::chrono::seconds* time) {
+Status ReadCount(const char* name, const char* wanted, int* count) {
   const std::string value = Variable(name);
   if (value.empty()) return {};
-  int seconds = 0;
+  int number = 0;
   const char* end = value.data() + value.size();
-  if (std::from_chars(value.data(), end, seconds).ptr != end || seconds <= 0) {
-    return BadVariable(name, "a whole number of seconds");
+  if (std::from_chars(value.data(), end, number).ptr != end || number <= 0) {
+    return BadVariable(name, wanted);
   }
-  *time = std::chrono::seconds(seconds);
+  *count = number;
   return {};
 }
 
@@ -87,8 +87,14 @@ Status ReadSettings(Settings* settings) {
     status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);
   }
   if (status.ok()) {
-    status =
-        ReadSeconds("INFINI_JIT_COMPILE_TIMEOUT", &settings->compile_timeout);
+    auto seconds = static_cast<int>(settings->compile_timeout.count());
+    status = ReadCount("INFINI_JIT_COMPILE_TIMEOUT",
+                       "a whole number of seconds", &seconds);
+    settings->compile_timeout = std::chrono::seconds(seconds);
+  }
+  if (status.ok()) {
+    status = ReadCount("INFINI_JIT_CACHE_LIMIT", "a whole number of MiB",
+                       &settings->cache_mebibytes);
   }
   return status;
 }

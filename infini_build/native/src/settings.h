@@ -17,6 +17,7 @@ struct Settings {
   std::optional<bool> autotune;
   std::string recording;  // Empty: record nothing.
   std::chrono::seconds compile_timeout{600};
+  int cache_mebibytes = 4096;
   std::string python;           // Empty: the build's.
   std::string cache_directory;  // Empty: there is nowhere to keep a cache.
   // NAME=VALUE lines, sorted, for the variables that can change Triton's code.

@@ -1,0 +1,49 @@
+"""The cache command."""
+
+import argparse
+
+from infini_build.cli.output import say
+from infini_build.project import cache
+
+
+def _amount(entries: list[cache.Entry]) -> str:
+    mebibytes = sum(entry.size for entry in entries) / 2**20
+    return f"{len(entries)} file{'' if len(entries) == 1 else 's'}, {mebibytes:.1f} MiB"
+
+
+def _list(_: argparse.Namespace) -> None:
+    entries = cache.entries(cache.directory())
+    for entry in entries:
+        what = f"{entry.kernel} {entry.detail}" if entry.kernel else entry.path.name
+        if entry.version > cache.VERSION:
+            what = f"{entry.path.name} (version {entry.version}, from a newer infini-build)"
+        say(f"{entry.kind:8} {entry.size / 1024:7.0f} KiB {entry.idle_days:4.0f} days idle  {what}")
+    say(f"{_amount(entries)}, in {cache.directory()}")
+
+
+def _remove(arguments: argparse.Namespace) -> None:
+    entries = cache.entries(cache.directory())
+    removed = [entry for entry in entries if cache.removable(entry, arguments.days)]
+    for entry in removed:
+        entry.path.unlink(missing_ok=True)
+    say(f"Removed {_amount(removed)}, from {cache.directory()}")
+    if newer := [entry for entry in entries if entry.version > cache.VERSION]:
+        say(f"Left {_amount(newer)}, that a newer infini-build wrote")
+
+
+def _days(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of days")
+    return int(text)
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    text = "show or empty the cache of compiled kernels"
+    parser = commands.add_parser("cache", help=text, description=text, allow_abbrev=False)
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    actions.add_parser("list", help="show each entry").set_defaults(run=_list)
+    prune = actions.add_parser("prune", help="remove idle variants", allow_abbrev=False)
+    prune.add_argument("--days", type=_days, default=30, help="how long idle (default: 30)")
+    prune.set_defaults(run=_remove)
+    clear = actions.add_parser("clear", help="remove all variants and tuning results")
+    clear.set_defaults(run=_remove, days=None)
