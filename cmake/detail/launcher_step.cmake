@@ -90,7 +90,7 @@ function(
     OUTPUT "${source}"
     BYPRODUCTS "${header}" "${directory}/${name}.bin"
     COMMAND
-      "${own_python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" launcher
+      "${own_python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" launcher
       "${directory}/${name}.json"
     DEPENDS "${directory}/${name}.json" "${archive}" "${devices}" ${kernel_file} ${package_files}
     DEPFILE "${directory}/${name}.d"

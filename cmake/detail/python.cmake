@@ -50,7 +50,7 @@ function(_infini_build_ask_python command script)
   _infini_build_find_python(_infini_build_interpreter)
   execute_process(
     COMMAND
-      "${_infini_build_interpreter}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" ${command}
+      "${_infini_build_interpreter}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" ${command}
       "${script}" ${arguments}
     RESULT_VARIABLE status
     ERROR_VARIABLE error

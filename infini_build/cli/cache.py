@@ -2,7 +2,6 @@
 
 import argparse
 
-from infini_build.cli.output import say
 from infini_build.project import cache
 
 
@@ -17,8 +16,10 @@ def _list(_: argparse.Namespace) -> None:
         what = f"{entry.kernel} {entry.detail}" if entry.kernel else entry.path.name
         if entry.version > cache.VERSION:
             what = f"{entry.path.name} (version {entry.version}, from a newer infini-build)"
-        say(f"{entry.kind:8} {entry.size / 1024:7.0f} KiB {entry.idle_days:4.0f} days idle  {what}")
-    say(f"{_amount(entries)}, in {cache.directory()}")
+        print(
+            f"{entry.kind:8} {entry.size / 1024:7.0f} KiB {entry.idle_days:4.0f} days idle  {what}"
+        )
+    print(f"{_amount(entries)}, in {cache.directory()}")
 
 
 def _remove(arguments: argparse.Namespace) -> None:
@@ -26,9 +27,9 @@ def _remove(arguments: argparse.Namespace) -> None:
     removed = [entry for entry in entries if cache.removable(entry, arguments.days)]
     for entry in removed:
         entry.path.unlink(missing_ok=True)
-    say(f"Removed {_amount(removed)}, from {cache.directory()}")
+    print(f"Removed {_amount(removed)}, from {cache.directory()}")
     if newer := [entry for entry in entries if entry.version > cache.VERSION]:
-        say(f"Left {_amount(newer)}, that a newer infini-build wrote")
+        print(f"Left {_amount(newer)}, that a newer infini-build wrote")
 
 
 def _days(text: str) -> int:

@@ -74,7 +74,8 @@ class Worker:
 
 @contextlib.contextmanager
 def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Worker]:
-    environment = dict(os.environ)
+    # Paths reach it as UTF-8, whatever the locale.
+    environment = os.environ | {"PYTHONUTF8": "1"}
     if command.library_path:
         inherited = environment.get("LD_LIBRARY_PATH")
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(

@@ -1,5 +1,6 @@
 """Work in a child process, watched by one that runs nobody else's code and so cannot hang."""
 
+import ctypes
 import os
 import select
 import shutil
@@ -11,6 +12,7 @@ from typing import NoReturn
 # Those below are the standard streams and our own archive.
 SOCKET = 4
 _PATIENCE_MS = 100
+_PR_SET_PDEATHSIG = 1
 
 
 def _end_group(number: signal.Signals) -> None:
@@ -49,6 +51,7 @@ def run_watched(work: Callable[[], None], directory: str) -> None:
     if child == 0:
         status = 0
         try:
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
             work()
         except (EOFError, ConnectionError):
             status = 1

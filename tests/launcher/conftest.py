@@ -1,13 +1,19 @@
+import functools
+
 import pytest
 from support.running import PACKAGES, build, run
 
 
 def _runner(directory, tmp_path):
-    def scenario(*arguments, **variables):
+    def scenario(*arguments, status=0, **variables):
         """Run one with INFINI_JIT_LOG=1. Lower-case keywords are INFINI_JIT_ variables."""
         env = {f"INFINI_JIT_{k.upper()}" if k.islower() else k: v for k, v in variables.items()}
         return run(
-            directory / "scenarios", *arguments, env={"INFINI_JIT_LOG": "1"} | env, cwd=tmp_path
+            directory / "scenarios",
+            *arguments,
+            env={"INFINI_JIT_LOG": "1"} | env,
+            cwd=tmp_path,
+            status=status,
         )
 
     scenario.directory = directory
@@ -48,6 +54,17 @@ def decorated_on_stand_in(once, dtk, gfx906, tmp_path):
     return _runner(
         once("decorated-hygon", lambda d: build(PACKAGES / "decorated", d, *options)), tmp_path
     )
+
+
+@pytest.fixture
+def mess(once, tmp_path, cold):
+    """On the CPU, with an empty cache."""
+    scenario = _runner(
+        once("mess", lambda d: build(PACKAGES / "mess", d, "--device", "cpu")), tmp_path
+    )
+    runner = functools.partial(scenario, cache_dir=cold)
+    runner.directory = scenario.directory
+    return runner
 
 
 @pytest.fixture

@@ -88,6 +88,16 @@ def test_ir_that_is_cut_short_is_refused_with_its_line(length):
         ir.parse(MODULE[:length])
 
 
+@given(
+    st.integers(0, len(MODULE)), st.integers(0, 5), st.text('%"<>(){}[]:,=^#!\\\n 0x', max_size=3)
+)
+def test_ir_with_any_change_is_read_or_refused_with_its_line(start, length, text):
+    try:
+        ir.parse(MODULE[:start] + text + MODULE[start + length :])
+    except ValueError as error:
+        assert "line" in str(error)  # noqa: PT017
+
+
 def test_ptx_parameters_are_measured():
     ptx = """
         .visible .entry other(.param .u8 other_param_0)

@@ -41,7 +41,8 @@ File MovedUp(int descriptor) {
 }
 
 std::vector<std::string> WorkerEnvironment(const std::string& library_path) {
-  std::vector<std::string> entries;
+  // Paths reach it as UTF-8, whatever the locale. The first of a name stands.
+  std::vector<std::string> entries = {"PYTHONUTF8=1"};
   std::string libraries = library_path;
   constexpr std::string_view kLibraries = "LD_LIBRARY_PATH=";
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {

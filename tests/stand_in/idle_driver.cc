@@ -1,0 +1,65 @@
+// A stand-in for NVIDIA's driver and runtime that does nothing, so that what is
+// left of a launch is our own work. It has one sm_90 card, and counts calls.
+// It needs no header: every handle is a word, and 0 is success.
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+
+struct {
+  std::int64_t contexts, launches, loads, others;
+} idle_calls;
+
+#ifdef COUNTING
+#define COUNT(kind) (++idle_calls.kind, 0)
+#else
+#define COUNT(kind) 0
+#endif
+
+// What gives one result through its first argument.
+#define GIVES(name, Type, value, kind) \
+  int name(Type* result) {             \
+    *result = value;                   \
+    return COUNT(kind);                \
+  }
+#define SUCCEEDS(name, kind) \
+  int name() { return COUNT(kind); }
+
+GIVES(cuModuleLoadData, std::uintptr_t, 1, loads)
+GIVES(cuModuleGetFunction, std::uintptr_t, 1, others)
+GIVES(cuCtxGetCurrent, std::uintptr_t, 1, contexts)
+GIVES(cuCtxGetDevice, int, 0, others)
+GIVES(cudaGetDevice, int, 0, others)
+GIVES(cudaGetDeviceCount, int, 1, others)
+SUCCEEDS(cuLaunchKernel, launches)
+SUCCEEDS(cuInit, others)
+SUCCEEDS(cuModuleUnload, others)
+SUCCEEDS(cuFuncSetAttribute, others)
+SUCCEEDS(cuFuncSetCacheConfig, others)
+SUCCEEDS(cudaSetDevice, others)
+SUCCEEDS(cudaFree, others)
+
+int cuCtxGetId(void*, std::uint64_t* id) {
+  *id = 1;
+  return COUNT(contexts);
+}
+
+int cuDeviceGetName(char* name) {
+  name[0] = 0;
+  return COUNT(others);
+}
+
+int cuFuncGetAttribute(int* value, int attribute) {
+  constexpr int kMostThreads = 0;
+  *value = attribute == kMostThreads ? 1024 : 0;
+  return COUNT(others);
+}
+
+int cudaDeviceGetAttribute(int* value, int attribute) {
+  constexpr int kMajor = 75;
+  constexpr int kMinor = 76;
+  *value = attribute == kMajor ? 9 : attribute == kMinor ? 0 : 1 << 30;
+  return COUNT(others);
+}
+
+}  // extern "C"

@@ -1,0 +1,110 @@
+"""Whatever a parser is given, it reads it or refuses it with a reason. None crashes."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.running import TESTS
+
+from infini_build.errors import BuildError
+from infini_build.launcher.recording import read_recordings
+from infini_build.toolkits import dtk, hygon
+from infini_build.worker import signature
+
+LINES = [json.loads(line) for line in (TESTS / "samples/1.jsonl").read_text().splitlines()]
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+PIECES = [
+    "*fp32",
+    "i32",
+    ":16",
+    ":1",
+    ":2GB",
+    ",",
+    " ",
+    "'",
+    '"',
+    "\\",
+    "=",
+    "N",
+    "(",
+    ")",
+    "[",
+    "]",
+    "-",
+    "1e999",
+    "9" * 30,
+    "tensordesc<fp16[8",
+    "]>",
+    "\0",
+    "\n",
+    "中",
+]
+TOOL_PIECES = [
+    b"  Name:  ",
+    b"gfx",
+    b"936",
+    b":xnack-",
+    b"DTK-",
+    b"25.04",
+    b".",
+    b"\r\n",
+    b"\xff\xfe",
+    b"\0",
+    "٣".encode(),
+]
+
+
+@pytest.fixture(scope="module")
+def directory(tmp_path_factory):
+    return tmp_path_factory.mktemp("parsers")
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_a_signature(text):
+    try:
+        items, named = signature.split_signature(text)
+        for item in [*items, *named.values()]:
+            signature.parse_item(item)
+    except ValueError as error:
+        assert "'" in str(error) or '"' in str(error) or text.strip() in str(error)  # noqa: PT017
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(LINES), st.sampled_from(sorted({key for line in LINES for key in line})), JSON
+)
+def test_a_recording_with_a_wrong_field(directory, line, field, value):
+    path = directory / "calls.jsonl"
+    path.write_text(f"{json.dumps(LINES[0])}\n{json.dumps(line | {field: value})}\n")
+    try:
+        assert read_recordings([path], line["kernel"]).kernels >= {LINES[0]["kernel"]}
+    except BuildError as error:
+        assert str(error).startswith(f"{path}:2: ")  # noqa: PT017
+
+
+@given(st.binary() | st.just(b"[" * 100_000) | st.just(b"9" * 5000))
+def test_a_recording_of_any_bytes(directory, data):
+    path = directory / "calls.jsonl"
+    path.write_bytes(data + b"\n!")
+    with pytest.raises(BuildError, match=r"calls\.jsonl"):
+        read_recordings([path], "k::k")
+
+
+@given(st.lists(st.sampled_from(TOOL_PIECES), max_size=12).map(b"".join))
+def test_a_tools_output_and_a_version_file(directory, data):
+    found = hygon.read_rocminfo(data.decode(errors="replace"))
+    assert all(
+        re.fullmatch("gfx[0-9a-f]+", name) and name.encode() in data.lower() for name in found
+    )
+    (directory / "dtk").mkdir(exist_ok=True)
+    (directory / "dtk/.dtk_version").write_bytes(data)
+    assert re.fullmatch(r"([0-9]+(\.[0-9]+)+)?", dtk.read_version(directory / "dtk"))
