@@ -37,8 +37,11 @@ struct {name}_args {{{fields}
 struct {name}_meta {{{meta_fields}
 }};
 
-INFINI_JIT_INLINE auto {pack}([[maybe_unused]] const {name}_args& {args}) {{
-  {detail}::Call<{count}, {constant_count}{decoration}> {call};{additions}
+// The buffers last until the end of the expression that makes the call.
+INFINI_JIT_INLINE auto {pack}(
+    [[maybe_unused]] const {name}_args& {args},
+    {detail}::Call<{count}, {constant_count}{decoration}>::Buffers&& {call}_buffers = {{}}) {{
+  {detail}::Call<{count}, {constant_count}{decoration}> {call}({call}_buffers);{additions}
   return {call};
 }}
 

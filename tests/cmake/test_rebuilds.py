@@ -184,23 +184,29 @@ def launch_all(x):
 def test_an_edit_compiles_only_the_kernels_that_it_can_change(tmp_path):
     cmake = """
     foreach(name first second third)
-      infini_add_jit_launcher(k SOURCE all.py KERNEL ${name} SIGNATURES "*fp32" ${MORE})
+      infini_add_jit_launcher(k SOURCE all.py KERNEL ${name} SIGNATURES "*fp32" "*fp64" ${MORE})
     endforeach()
     """
     sizes = "import triton.language as tl\nSCALE = tl.constexpr(3)\n"
     write_project(tmp_path, cmake, {"all.py": SHARED_FILE, "sizes.py": sizes})
 
+    starts, python = tmp_path / "starts", tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nprintf x >> {starts}\nexec {JIT_PYTHON} "$@"\n')
+    python.chmod(0o755)
+
     def compiled(*options):
-        build(tmp_path, tmp_path / "build", "--device", "cpu", *options, step="configure")
+        options = ["--device", "cpu", f"-DINFINI_JIT_PYTHON={python}", *options]
+        build(tmp_path, tmp_path / "build", *options, step="configure")
         steps = [f"infini-build/launchers/k/{name}.cc" for name in ("first", "second", "third")]
         text = run("ninja", "-C", tmp_path / "build", *steps).text
-        return sorted(re.findall(r"k::(\w+): variant", text))
+        return sorted(set(re.findall(r"k::(\w+): variant", text)))
 
     def edit(name, old, new):
         (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
         return compiled()
 
     assert compiled() == ["first", "second", "third"]
+    assert starts.read_text() == "x" * 3  # One for each kernel, however many variants it has.
     assert edit("all.py", "* 2", "* 4") == ["second"]
     assert edit("all.py", "x + 1", "x + 2") == ["first"]
     assert edit("all.py", "third[(1,)]", "third[(2,)]") == []

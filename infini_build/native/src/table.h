@@ -53,6 +53,8 @@ class Table {
       std::uint64_t difference = entry->context ^ context;
       for (std::size_t w = 0; w < words; ++w) {
         difference |= entry->key[w] ^ key[w];
+        // Keeps the loop scalar: a wide load of words just stored would stall.
+        __asm__("" : "+r"(difference));
       }
       if (difference == 0) return entry;
     }

@@ -46,23 +46,46 @@ struct Undecorated {
 template <std::size_t kArguments, std::size_t kConstants,
           typename Decoration = Undecorated>
 class Call {
+  static constexpr bool kDecorated = !std::is_same_v<Decoration, Undecorated>;
+  static constexpr std::size_t kComputed = Decoration::kComputed;
+
  public:
+  // Only these have their address taken, so the rest can live in registers.
+  // They are not cleared, which would cost more than the rest of a launch.
+  struct Buffers {
+    INFINI_JIT_INLINE Buffers() {}
+
+    // With room for two runs of heuristics, and for descriptors.
+    std::uint64_t key[CodeWords(kArguments) + kArguments +
+                      (2 * CodeWords(kComputed)) + kComputed + 1];
+    std::uint64_t values[kArguments + kComputed + 1];
+    void* parameters[kArguments + kComputed + kMaxHiddenPointers];
+    union {
+      Decoration decoration;
+    };
+    union {
+      Value computed[kComputed + 1];
+    };
+  };
+
+  INFINI_JIT_INLINE explicit Call(Buffers& buffers) : buffers_(buffers) {}
+
   INFINI_JIT_INLINE void Add(const Argument& argument, Rule rule) {
     const Specialized specialized = Specialize(Unwrap(argument), rule);
-    values_[arguments_] = specialized.bits;
+    buffers_.values[arguments_] = specialized.bits;
     if (Unwrap(argument).kind == Kind::kDescriptor) ++descriptors_;
     AddCode(specialized.code);
   }
 
   INFINI_JIT_INLINE void Add(const Constant& constant) {
-    constant_bits_[constants_++] = Unwrap(constant).bits;
+    buffers_.key[CodeWords(kArguments) + constants_++] = Unwrap(constant).bits;
     unset_ = unset_ || Unwrap(constant).kind == Kind::kUnset;
     AddCode(static_cast<std::uint8_t>(Unwrap(constant).kind));
   }
 
   template <typename Field>
   INFINI_JIT_INLINE void AddInput(const Field& field) {
-    decoration_.inputs[inputs_++] = Unwrap(field);
+    buffers_.decoration.inputs[inputs_++] = Unwrap(field);
   }
 
   // `make_meta` gives the constants, and runs only if `grid` is a callable.
@@ -77,8 +100,7 @@ class Call {
         return Grid(grid(make_meta(computed, tuned)));
       };
       if constexpr (kDecorated) {
-        Buffers buffers;
-        Request request = MakeRequest(buffers, stream);
+        Request request = MakeRequest(stream);
         request.callable = &callable;
         request.make_grid = [](const Request& self, const Value* tuned,
                                Grid* sizes) {
@@ -104,63 +126,47 @@ class Call {
 
   INFINI_JIT_INLINE Status Prepare(Kernel& kernel,
                                    VariantInfo* info = nullptr) const {
-    Buffers buffers;
-    return detail::Prepare(kernel, MakeRequest(buffers, nullptr), info);
+    return detail::Prepare(kernel, MakeRequest(nullptr), info);
   }
 
  private:
-  static constexpr bool kDecorated = !std::is_same_v<Decoration, Undecorated>;
-  static constexpr std::size_t kComputed = Decoration::kComputed;
-
-  // Only these have their address taken, so the rest can live in registers.
-  struct Buffers {
-    // With room for two runs of heuristics, and for descriptors.
-    std::uint64_t key[CodeWords(kArguments) + kArguments +
-                      (2 * CodeWords(kComputed)) + kComputed + 1];
-    std::uint64_t values[kArguments + kComputed + 1];
-    void* parameters[kArguments + kComputed + kMaxHiddenPointers];
-    Decoration decoration;
-    Value computed[kComputed + 1];
-  };
-
-  INFINI_JIT_INLINE Request MakeRequest(Buffers& buffers, void* stream) const {
-    std::uint64_t* key = buffers.key;
-    __builtin_memcpy(key, codes_, 8 * CodeWords(kArguments));
-    __builtin_memcpy(key + CodeWords(kArguments), constant_bits_,
-                     8 * kConstants);
-    __builtin_memcpy(buffers.values, values_, 8 * kArguments);
-    buffers.decoration = decoration_;
-    return {
-        key,     buffers.values, buffers.parameters,        stream,
-        Grid{1}, descriptors_,   buffers.decoration.inputs, buffers.computed};
+  INFINI_JIT_INLINE Request MakeRequest(void* stream) const {
+    return {buffers_.key,
+            buffers_.values,
+            buffers_.parameters,
+            stream,
+            Grid{1},
+            descriptors_,
+            buffers_.decoration.inputs,
+            buffers_.computed};
   }
 
   INFINI_JIT_INLINE Status LaunchOn(Kernel& kernel, const Grid& grid,
                                     void* stream) const {
-    Buffers buffers;
-    Request request = MakeRequest(buffers, stream);
     if (!kDecorated && descriptors_ == 0) {
-      return detail::Launch(kernel, grid, stream, buffers.key, buffers.values,
-                            buffers.parameters);
+      return detail::Launch(kernel, grid, stream, buffers_.key, buffers_.values,
+                            buffers_.parameters);
     }
+    Request request = MakeRequest(stream);
     request.grid = grid;
     return detail::Launch(kernel, request);
   }
 
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {
-    codes_[arguments_ / 8] |= std::uint64_t{code} << (8 * (arguments_ % 8));
-    ++arguments_;
+    codes_ |= std::uint64_t{code} << (8 * (arguments_ % 8));
+    if (++arguments_ % 8 == 0 || arguments_ == kArguments) {
+      buffers_.key[(arguments_ - 1) / 8] = codes_;
+      codes_ = 0;
+    }
   }
 
+  Buffers& buffers_;
   std::size_t arguments_ = 0;
   std::size_t constants_ = 0;
   std::size_t inputs_ = 0;
   std::size_t descriptors_ = 0;
   bool unset_ = false;
-  std::uint64_t codes_[CodeWords(kArguments) + 1] = {};
-  std::uint64_t constant_bits_[kConstants + 1] = {};
-  std::uint64_t values_[kArguments + 1] = {};
-  Decoration decoration_;
+  std::uint64_t codes_ = 0;
 };
 
 // Any stream handle, but not the data pointer that arrives in its place when

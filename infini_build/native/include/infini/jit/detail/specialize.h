@@ -112,11 +112,18 @@ INFINI_JIT_INLINE Specialized SpecializeInteger(const Value& value, Rule rule) {
     return {kCodeOutOfRange};
   }
   const bool boolean = value.kind == Kind::kBool || type == DType::kBool;
-  const bool aligned =
-      rule.Has(boolean ? kAlignsFalse : kAligns) && value.bits % 16 == 0;
-  const bool one = rule.Has(kFoldsOne) && !boolean &&
-                   value.kind == Kind::kInt && value.bits == 1;
-  return {MakeCode(type, aligned, one), value.bits};
+  const bool aligns = rule.Has(boolean ? kAlignsFalse : kAligns);
+  const bool folds =
+      rule.Has(kFoldsOne) && !boolean && value.kind == Kind::kInt;
+  // In arithmetic: the plain comparisons become two branches for each argument.
+  const std::uint64_t aligned = ((value.bits % 16) - 1) >> 63;
+  const std::uint64_t one = value.bits == 1 ? 1 : 0;
+  const std::uint64_t hints =
+      (aligned * kCodeAligned) + (one * kCodeOneOrBounded);
+  const int wanted =
+      (aligns ? kCodeAligned : 0) | (folds ? kCodeOneOrBounded : 0);
+  return {static_cast<std::uint8_t>(MakeCode(type) | (hints & wanted)),
+          value.bits};
 }
 
 INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {

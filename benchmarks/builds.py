@@ -1,0 +1,139 @@
+"""Rows that time configuring and building."""
+
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from measure import CORES, TESTS, build, has_gpu, idle_driver, report, run, samples, timed
+
+KERNEL = """
+@triton.jit
+def k{number}(x, out, n, SHIFT: tl.constexpr):
+    i = tl.program_id(0) * 256 + tl.arange(0, 256)
+    tl.store(out + i, tl.exp(tl.load(x + i, mask=i < n)) * {number}.5 + SHIFT, mask=i < n)
+"""
+MAIN = """#include <k/k0.h>
+#include <chrono>
+#include <cstdio>
+int main(int count, char**) {
+  alignas(16) static float x[4];
+  const int launches = count > 1 ? 2000000 : 1;
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < launches; ++i) if (!k::k0({1}, nullptr, x, x, 7, 99).ok()) return 1;
+  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+  std::printf("launch %f\\n", time.count() / launches);
+}
+"""
+PREAMBLE = "cmake_minimum_required(VERSION 3.22)\nproject(bench CXX)\n"
+FIND = "find_package(InfiniBuild CONFIG REQUIRED)\n"
+
+
+def _signatures(count: int) -> list[str]:
+    return [f"*fp32:16, *fp32:16, i32, {shift}" for shift in range(count)]
+
+
+def _project(name: str, kernels: int, variants: int) -> Path:
+    """Configured, with every kernel in one file."""
+    source = Path(name).resolve()
+    source.mkdir()
+    bodies = "".join(KERNEL.format(number=number) for number in range(kernels))
+    (source / "all.py").write_text(f"import triton\nimport triton.language as tl\n{bodies}")
+    (source / "main.cc").write_text(MAIN)
+    signatures = " ".join(f'"{signature}"' for signature in _signatures(variants))
+    lines = [
+        f"infini_add_jit_launcher(k SOURCE all.py KERNEL k{number} SIGNATURES {signatures})"
+        for number in range(kernels)
+    ]
+    lines += ["add_executable(main main.cc)", "target_link_libraries(main PRIVATE k)"]
+    (source / "CMakeLists.txt").write_text(PREAMBLE + FIND + "\n".join(lines))
+    build(source, f"{name}/build", "--arch", "sm_90", step="configure")
+    return source
+
+
+def _make(source: Path, *targets: str) -> float:
+    return timed("ninja", "-C", source / "build", "-j", CORES, *targets)
+
+
+def cold() -> None:
+    source = _project("cold", 16, 4)
+    variants = _make(source, *(f"infini-build/launchers/k/k{number}.cc" for number in range(16)))
+    run("ninja", "-C", source / "build", "clean")
+    for store in source.rglob("*.variants"):
+        store.unlink()
+    whole = _make(source, "k")
+
+    def tool(number: int, signature: str) -> str:
+        command = [
+            sys.executable,
+            "-m",
+            "triton.tools.compile",
+            source / "all.py",
+            "-n",
+            f"k{number}",
+        ]
+        options = ["-s", signature, "-g", "1,1,1", "-w", 4, "-o", source / "stub"]
+        return run(*command, *options, TRITON_CACHE_DIR=source / "triton")
+
+    if has_gpu():
+        start = time.perf_counter_ns()
+        with ThreadPoolExecutor(CORES) as pool:
+            list(pool.map(tool, sorted(list(range(16)) * 4), _signatures(4) * 16))
+        peer = [time.perf_counter_ns() - start]
+        report(f"Cold build of 64 variants, -j{CORES}", [whole], "triton.tools.compile", peer)
+        report("  without the C++", [variants], "triton.tools.compile", peer)
+    (source / "all.py").write_text((source / "all.py").read_text().replace("* 7.5", "* 7.25"))
+    report("One kernel of 16 edited", [_make(source, "k")], "cold build", [whole])
+    report("Nothing edited", [_make(source, "k") for _ in range(5)], "cold build", [whole])
+
+
+def scale() -> None:
+    driver = idle_driver()
+    few, many = sources = [_project(f"scale{count}", 1, count) for count in (100, 1000)]
+    report("1,000 variants, build", [_make(many)], "100", [_make(few)])
+    programs = [source / "build/main" for source in reversed(sources)]
+    sizes = [program.stat().st_size for program in programs]
+    print(f"  size: {sizes[0]} bytes | 100: {sizes[1]} bytes | {sizes[0] / sizes[1]:.3f} times")
+    starts = [[timed(program, LD_PRELOAD=driver) for program in programs] for _ in range(101)]
+    report(
+        "  start and first launch",
+        [pair[0] for pair in starts],
+        "100",
+        [pair[1] for pair in starts],
+    )
+    runs = [[run(program, "warm", LD_PRELOAD=driver) for program in programs] for _ in range(21)]
+    ours, peer = (samples(*outputs)["launch"] for outputs in zip(*runs, strict=True))
+    report("  warm launch", ours, "100", peer)
+
+
+def header() -> None:
+    source = _project("header", 1, 1)
+    _make(source, "infini-build/launchers/k/k0.cc")
+    includes = [f"-I{path}" for path in source.glob("build/infini-build/**/include")]
+    cuda = run("ninja", "-C", source / "build", "-t", "commands", "main").split()
+    includes += sorted({f"-I{cuda[i + 1]}" for i, word in enumerate(cuda) if word == "-isystem"})
+    times = []
+    for name in ("k/k0.h", "infini/rt.h"):
+        Path("use.cc").write_text(f"#include <{name}>\n")
+        times.append(
+            [timed("c++", "-std=c++17", "-O2", "-c", *includes, "use.cc") for _ in range(5)]
+        )
+    report("Including a launcher's header", times[0], "<infini/rt.h> alone", times[1])
+
+
+def configure() -> None:
+    os.environ["INFINI_TEST_DIRECTORY"] = str(Path.cwd())
+    sys.path.append(str(TESTS))
+    from support.stand_in import build_stand_in  # noqa: PLC0415
+
+    dtk = build_stand_in(Path("stand-in").resolve())
+    times = []
+    for name, text in [("with", PREAMBLE + FIND), ("without", PREAMBLE)]:
+        Path(name).mkdir()
+        Path(name, "CMakeLists.txt").write_text(text)
+        directory = build(
+            Path(name), f"{name}/build", "--arch", "gfx936", f"-DDTK_ROOT={dtk}", step="configure"
+        )
+        times.append([timed("cmake", directory) for _ in range(11)])
+    report("Configure again, with a stand-in DTK", times[0], "without us", times[1])

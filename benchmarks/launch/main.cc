@@ -1,0 +1,169 @@
+// Times launches, ours in turn with the driver's own. Each sample is one line:
+// a name and nanoseconds. The first argument names what to time.
+#include <dlfcn.h>
+#include <k/embedded.h>
+#include <k/narrow.h>
+#include <k/tuned.h>
+#include <k/wide.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace {
+
+using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
+using Driver = infini::rt::driver::Driver<infini::jit::kDevice>;
+using Clock = std::chrono::steady_clock;
+
+alignas(16) float host[64];
+// Volatile, so that no argument is known when this file compiles.
+float* volatile data = host;
+volatile int size = 7;
+Runtime::Stream stream = nullptr;
+
+void Must(const infini::jit::Status& status) {
+  if (status.ok()) return;
+  std::fprintf(stderr, "%s\n", status.message().c_str());
+  std::exit(EXIT_FAILURE);
+}
+
+void Must(int error) {
+  if (error == 0) return;
+  std::fprintf(stderr, "CUDA error %d\n", error);
+  std::exit(EXIT_FAILURE);
+}
+
+template <typename Call>
+[[gnu::noinline]] void Time(const char* name, int count, Call call,
+                            int each = 1) {
+  const auto start = Clock::now();
+  for (int i = 0; i < count; ++i) call(i);
+  const std::chrono::duration<double, std::nano> time = Clock::now() - start;
+  std::printf("%s %.2f\n", name, time.count() / count / each);
+}
+
+// The same binary, launched by the driver's own function.
+class Bare {
+ public:
+  explicit Bare(const infini::jit::VariantInfo& info) : threads_(info.threads) {
+    Driver::Module module;
+    Must(Driver::ModuleLoadData(&module, info.image.data()));
+    Must(Driver::ModuleGetFunction(&function_, module, info.symbol));
+  }
+
+  template <typename... Values>
+  void operator()(Values... values) const {
+    void* none = nullptr;
+    void* parameters[] = {&values..., &none, &none};
+    Must(launch_(function_, 1, 1, 1, threads_, 1, 1, 0, stream, parameters,
+                 nullptr));
+  }
+
+ private:
+  using Launch = decltype(&cuLaunchKernel);
+  Launch launch_ = reinterpret_cast<Launch>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel"));
+  Driver::Function function_;
+  unsigned threads_;
+};
+
+#define NARROW data, data, data, size
+// Each of `i`'s six bits moves one pointer off its alignment.
+#define WIDE(i)                                                               \
+  data + ((i) & 1), data + ((i) & 2), data + ((i) >> 2 & 1),                  \
+      data + ((i) >> 3 & 1), data + ((i) >> 4 & 1), data + ((i) >> 5 & 1),    \
+      data, data, size, size, size, size, size, size, size, size, size, size, \
+      size, size, size, size, size, size, size, size, size, size, size, size
+
+void Narrow(int) { Must(k::narrow({1}, stream, NARROW)); }
+void Wide(int i) { Must(k::wide({1}, stream, WIDE(i))); }
+void Tuned(int) { Must(k::tuned({1}, stream, NARROW)); }
+
+void Warm(bool idle) {
+  infini::jit::VariantInfo info;
+  Must(k::narrow_prepare({NARROW}, &info));
+  const Bare narrow(info);
+  Must(k::wide_prepare({WIDE(0)}, &info));
+  const Bare wide(info);
+  Tuned(0);
+  for (int i = 0; idle && i < 64; ++i) Wide(i);
+  // A real driver's queue must not fill, or the GPU's speed is what is timed.
+  const int count = idle ? 200000 : 200;
+  const auto time = [&](const char* name, auto call) {
+    Time(name, count, call);
+    if (!idle) Must(Runtime::StreamSynchronize(stream));
+  };
+  for (int round = 0; round < (idle ? 31 : 1001); ++round) {
+    time("bare4", [&](int) { narrow(NARROW); });
+    time("ours4", [](int) { Narrow(0); });
+    time("bare30", [&](int) { wide(WIDE(0)); });
+    time("ours30", [](int) { Wide(0); });
+    if (!idle) continue;
+    time("tuned4", [](int) { Tuned(0); });
+    time("bare64", [&](int i) { wide(WIDE(i)); });
+    time("ours64", [](int i) { Wide(i); });
+    std::thread other([&] { time("threads4", [](int) { Narrow(0); }); });
+    time("threads4", [](int) { Narrow(0); });
+    other.join();
+  }
+}
+
+void Graph() {
+  constexpr int kLaunches = 500;
+  const auto submit = [] {
+    for (int i = 0; i < kLaunches; ++i) Narrow(0);
+  };
+  Runtime::Graph graph;
+  Runtime::GraphExec exec;
+  Must(Runtime::StreamBeginCapture(stream, Runtime::kStreamCaptureModeGlobal));
+  submit();
+  Must(Runtime::StreamEndCapture(stream, &graph));
+  Must(Runtime::GraphInstantiate(&exec, graph));
+  for (int round = 0; round < 101; ++round) {
+    Time(
+        "singly", 1,
+        [&](int) {
+          submit();
+          Must(Runtime::StreamSynchronize(stream));
+        },
+        kLaunches);
+    Time(
+        "replayed", 1,
+        [&](int) {
+          Must(Runtime::GraphLaunch(exec, stream));
+          Must(Runtime::StreamSynchronize(stream));
+        },
+        kLaunches);
+  }
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  const std::string what = count > 1 ? words[1] : "";
+  if (what.rfind("idle", 0) != 0) {
+    void* memory = nullptr;
+    Must(Runtime::Malloc(&memory, sizeof(host)));
+    Must(Runtime::StreamCreate(&stream));
+    data = static_cast<float*>(memory);
+  }
+  if (what == "embedded") {
+    Time("embedded", 1, [](int) { Must(k::embedded({1}, stream, NARROW)); });
+  } else if (what == "cached") {
+    Time("cached", 1, Narrow);
+  } else if (what == "graph") {
+    Graph();
+  } else if (what == "idle-misses") {
+    // From the second argument up to the third.
+    const int first = std::atoi(words[2]);
+    Time("misses", 1, [&](int) {
+      for (int i = first; i < std::atoi(words[3]); ++i) Wide(i);
+    });
+  } else {
+    Warm(what == "idle");
+  }
+}

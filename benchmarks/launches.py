@@ -1,0 +1,99 @@
+"""Rows that time launches."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from measure import HERE, Samples, build, idle_driver, report, run, samples, timed
+
+LAUNCH = HERE / "launch"
+SIGNATURES = {"narrow": ["*fp32:16"] * 3 + ["i32"], "wide": ["*fp32:16"] * 8 + ["i32"] * 22}
+
+
+def _program(*, idle: bool = False) -> Path:
+    options = ["--arch", "sm_90"] if idle else ["--device", "nvidia"]
+    return build(LAUNCH, "idle" if idle else "launch", *options) / "launch_bench"
+
+
+def _stub(kernel: str) -> Samples:
+    """The C function that Triton's ahead-of-time tool writes, in a program of its own."""
+    items = SIGNATURES[kernel]
+    tool = [sys.executable, "-m", "triton.tools.compile", LAUNCH / "kernels.py", "-n", kernel]
+    run(*tool, "-s", ", ".join(items), "-g", "1,1,1", "-w", 4, "-o", f"./{kernel}")
+    (source,) = Path().glob(f"{kernel}.*.c")
+    (name,) = set(re.findall(rf"CUresult ({kernel}\w+)\(", source.read_text()))
+    arguments = ", ".join("data" if item[0] == "*" else "7" for item in items)
+    Path("call.h").write_text(f'#include "{source}"\n#define CALL {name}(stream, {arguments})\n')
+    run("nvcc", "-O3", "-I.", LAUNCH / "stub.c", "-lcuda", "-o", "stub")
+    return samples(run("./stub"))["stub"]
+
+
+def warm() -> None:
+    found = samples(run(_program(), "warm"), run(sys.executable, LAUNCH / "from_python.py", "warm"))
+    for kernel, items in SIGNATURES.items():
+        count = len(items)
+        bare = found[f"bare{count}"]
+        report(f"Warm launch, {count} arguments", found[f"ours{count}"], "cuLaunchKernel", bare)
+        report("  Python JIT", found[f"python{count}"], "cuLaunchKernel", bare)
+        report("  ahead-of-time stub", _stub(kernel), "cuLaunchKernel", bare)
+
+
+def own() -> None:
+    found = samples(run(_program(idle=True), "idle", LD_PRELOAD=idle_driver()))
+    for work, ours, bare in [
+        ("4 arguments", "ours4", "bare4"),
+        ("30 arguments", "ours30", "bare30"),
+        ("30 arguments, 64 variants in turn", "ours64", "bare64"),
+        ("4 arguments, heuristics and autotune", "tuned4", "bare4"),
+        ("4 arguments, two threads", "threads4", "bare4"),
+    ]:
+        report(f"Own cost, {work}", found[ours], "idle stand-in driver", found[bare], extra=True)
+
+
+def kernels() -> None:
+    library = build(HERE / "models", "models", "--device", "nvidia") / "libmodels.so"
+    for line in run(sys.executable, HERE / "models/compare.py", library).splitlines():
+        row = json.loads(line)
+        code = "the same" if row["same"] else "DIFFERENT"
+        report(
+            f"GPU time, {row['name']} ({code} machine code)", row["ours"], "Python", row["python"]
+        )
+
+
+def graph() -> None:
+    found = samples(run(_program(), "graph"))
+    report("500 launches replayed, each", found["replayed"], "one by one", found["singly"])
+
+
+def first() -> None:
+    program = _program()
+    python = []
+    for _ in range(4):
+        total = timed(sys.executable, LAUNCH / "from_python.py", "first")
+        python.append(total - float(Path("context").read_text()))
+    for origin in ("embedded", "cached"):
+        ours = samples(*(run(program, origin) for _ in range(8)))[origin]
+        # The first of each fills the caches.
+        report(f"First launch, {origin}", ours[1:], "Python's start and launch", python[1:])
+
+
+def misses() -> None:
+    program, driver = _program(idle=True), idle_driver()
+    kept, fresh = [], []
+    for turn in range(3):
+        env = {"LD_PRELOAD": driver, "INFINI_JIT_CACHE_DIR": f"kept{turn}"}
+        kept += samples(run(program, "idle-misses", 0, 10, **env))["misses"]
+        env["INFINI_JIT_CACHE_DIR"] = f"fresh{turn}"
+        each = samples(*(run(program, "idle-misses", i, i + 1, **env) for i in range(10)))
+        fresh.append(sum(each["misses"]))
+    report("Ten misses in a row", kept, "ten fresh workers", fresh)
+
+
+def cpu() -> None:
+    lines = run(build(HERE / "cpu", "cpu", "--device", "cpu") / "cpu_bench")
+    lines += run(sys.executable, HERE / "cpu/interpreter.py")
+    found = {(row["name"], row["who"]): row["ns"] for row in map(json.loads, lines.splitlines())}
+    for (name, who), times in sorted(found.items(), reverse=True):
+        if who != "loop":
+            report(f"CPU {name}, {who}", times, "plain loop", found[name, "loop"])
