@@ -1,4 +1,4 @@
-"""Times each kernel on the GPU, launched from C++ and from Python in turn. Both take its first config."""
+"""Times each kernel, with its first config, launched from C++ and from Python in turn."""
 
 import ctypes
 import importlib

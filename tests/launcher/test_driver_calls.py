@@ -12,7 +12,8 @@ def put(x, VALUE: tl.constexpr):
     tl.store(x, VALUE)
 """
 CMAKE = """
-infini_add_jit_launcher(k SOURCE put.py KERNEL put SIGNATURES "*i32:16, 0" "*i32:16, 1" "*i32:16, 2")
+infini_add_jit_launcher(k SOURCE put.py KERNEL put
+  SIGNATURES "*i32:16, 0" "*i32:16, 1" "*i32:16, 2")
 add_executable(main main.cc)
 target_link_libraries(main PRIVATE k ${CMAKE_DL_LIBS})
 """
