@@ -58,11 +58,11 @@ def _make(source: Path, *targets: str) -> float:
 
 def cold() -> None:
     source = _project("cold", 16, 4)
-    variants = _make(source, *(f"infini-build/launchers/k/k{number}.cc" for number in range(16)))
-    run("ninja", "-C", source / "build", "clean")
-    for store in source.rglob("*.variants"):
-        store.unlink()
     whole = _make(source, "k")
+    for pattern in ("*.variants", "*.cc"):
+        for path in source.glob(f"build/infini-build/launchers/k/{pattern}"):
+            path.unlink()
+    variants = _make(source, "k")
 
     def tool(number: int, signature: str) -> str:
         command = [
@@ -82,7 +82,7 @@ def cold() -> None:
             list(pool.map(tool, sorted(list(range(16)) * 4), _signatures(4) * 16))
         peer = [time.perf_counter_ns() - start]
         report(f"Cold build of 64 variants, -j{CORES}", [whole], "triton.tools.compile", peer)
-        report("  without the C++", [variants], "triton.tools.compile", peer)
+        report("  with our runtime already compiled", [variants], "triton.tools.compile", peer)
     (source / "all.py").write_text((source / "all.py").read_text().replace("* 7.5", "* 7.25"))
     report("One kernel of 16 edited", [_make(source, "k")], "cold build", [whole])
     report("Nothing edited", [_make(source, "k") for _ in range(5)], "cold build", [whole])

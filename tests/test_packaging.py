@@ -141,6 +141,7 @@ def test_from_a_wheel(wheel, tmp_path):
     check_vector_add(scripts, tmp_path / "example")
 
 
+@pytest.mark.slow
 def test_from_a_git_url(source, tmp_path):
     if not shutil.which("git"):
         pytest.skip("needs git")
@@ -154,6 +155,7 @@ def test_from_a_git_url(source, tmp_path):
 
 
 @pytest.mark.parametrize("isolated", [True, False])
+@pytest.mark.slow
 def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_path, isolated):
     python = install(wheel, tmp_path / "env") / "python"
     site = Path(sysconfig.get_path("purelib", vars={"base": tmp_path / "env"}))

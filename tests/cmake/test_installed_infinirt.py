@@ -11,6 +11,7 @@ def install_infinirt(tmp_path, dtk, *options):
 
 
 @pytest.mark.parametrize("has_driver", [False, True])
+@pytest.mark.slow
 def test_only_what_it_lacks_is_added_and_launchers_work(dtk, gfx906, tmp_path, has_driver):
     env = install_infinirt(tmp_path, dtk, f"-DWITH_DRIVER={int(has_driver)}") | {
         "STAND_IN_CARDS": gfx906

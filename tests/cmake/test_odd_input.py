@@ -3,9 +3,11 @@
 import codecs
 import shutil
 
+import pytest
 from support.running import PACKAGES, TESTS, build, run
 
 
+@pytest.mark.slow
 def test_odd_paths_and_files_from_windows_in_a_plain_locale(tmp_path):
     root = tmp_path / "算子 it's (new) & a=b"
     source = shutil.copytree(PACKAGES / "mess", root / "源 码/mess")

@@ -68,7 +68,9 @@ def counting(path, python):
     return path
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.slow)]
+)
 def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
     if generator != "Ninja" and not shutil.which("make"):
         pytest.skip("needs make")

@@ -33,6 +33,7 @@ def test_cycle_passes_from_embedded_and_compiled_variants(name, device, tmp_path
 
 
 @pytest.mark.parametrize("name", CHECKED)
+@pytest.mark.slow
 def test_a_no_jit_program_outlives_its_build_sources_and_python(name, device, tmp_path):
     source = shutil.copytree(
         EXAMPLES / name, tmp_path / "gone/source", ignore=shutil.ignore_patterns("build")

@@ -100,6 +100,7 @@ def test_pruners_run_in_the_worker(tuning):
     assert "keeps no config" in lines[3]
 
 
+@pytest.mark.slow
 def test_a_config_that_does_not_fit_the_card_is_passed_over(decorated_on_stand_in, cold, tmp_path):
     result = decorated_on_stand_in("crowded", cache_dir=cold)
     assert result.out == ""

@@ -81,6 +81,7 @@ def test_an_unreadable_bundle_is_counted_from_its_assembly(launch, tmp_path):
 
 
 @pytest.mark.usefixtures("gfx906")
+@pytest.mark.slow
 def test_triton_gets_aillvms_clang_or_the_wrong_one_is_shown(dtk, tmp_path):
     root = shutil.copytree(dtk, tmp_path / "dtk-26.04", symlinks=True)
     for name, text in {"dcc/bin/clang": OLD_CLANG, "aillvm/bin/clang-18": "#!/bin/sh\n"}.items():
