@@ -1,5 +1,6 @@
 """A mistake stops the configure or the build with its cause, its place and its fix."""
 
+import json
 import venv
 
 import pytest
@@ -75,6 +76,19 @@ FILES = {
     "other.jsonl": "[1, 2]\n",
     "newer.jsonl": '{"version": 2, "kernel": "k::add"}\n',
     "empty.jsonl": "",
+    "nul.py": b"import triton\n# \0\n",
+    "wide.py": f"import triton\n@triton.jit\ndef add({', '.join(f'a{i}' for i in range(257))}): pass\n",
+    "many.jsonl": "".join(
+        json.dumps(
+            {
+                "version": 1,
+                "kernel": "many::add",
+                "arguments": {"x": "*fp32", "out": "*fp32", "n": "i32", "BLOCK": str(i)},
+            }
+        )
+        + "\n"
+        for i in range(10_001)
+    ),
 }
 ADD = "SOURCE add.py KERNEL add"
 
@@ -152,6 +166,10 @@ AT_BUILD = {
     "SOURCE raises.py KERNEL add": ["raises.py:3: ValueError: no card"],
     "SOURCE probes.py KERNEL add": ["probes.py:2:", "compiled with no card", "ENVIRONMENT"],
     "SOURCE latin.py KERNEL add": ["latin.py:2:", "save the file as UTF-8"],
+    "SOURCE nul.py KERNEL add": ["nul.py:2:", "save the file as UTF-8"],
+    "SOURCE wide.py KERNEL add": ["wide.py:3:", "256"],
+    f"{ADD} NAMESPACE many RECORDING many.jsonl": ["more than 10000 variants"],
+    f"{ADD} RECORDING huge.jsonl": ["huge.jsonl", "256 MiB"],
     "MODULE no.such KERNEL add": ["No module named 'no'"],
 }
 
@@ -174,13 +192,15 @@ def calls(tmp_path_factory):
     lines = [f"infini_add_jit_launcher(k{i} {call})" for i, call in enumerate(AT_BUILD)]
     lines += [f"infini_add_jit_launcher(k {ADD})"]
     project = write_project(tmp_path_factory.mktemp("bad"), "\n".join(lines), FILES)
+    with (project / "huge.jsonl").open("wb") as sparse:
+        sparse.truncate(2**28 + 1)
     build(project, project / "build", "--device", "cpu", step="configure")
     return project
 
 
 @pytest.mark.parametrize("call", AT_CONFIGURE)
 def test_at_configure(call, tmp_path):
-    project = write_project(tmp_path, f"infini_add_jit_launcher(k {call})", FILES)
+    project = write_project(tmp_path, f"infini_add_jit_launcher(k {call})", {"add.py": KERNEL})
     result = build(project, tmp_path / "build", "--device", "cpu", step="configure", status=1)
     line = 4 + call.count("\n")
     for text in [*AT_CONFIGURE[call], f"CMakeLists.txt:{line} (infini_add_jit_launcher)"]:

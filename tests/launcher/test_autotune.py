@@ -101,8 +101,11 @@ def test_pruners_run_in_the_worker(tuning):
 
 
 @pytest.mark.slow
-def test_a_config_that_does_not_fit_the_card_is_passed_over(decorated_on_stand_in, cold, tmp_path):
-    result = decorated_on_stand_in("crowded", cache_dir=cold)
+@pytest.mark.parametrize("autotune", [0, 1])
+def test_a_config_that_does_not_fit_the_card_is_passed_over(
+    autotune, decorated_on_stand_in, cold, tmp_path
+):
+    result = decorated_on_stand_in("crowded", cache_dir=cold, autotune=autotune)
     assert result.out == ""
     assert "pass over [num_warps=32" in result.err
     assert {launch["threads"] for launch in recorded(tmp_path, "launch")} == {256}

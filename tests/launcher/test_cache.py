@@ -3,11 +3,13 @@
 import os
 import random
 import re
+import shutil
 import time
 import zlib
+from pathlib import Path
 
 import pytest
-from support.running import TESTS, infini_build
+from support.running import EXAMPLES, JIT_PYTHON, TESTS, build, infini_build, run
 
 SAMPLES = TESTS / "samples"
 NEWER = "0123456789abcdef.variant"
@@ -133,3 +135,22 @@ def test_no_header_crashes_the_reader(mess, cold, command):
         if turn % 50 == 0:
             assert "1 file," in command("list").out
     assert {"", "error 2"} <= outcomes
+
+
+@pytest.mark.slow
+def test_another_build_of_one_triton_release_has_its_own_entries(tmp_path, cold):
+    site = tmp_path / "site"
+    site.mkdir()
+    triton = Path(run(JIT_PYTHON, "-c", "import triton; print(*triton.__path__)").out.strip())
+    (site / "triton").symlink_to(triton)
+    (info,) = triton.parent.glob("triton-*.dist-info")
+    record = shutil.copytree(info, site / info.name) / "RECORD"
+    env = {"PYTHONPATH": site, "INFINI_JIT_CACHE_DIR": cold}
+    entries = []
+    for checksum in "aba":
+        record.write_text(f"triton/__init__.py,sha256={checksum},1\n")
+        for generated in tmp_path.rglob("add.cc"):
+            generated.unlink()
+        build(EXAMPLES / "vector_add", tmp_path / "build", "--device", "cpu", step="test", env=env)
+        entries.append(len(list(cold.glob("*.variant"))))
+    assert 0 < 2 * entries[0] == entries[1] == entries[2]
