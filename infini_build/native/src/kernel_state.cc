@@ -101,8 +101,9 @@ Status KernelState::Load(const Choice& choice, std::uint64_t context,
     Status status = kernel_.info.backend().Load(&module.loaded);
     if (!status.ok()) return status;
     module.ready = true;
-    if (std::string_view(choice.origin()) == "compiled")
+    if (std::string_view(choice.origin()) == "compiled") {
       NoteCompiled(variant.signature);
+    }
     if (settings.log) {
       Say(kernel_.info.name, std::string("load ") + choice.origin() + " [" +
                                  variant.signature + "] for " + target);
