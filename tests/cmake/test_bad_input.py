@@ -65,6 +65,7 @@ def hooked(x):
 def pruned(x):
     tl.store(x, 1)
 """
+TOO_MANY = ", ".join(f"a{i}" for i in range(257))
 FILES = {
     "add.py": KERNEL,
     "syntax.py": "import triton\n\ndef add(:\n",
@@ -77,7 +78,7 @@ FILES = {
     "newer.jsonl": '{"version": 2, "kernel": "k::add"}\n',
     "empty.jsonl": "",
     "nul.py": b"import triton\n# \0\n",
-    "wide.py": f"import triton\n@triton.jit\ndef add({', '.join(f'a{i}' for i in range(257))}): pass\n",
+    "wide.py": f"import triton\n@triton.jit\ndef add({TOO_MANY}): pass\n",
     "many.jsonl": "".join(
         json.dumps(
             {
