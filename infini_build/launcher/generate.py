@@ -24,9 +24,15 @@ Report = Callable[[str], None]
 
 
 def _compile_all(
-    spec: Spec, worker: Worker, target: str, wanted: list[Wanted], store: Store, report: Report
+    spec: Spec,
+    worker: Worker,
+    description: Description,
+    target: str,
+    wanted: list[Wanted],
+    store: Store,
+    report: Report,
 ) -> list[Variant]:
-    inputs = inputs_digest(spec, worker.describe()) if wanted else ""
+    inputs = inputs_digest(spec, description) if wanted else ""
     total = len(wanted) * len(spec.device.targets)
     variants = []
     unfit: dict[str, BuildError] = {}
@@ -125,7 +131,7 @@ def generate(spec: Spec, report: Report) -> None:
             winners[target] = find_winners(recorded, description, target, report)
             _check_pruned(spec, description, target, winners[target])
             wanted = Selection(spec, description, winners[target], worker.resolve).choose(recorded)
-            variants += _compile_all(spec, worker, target, wanted, store, report)
+            variants += _compile_all(spec, worker, description, target, wanted, store, report)
             # Compiling can import more of the project.
             descriptions[target] = worker.describe() if wanted else description
             if descriptions[target].dependencies != description.dependencies:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import gc
 import hashlib
 import importlib
@@ -45,6 +46,7 @@ _real_compile = _compiler.compile
 CompilationError: type[Exception] = triton.CompilationError
 
 
+@functools.cache
 def _distribution() -> Path | None:
     for pattern in ("*triton*.dist-info", "flagtree*.dist-info"):
         for info in sorted(DIRECTORY.parent.glob(pattern)):
