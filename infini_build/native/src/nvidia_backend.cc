@@ -100,9 +100,12 @@ class Nvidia final : public GpuBackend {
     }
     // Drivers up to CUDA 13.1 set a bit that is wrong for a tensor under 128
     // KiB. Triton 3.9 and CUTLASS clear it too.
-    int version = 0;
-    INFINI_RT_LAZY_DRIVER(cuDriverGetVersion)(&version);
-    if (version <= 13010 && last_byte + 1 < (std::uint64_t{128} << 10)) {
+    static const int kVersion = [] {
+      int version = 0;
+      INFINI_RT_LAZY_DRIVER(cuDriverGetVersion)(&version);
+      return version;
+    }();
+    if (kVersion <= 13010 && last_byte + 1 < (std::uint64_t{128} << 10)) {
       map->words[1] &= ~(std::uint64_t{1} << 21);
     }
     return {};
