@@ -20,41 +20,35 @@ _UPDATES = [
 ]
 
 
+def _masked_calls(
+    out: Writer, operation: Operation, operands: list[Value], function: str, count: int, *last: str
+) -> list[Value]:
+    """Call `function` on `count` operands and `last`. One more operand is a mask."""
+    kind = cpp_type(operation.type)
+
+    def element(i: Index) -> str:
+        texts = [operand.at(i) for operand in operands]
+        call = f"{function}<{kind}>({', '.join([*texts[:count], *last])})"
+        return f"{texts[count]} ? {call} : {kind}()" if texts[count:] else call
+
+    return [out.fill(operation.type, element)]
+
+
 def _atomic_rmw(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
     kind = cpp_type(operation.type)
     number = operation.integer("atomic_rmw_op")
     if not 1 <= number <= len(_UPDATES):
         raise UnsupportedError(f"atomic operation number {number}")
-
-    def element(i: Index) -> str:
-        address, value, *mask = (operand.at(i) for operand in operands)
-        update = f"[]({kind} a, {kind} b) -> {kind} {{ return {_UPDATES[number - 1]}; }}"
-        call = f"AtomicUpdate<{kind}>({address}, {value}, {update})"
-        return f"{mask[0]} ? {call} : {kind}()" if mask else call
-
-    return [out.fill(operation.type, element)]
+    update = f"[]({kind} a, {kind} b) -> {kind} {{ return {_UPDATES[number - 1]}; }}"
+    return _masked_calls(out, operation, operands, "AtomicUpdate", 2, update)
 
 
 def _atomic_cas(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
-    kind = cpp_type(operation.type)
-
-    def element(i: Index) -> str:
-        address, expected, value, *mask = (operand.at(i) for operand in operands)
-        call = f"AtomicSwapIf<{kind}>({address}, {expected}, {value})"
-        return f"{mask[0]} ? {call} : {kind}()" if mask else call
-
-    return [out.fill(operation.type, element)]
+    return _masked_calls(out, operation, operands, "AtomicSwapIf", 3)
 
 
 def _atomic_load(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
-    kind = cpp_type(operation.type)
-
-    def element(i: Index) -> str:
-        address, *mask = (operand.at(i) for operand in operands)
-        call = f"AtomicLoad<{kind}>({address})"
-        return f"{mask[0]} ? {call} : {kind}()" if mask else call
-
-    return [out.fill(operation.type, element)]
+    return _masked_calls(out, operation, operands, "AtomicLoad", 1)
 
 
 def _atomic_store(out: Writer, _: Operation, operands: list[Value]) -> list[Value]:
