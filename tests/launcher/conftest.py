@@ -1,12 +1,11 @@
-import functools
-
 import pytest
 from support.running import PACKAGES, build, run
 
 
-def _runner(directory, tmp_path):
+def _runner(directory, tmp_path, **defaults):
     def scenario(*arguments, status=0, **variables):
         """Run one with INFINI_JIT_LOG=1. Lower-case keywords are INFINI_JIT_ variables."""
+        variables = defaults | variables
         env = {f"INFINI_JIT_{k.upper()}" if k.islower() else k: v for k, v in variables.items()}
         return run(
             directory / "scenarios",
@@ -20,51 +19,47 @@ def _runner(directory, tmp_path):
     return scenario
 
 
-@pytest.fixture
-def scenario(once, device, tmp_path):
-    directory = once(
-        f"launcher-{device}", lambda d: build(PACKAGES / "launcher", d, "--device", device)
-    )
-    return _runner(directory, tmp_path)
-
-
-@pytest.fixture
-def on_stand_in(once, dtk, gfx906, tmp_path):
-    options = ("--arch", gfx906, f"-DDTK_ROOT={dtk}")
-    return _runner(
-        once("launcher-hygon", lambda d: build(PACKAGES / "launcher", d, *options)), tmp_path
-    )
-
-
 @pytest.fixture(scope="session")
-def decorated_build(once):
-    return lambda device: once(
-        f"decorated-{device}", lambda d: build(PACKAGES / "decorated", d, "--device", device)
-    )
+def package(once):
+    """The build directory of one of tests/packages, for a device."""
+
+    def built(name, device, *options):
+        words = options or ("--device", device)
+        return once(f"{name}-{device}", lambda directory: build(PACKAGES / name, directory, *words))
+
+    return built
 
 
 @pytest.fixture
-def decorated(decorated_build, device, tmp_path):
-    return _runner(decorated_build(device), tmp_path)
-
-
-@pytest.fixture
-def decorated_on_stand_in(once, dtk, gfx906, tmp_path):
+def stand_in_runner(package, dtk, gfx906, tmp_path):
     options = ("--arch", gfx906, f"-DDTK_ROOT={dtk}")
-    return _runner(
-        once("decorated-hygon", lambda d: build(PACKAGES / "decorated", d, *options)), tmp_path
-    )
+    return lambda name: _runner(package(name, "hygon", *options), tmp_path)
 
 
 @pytest.fixture
-def mess(once, tmp_path, cold):
+def scenario(package, device, tmp_path):
+    return _runner(package("launcher", device), tmp_path)
+
+
+@pytest.fixture
+def on_stand_in(stand_in_runner):
+    return stand_in_runner("launcher")
+
+
+@pytest.fixture
+def decorated(package, device, tmp_path):
+    return _runner(package("decorated", device), tmp_path)
+
+
+@pytest.fixture
+def decorated_on_stand_in(stand_in_runner):
+    return stand_in_runner("decorated")
+
+
+@pytest.fixture
+def mess(package, tmp_path, cold):
     """On the CPU, with an empty cache."""
-    scenario = _runner(
-        once("mess", lambda d: build(PACKAGES / "mess", d, "--device", "cpu")), tmp_path
-    )
-    runner = functools.partial(scenario, cache_dir=cold)
-    runner.directory = scenario.directory
-    return runner
+    return _runner(package("mess", "cpu"), tmp_path, cache_dir=cold)
 
 
 @pytest.fixture

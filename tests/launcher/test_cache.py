@@ -6,10 +6,9 @@ import re
 import shutil
 import time
 import zlib
-from pathlib import Path
 
 import pytest
-from support.running import EXAMPLES, JIT_PYTHON, TESTS, build, infini_build, run
+from support.running import EXAMPLES, TESTS, build, infini_build, triton_directory
 
 SAMPLES = TESTS / "samples"
 NEWER = "0123456789abcdef.variant"
@@ -141,7 +140,7 @@ def test_no_header_crashes_the_reader(mess, cold, command):
 def test_another_build_of_one_triton_release_has_its_own_entries(tmp_path, cold):
     site = tmp_path / "site"
     site.mkdir()
-    triton = Path(run(JIT_PYTHON, "-c", "import triton; print(*triton.__path__)").out.strip())
+    triton = triton_directory()
     (site / "triton").symlink_to(triton)
     (info,) = triton.parent.glob("triton-*.dist-info")
     record = shutil.copytree(info, site / info.name) / "RECORD"

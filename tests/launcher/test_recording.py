@@ -13,15 +13,19 @@ def lines(path):
 
 
 @pytest.fixture(scope="module")
-def frozen(once, decorated_build, device):
+def frozen(once, package, device):
     """Recorded on the CPU. Only `pruned` has a winner there, and only if `device` is the CPU."""
 
     def make(directory):
         recording = directory / "kernels.jsonl"
         env = {"INFINI_JIT_RECORD": recording, "INFINI_JIT_AUTOTUNE": "0"}
         for call in [*CALLS[:3], ("spin", 5)]:
-            run(decorated_build("cpu") / "scenarios", *call, env=env)
-        run(decorated_build(device) / "scenarios", *CALLS[3], env=env | {"INFINI_JIT_AUTOTUNE": 1})
+            run(package("decorated", "cpu") / "scenarios", *call, env=env)
+        run(
+            package("decorated", device) / "scenarios",
+            *CALLS[3],
+            env=env | {"INFINI_JIT_AUTOTUNE": 1},
+        )
         freeze = [f"-D{name}=RECORDING;{recording};NO_JIT" for name in ("FREEZE", "FREEZE_PRUNED")]
         build(PACKAGES / "decorated", directory, "--device", device, *freeze)
 

@@ -95,3 +95,7 @@ def write_project(directory, cmake="", files=None):
 def triton_release():
     text = run(JIT_PYTHON, "-c", "import triton; print(triton.__version__)").out
     return tuple(map(int, text.split(".")[:2]))
+
+
+def triton_directory():
+    return Path(run(JIT_PYTHON, "-c", "import triton; print(*triton.__path__)").out.strip())

@@ -6,7 +6,7 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from support.running import JIT_PYTHON, TESTS, run, write_files
+from support.running import JIT_PYTHON, TESTS, run, triton_directory, write_files
 
 _SOURCES = TESTS / "stand_in"
 _SITE = Path(sysconfig.get_path("purelib"))
@@ -134,9 +134,8 @@ def build_dtk_over_cuda(root, cuda):
 
 def vendor_triton(directory, **settings):
     """Give a Python in which the tests' Triton acts as Hygon's fork. See fork.py."""
-    source = "import triton, os; print(os.path.dirname(triton.__file__))"
     write_files(directory, {"flagtree-0.6.0+hcu3.6.dist-info/RECORD": "triton/__init__.py,,\n"})
-    (directory / "triton").symlink_to(run(JIT_PYTHON, "-c", source).out.strip())
+    (directory / "triton").symlink_to(triton_directory())
     shutil.copy(_SOURCES / "fork.py", directory)
     (directory / "settings.json").write_text(json.dumps(settings))
     python = (
