@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from infini_build.headers import tree
+from infini_build.toolkits.platforms import PLATFORMS
 
 ROOT = Path(__file__).resolve().parents[1]
 NATIVE = ROOT / "infini_build/native"
@@ -16,15 +17,19 @@ CUDA = sorted(Path(sysconfig.get_path("purelib")).glob("nvidia/cuda_*/include"))
 
 def product_jobs(scratch: Path) -> list[list[str]]:
     jobs = []
-    for device in ("nvidia", "hygon"):
+    for device in ("nvidia", "iluvatar", "hygon"):
+        launcher = PLATFORMS[device].launcher
         headers = tree.runtime_headers(["cpu", device]) | tree.launcher_headers(device)
-        tree.write_tree(headers | tree.private_headers(device, "cuda", "hip"), scratch / device)
+        tree.write_tree(
+            headers | tree.private_headers(device, "cuda", launcher.triton_backend, "hip"),
+            scratch / device,
+        )
         flags = [
             f"-I{NATIVE}/include",
             f"-I{scratch / device}",
             *(f"-isystem{path}" for path in CUDA),
         ]
-        jobs.append([f"{NATIVE}/src/{device}_backend.cc", *flags])
+        jobs.append([f"{NATIVE}/src/{launcher.source}", *flags])
     shared = [
         path for path in NATIVE.glob("src/*.cc") if not any(str(path) == job[0] for job in jobs)
     ]

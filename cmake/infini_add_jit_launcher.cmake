@@ -36,6 +36,7 @@ function(infini_add_jit_launcher target)
 
   _infini_build_get(device DEVICE)
   _infini_build_get(devices DEVICES)
+  _infini_build_get(no_launcher NO_LAUNCHER)
   _infini_build_get(no_target NO_TARGET)
   if(NOT call_DEVICE STREQUAL "")
     string(TOLOWER "${call_DEVICE}" device)
@@ -45,6 +46,8 @@ function(infini_add_jit_launcher target)
       FATAL_ERROR
       "DEVICE is ${call_DEVICE}, but this build's devices are: ${devices}.\n  Name one of those, or choose the device with -DINFINI_DEVICE."
     )
+  elseif(no_launcher AND NOT device STREQUAL "cpu")
+    _infini_build_message(FATAL_ERROR "${no_launcher}")
   elseif(no_target AND NOT device STREQUAL "cpu")
     _infini_build_message(FATAL_ERROR "${no_target}")
   endif()

@@ -17,7 +17,12 @@ function(_infini_build_prepare_device_language)
   foreach(name COMPILER LAUNCHER ARCHITECTURES FLAGS)
     _infini_build_get(found_${name} CUDA_${name})
   endforeach()
-  if(found_API STREQUAL "hip")
+  if(NOT found_LAUNCHER)
+    _infini_build_message(
+      FATAL_ERROR
+      "infini_enable_device_language supports nvidia and hygon, and this build is for ${found_DEVICE}.\n  Enable that vendor's compiler yourself, under if(InfiniBuild_DEVICE STREQUAL ${found_DEVICE})."
+    )
+  elseif(found_API STREQUAL "hip")
     _infini_build_message(
       FATAL_ERROR
       ".cu sources need DTK's CUDA compatibility layer, and this build uses HIP.\n  Use a DTK that has that layer, and do not set INFINI_HYGON_API to hip."

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 from support.running import BIN, CHECKOUT, triton_release
 from support.stand_in import build_dtk_over_cuda, build_stand_in
+from support.vendors import build_vendor
 
 import infini_build
 from infini_build.toolkits import cuda
@@ -96,6 +97,12 @@ def release(_environment):
 def dtk(once):
     """The root of the stand-in DTK. Its path has a space and a comma, as some do."""
     return once("dtk", lambda directory: build_stand_in(directory / "a, b")) / "a, b/opt/dtk"
+
+
+@pytest.fixture(scope="session")
+def vendor(once, dtk):
+    """Gives the root of the stand-in for another vendor's toolkit."""
+    return lambda name: once(f"vendor-{name}", lambda root: build_vendor(name, root, dtk))
 
 
 @pytest.fixture(scope="session")

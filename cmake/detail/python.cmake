@@ -38,10 +38,11 @@ function(_infini_build_ask_python command script)
   get_cmake_property(names VARIABLES)
   set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|DTK_ROOT|CUDAToolkit_ROOT")
   set(theirs "DTK_FIND_VERSION[A-Z_]*|InfiniRT_ENABLED_BACKENDS")
+  set(roots "(COREX|MACA|MUSA|NEUWARE|ASCEND|THEAD_CUDA|PPU_CUDA|PPU_SDK|HPCC)(_ROOT|_HOME|_PATH)+")
   list(
     FILTER names
     INCLUDE
-    REGEX "^(${ours}|${theirs}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$"
+    REGEX "^(${ours}|${roots}|${theirs}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$"
   )
   foreach(name IN LISTS names)
     string(REPLACE ";" "\\;" value "${${name}}")

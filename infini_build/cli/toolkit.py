@@ -12,6 +12,8 @@ from infini_build.errors import BuildError
 from infini_build.project.doctor import Report, examine
 from infini_build.toolkits import shell
 from infini_build.toolkits.host import Host
+from infini_build.toolkits.model import USUAL_PLACE
+from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.selection import select_toolkit
 
 
@@ -40,7 +42,15 @@ def _readable(report: Report) -> str:
         _section("Versions", list(report.versions.items())),
         _section("Environment", list(report.environment.items())),
     ]
+    absent = []
     for name, found in report.platforms.items():
+        hinted = any(item["origin"] != USUAL_PLACE for item in found.passed_over)
+        if PLATFORMS[name].secondary and not (found.toolkit or found.cards or hinted):
+            where = found.passed_over[0]
+            absent.append(
+                (name, f"{where['path']}: {where['reason']}; set {PLATFORMS[name].root_variable}")
+            )
+            continue
         toolkit = found.toolkit or {"toolkit": "not found"}
         rows = [
             (key, text if isinstance(text, str) else "\n".join(text))
@@ -52,6 +62,7 @@ def _readable(report: Report) -> str:
         ]
         rows += [("cards", ", ".join(found.cards) or "none"), *found.facts.items()]
         sections.append(_section(f"Platform {name}", rows))
+    sections.append(_section("Platforms with no toolkit and no card here", absent))
     sections += [f"Warning\n{textwrap.indent(warning, '  ')}" for warning in report.warnings]
     checks = [(check.status, f"{check.name}\n{check.detail}".strip()) for check in report.checks]
     return "\n\n".join([*sections, _section("Checks", checks)])

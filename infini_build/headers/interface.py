@@ -127,5 +127,9 @@ LAUNCHER_RUNTIME = RUNTIME._replace(
     },
 )
 LAUNCHER_DRIVER = DRIVER._replace(
-    calls=DRIVER.calls | {"GetErrorString": "Result result, const char** text"}
+    calls=DRIVER.calls
+    | {
+        "GetErrorString": "Result result, const char** text",
+        "DeviceGetName": "char* name, int length, int device",
+    }
 )

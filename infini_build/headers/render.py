@@ -3,10 +3,12 @@
 import re
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from infini_build.headers import interface
 from infini_build.headers.interface import Interface
-from infini_build.headers.tables import Api, Mapping
+from infini_build.headers.tables import Api, Half, Mapping
+from infini_build.worker.targets import VENDOR_TARGETS
 
 
 def header(path: str, includes: Iterable[str], namespace: str = "", body: str = "") -> str:
@@ -42,14 +44,23 @@ def _wrapped(line: str, indent: str) -> str:
 
 def _call(name: str, parameters: str, result: str, mapping: Mapping) -> str:
     names = re.findall(r"(\w+)(?: = \w+)?(?:,|$)", parameters)
-    form = mapping.overrides.get(name) or mapping.call_form.format(name) + "({arguments})"
-    call = form.format(arguments=", ".join(names))
+    usual = (
+        mapping.failure
+        if name in mapping.lacks
+        else mapping.call_form.format(name) + "({arguments})"
+    )
+    *steps, call = mapping.overrides.get(name, usual).format(arguments=", ".join(names)).split("\n")
     template = ""
     if parameters.startswith("T** "):
         template = "  template <typename T>\n"
         call = call.replace(f"({names[0]}", f"(reinterpret_cast<void**>({names[0]})", 1)
-    signature = _wrapped(f"static {result} {name}({parameters}) {{", "  ")
-    return f"{template}{signature}\n{_wrapped(f'return {call};', '    ')}\n  }}"
+    for unused in set(names) - set(re.findall(r"\w+", " ".join([*steps, call]))):
+        parameters = re.sub(rf"\b{unused}\b", f"/*{unused}*/", parameters)
+    lines = [
+        _wrapped(f"static {result} {name}({parameters}) {{", "  "),
+        *(_wrapped(step, "    ") for step in (*steps, f"return {call};")),
+    ]
+    return template + "\n".join(lines) + "\n  }"
 
 
 def _struct(head: str, offered: Interface, mapping: Mapping, more: str) -> str:
@@ -99,6 +110,13 @@ def _vendor(api: Api, *mappings: Mapping) -> list[str]:
     return [*macros, *dict.fromkeys(path for mapping in mappings for path in mapping.headers)]
 
 
+def _cuda_names(brain: Half) -> str:
+    pair = "struct cuda_bfloat162 {\n  cuda_bfloat16 x, y;\n};"
+    own_pair = f"using cuda_bfloat162 = ::{brain.pair};" if brain.pair else pair
+    own = f"using cuda_bfloat16 = ::{brain.name};\n{own_pair}"
+    return _either(brain.condition, own, f"using cuda_bfloat16 = BFloat16;\n{pair}")
+
+
 def data_types(path: str, device: str, api: Api | None) -> str:
     def mapped(data_type: str, alias: str) -> str:
         head = f"template <>\nstruct TypeMap<{device_type(device)}, DataType::{data_type}>"
@@ -106,16 +124,13 @@ def data_types(path: str, device: str, api: Api | None) -> str:
 
     includes = [f"infini/rt/{device}/device_.h"]
     float16, bfloat16, aliases = "  using type = Float16;", "  using type = BFloat16;", ""
-    if api:
-        half, brain = api.float16, api.bfloat16
+    if api and api.halves:
+        half, brain = api.halves
         includes += _vendor(api, api.runtime)
         includes += [_either(kind.condition, f"#include <{kind.header}>") for kind in (half, brain)]
         float16 = _either(half.condition, f"  using type = ::{half.name};", float16)
-        bfloat16 = "  using type = cuda_bfloat16;"
-        pair = "struct cuda_bfloat162 {\n  cuda_bfloat16 x, y;\n};"
-        own_pair = f"using cuda_bfloat162 = ::{brain.pair};" if brain.pair else pair
-        own = f"using cuda_bfloat16 = ::{brain.name};\n{own_pair}"
-        aliases = _either(brain.condition, own, f"using cuda_bfloat16 = BFloat16;\n{pair}")
+        bfloat16 = _either(brain.condition, f"  using type = ::{brain.name};", bfloat16)
+        aliases = _cuda_names(brain) if api.cuda_like else ""
     body = "\n\n".join([aliases, mapped("kFloat16", float16), mapped("kBFloat16", bfloat16)])
     return header(path, includes, "infini::rt", body)
 
@@ -134,21 +149,34 @@ def runtime(path: str, device: str, api: Api) -> str:
     return header(path, includes, "infini::rt::runtime", body)
 
 
-def driver(path: str, device: str, api: Api) -> str:
+def driver(path: str, device: str, api: Api, mapping: Mapping) -> str:
     head = "template <Device::Type kDev>\nstruct Driver;\n\n"
     head += f"template <>\nstruct Driver<{device_type(device)}>"
-    includes = [*_vendor(api, api.driver), f"infini/rt/{device}/device_.h"]
-    body = _struct(head, interface.DRIVER, api.driver, _identity(device))
+    includes = [*_vendor(api, mapping), f"infini/rt/{device}/device_.h"]
+    body = _struct(head, interface.DRIVER, mapping, _identity(device))
     return header(path, includes, "infini::rt::driver", body)
 
 
-def launcher_api(path: str, api: Api, target_library: str) -> str:
+def _known_targets(backend: str) -> str:
+    rows = "".join(
+        f'    {{"{target.name}", {target.major}, {-1 if target.minor is None else target.minor}}},\n'
+        for target in VENDOR_TARGETS.get(backend, ())
+    )
+    kind = "struct KnownTarget {\n  const char* name;\n  int major;\n  int minor;  // -1: any.\n};"
+    return rows and f"{kind}\nconstexpr KnownTarget kKnownTargets[] = {{\n{rows}}};"
+
+
+def launcher_api(path: str, api: Api, backend: str, target_library: str) -> str:
+    if api.driver is None:
+        raise ValueError("a launcher needs a table with a driver")
     describe = api.runtime.call_form.format("GetErrorString")
     text = f"  static const char* GetErrorString(Error error) {{ return {describe}(error); }}"
+    whole = replace(api.runtime, overrides=api.runtime.overrides | api.substitutes)
     sections = [
         f'constexpr const char* kTargetLibrary = "{target_library}";' if target_library else "",
-        _struct("struct RuntimeApi", interface.LAUNCHER_RUNTIME, api.runtime, text),
+        _known_targets(backend),
+        _struct("struct RuntimeApi", interface.LAUNCHER_RUNTIME, whole, text),
         _struct("struct DriverApi", interface.LAUNCHER_DRIVER, api.driver, ""),
     ]
     includes = [*_vendor(api, api.runtime, api.driver), "cstddef"]
-    return header(path, includes, "infini::jit::detail", "\n\n".join(sections))
+    return header(path, includes, "infini::jit::detail", "\n\n".join(filter(None, sections)))

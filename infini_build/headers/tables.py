@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from infini_build.headers.interface import DRIVER, RUNTIME
+
 
 @dataclass(frozen=True)
 class Mapping:
@@ -11,8 +13,11 @@ class Mapping:
     headers: tuple[str, ...]
     call_form: str  # Makes a callee of a name.
     name_form: str = "{}"  # Makes a type or a constant of CUDA's spelling.
-    # Types, constants and whole calls that those forms get wrong.
+    # Types, constants and whole calls that those forms get wrong. A call's last line gives its
+    # result.
     overrides: dict[str, str] = field(default_factory=dict)
+    lacks: tuple[str, ...] = ()  # Calls that give `failure`.
+    failure: str = ""
 
 
 class Half(NamedTuple):
@@ -27,11 +32,13 @@ class Half(NamedTuple):
 @dataclass(frozen=True)
 class Api:
     runtime: Mapping
-    driver: Mapping
-    float16: Half
-    bfloat16: Half
+    driver: Mapping | None = None
+    halves: tuple[Half, Half] | None = None  # float16, then bfloat16.
+    cuda_like: bool = True  # It has the names cuda_bfloat16 and cuda_bfloat162.
     # Macros that its headers need.
     definitions: tuple[str, ...] = ()
+    # What the launcher does in place of calls that the runtime lacks.
+    substitutes: dict[str, str] = field(default_factory=dict)
 
 
 _CUDA = Api(
@@ -43,60 +50,229 @@ _CUDA = Api(
         overrides={"GraphInstantiate": "cudaGraphInstantiate(exec, graph, nullptr, nullptr, 0)"},
     ),
     driver=Mapping(headers=("cuda.h",), call_form="cu{}"),
-    float16=Half("cuda_fp16.h", "half"),
-    bfloat16=Half("cuda_bf16.h", "__nv_bfloat16", "!defined(CUDA_NO_BFLOAT16)", "__nv_bfloat162"),
+    halves=(
+        Half("cuda_fp16.h", "half"),
+        Half("cuda_bf16.h", "__nv_bfloat16", "!defined(CUDA_NO_BFLOAT16)", "__nv_bfloat162"),
+    ),
 )
 
-_HIP_HEADERS = ("hip/hip_runtime_api.h",)
+
+def _hip_like_runtime(prefix: str, header: str, **overrides: str) -> Mapping:
+    """HIP's way of naming attributes, which MetaX's two toolkits follow."""
+    attributes = (
+        "ComputeCapabilityMajor",
+        "ComputeCapabilityMinor",
+        "WarpSize",
+        "MaxSharedMemoryPerBlockOptin",
+    )
+    usual = {f"kDevAttr{name}": f"{prefix}DeviceAttribute{name}" for name in attributes} | {
+        "DeviceAttribute": f"{prefix}DeviceAttribute_t",
+        "GraphInstantiate": f"{prefix}GraphInstantiate(exec, graph, nullptr, nullptr, 0)",
+    }
+    return Mapping((header,), prefix + "{}", prefix + "{}", usual | overrides)
+
+
+def _hip_like_driver(prefix: str, header: str) -> Mapping:
+    """Modules are part of the runtime."""
+    attribute = f"{prefix.upper()}_FUNC_ATTRIBUTE"
+    verdict = f"? kSuccess : {prefix}ErrorInvalidValue"
+    overrides = {
+        "Result": f"{prefix}Error_t",
+        "Module": f"{prefix}Module_t",
+        "Function": f"{prefix}Function_t",
+        "Stream": f"{prefix}Stream_t",
+        "FuncAttribute": f"{prefix}Function_attribute",
+        "FuncCache": f"{prefix}FuncCache_t",
+        "kSuccess": f"{prefix}Success",
+        "kFuncAttributeSharedSizeBytes": f"{attribute}_SHARED_SIZE_BYTES",
+        "kFuncAttributeMaxDynamicSharedSizeBytes": f"{attribute}_MAX_DYNAMIC_SHARED_SIZE_BYTES",
+        "kFuncCachePreferShared": f"{prefix}FuncCachePreferShared",
+        # The calls of these names take a host stub, not a module's function; and there is
+        # nothing to set. So they only check their arguments.
+        "FuncSetAttribute": (
+            f"function && attribute == kFuncAttributeMaxDynamicSharedSizeBytes && value >= 0 {verdict}"
+        ),
+        "FuncSetCacheConfig": f"function && static_cast<unsigned>(config) <= 3 {verdict}",
+        "LaunchKernel": prefix + "ModuleLaunchKernel({arguments})",
+        "GetErrorString": f"*text = {prefix}GetErrorString(result);\nkSuccess",
+    }
+    return Mapping((header,), prefix + "{}", overrides=overrides)
+
+
 _HIP = Api(
-    runtime=Mapping(
-        headers=_HIP_HEADERS,
-        call_form="hip{}",
-        name_form="hip{}",
-        overrides={
-            "DeviceAttribute": "hipDeviceAttribute_t",
-            "kDevAttrComputeCapabilityMajor": "hipDeviceAttributeComputeCapabilityMajor",
-            "kDevAttrComputeCapabilityMinor": "hipDeviceAttributeComputeCapabilityMinor",
-            "kDevAttrWarpSize": "hipDeviceAttributeWarpSize",
-            # There is no opt-in: a block may always have it all.
-            "kDevAttrMaxSharedMemoryPerBlockOptin": "hipDeviceAttributeMaxSharedMemoryPerBlock",
-            "MallocHost": "hipHostMalloc(pointer, bytes, 0)",
-            "FreeHost": "hipHostFree(pointer)",
-            "GraphInstantiate": "hipGraphInstantiate(exec, graph, nullptr, nullptr, 0)",
+    runtime=_hip_like_runtime(
+        "hip",
+        "hip/hip_runtime_api.h",
+        # There is no opt-in: a block may always have it all.
+        kDevAttrMaxSharedMemoryPerBlockOptin="hipDeviceAttributeMaxSharedMemoryPerBlock",
+        MallocHost="hipHostMalloc(pointer, bytes, 0)",
+        FreeHost="hipHostFree(pointer)",
+    ),
+    driver=_hip_like_driver("hip", "hip/hip_runtime_api.h"),
+    halves=(
+        Half("hip/hip_fp16.h", "__half", "__has_include(<hip/hip_fp16.h>)"),
+        Half("hip/hip_bfloat16.h", "hip_bfloat16", "__has_include(<hip/hip_bfloat16.h>)"),
+    ),
+    definitions=("__HIP_PLATFORM_AMD__",),
+)
+
+_PPU = replace(
+    _CUDA,
+    runtime=replace(
+        _CUDA.runtime,
+        overrides=_CUDA.runtime.overrides
+        | {
+            # It may report more free memory than there is.
+            "MemGetInfo": "const Error error = cudaMemGetInfo(free, total);\n"
+            "if (error == kSuccess && *free > *total) *free = *total;\nerror"
         },
+    ),
+    driver=None,
+)
+
+_MACA_HALVES = (
+    Half("common/maca_fp16.h", "__half"),
+    Half("common/maca_bfloat16.h", "__maca_bfloat16", pair="__maca_bfloat162"),
+)
+_MACA = Api(
+    runtime=_hip_like_runtime("mc", "mcr/mc_runtime.h"),
+    driver=_hip_like_driver("mc", "mcr/mc_runtime.h"),
+    halves=_MACA_HALVES,
+)
+_HPCC = Api(runtime=_hip_like_runtime("hc", "hcr/hc_runtime.h"), halves=_MACA_HALVES)
+
+_MUSA = Api(
+    runtime=Mapping(
+        headers=("musa_runtime.h",),
+        call_form="musa{}",
+        name_form="musa{}",
+        overrides={"GraphInstantiate": "musaGraphInstantiate(exec, graph, 0)"},
+        lacks=("MallocAsync", "FreeAsync"),
+        failure="musaErrorNotSupported",
     ),
     driver=Mapping(
-        headers=_HIP_HEADERS,
-        call_form="hip{}",
+        headers=("musa.h",),
+        call_form="mu{}",
         overrides={
-            "Result": "hipError_t",
-            "Module": "hipModule_t",
-            "Function": "hipFunction_t",
-            "Stream": "hipStream_t",
-            "FuncAttribute": "hipFunction_attribute",
-            "FuncCache": "hipFuncCache_t",
-            "kSuccess": "hipSuccess",
-            "kFuncAttributeSharedSizeBytes": "HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES",
-            "kFuncAttributeMaxDynamicSharedSizeBytes": (
-                "HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
-            ),
-            "kFuncCachePreferShared": "hipFuncCachePreferShared",
-            # HIP's calls of these names take a host stub, not a module's function; and there
-            # is nothing to set. So they only check their arguments.
-            "FuncSetAttribute": (
-                "function && attribute == kFuncAttributeMaxDynamicSharedSizeBytes && value >= 0 "
-                "? hipSuccess : hipErrorInvalidValue"
-            ),
-            "FuncSetCacheConfig": (
-                "function && config <= hipFuncCachePreferEqual ? hipSuccess : hipErrorInvalidValue"
-            ),
-            "LaunchKernel": "hipModuleLaunchKernel({arguments})",
-            "GetErrorString": "(*text = hipGetErrorString(result), hipSuccess)",
+            name: usual.replace("CUDA", "MUSA").replace("CU", "MU")
+            for name, usual in (DRIVER.types | DRIVER.constants).items()
         },
     ),
-    float16=Half("hip/hip_fp16.h", "__half", "__has_include(<hip/hip_fp16.h>)"),
-    bfloat16=Half("hip/hip_bfloat16.h", "hip_bfloat16", "__has_include(<hip/hip_bfloat16.h>)"),
-    definitions=("__HIP_PLATFORM_AMD__",),
+    halves=(
+        Half("musa_fp16.h", "half"),
+        Half("musa_bf16.h", "__mt_bfloat16", pair="__mt_bfloat162"),
+    ),
+    substitutes={
+        "MallocAsync": "musaMalloc(pointer, bytes)",
+        "FreeAsync": "const Error error = musaStreamSynchronize(stream);\n"
+        "error == kSuccess ? musaFree(pointer) : error",
+    },
+)
+
+# What InfiniRT leaves unmapped on Cambricon and Ascend. The names exist, and the calls fail.
+_UNMAPPED_CALLS = (
+    *("DeviceGetAttribute", "MallocHost", "MallocAsync", "FreeHost", "FreeAsync", "MemGetInfo"),
+    *(name for name in RUNTIME.calls if "Event" in name),
+)
+_UNMAPPED_NAMES = {"Event": "void*", "DeviceAttribute": "int"} | {
+    name: str(number) for number, name in enumerate(RUNTIME.constants) if "DevAttr" in name
+}
+
+
+def _unsigned_count(call: str) -> str:
+    return (
+        f"unsigned cards = 0;\nconst Error error = {call}(&cards);\n"
+        "*count = static_cast<int>(cards);\nerror"
+    )
+
+
+_CNRT = Api(
+    runtime=Mapping(
+        headers=("cnrt.h",),
+        call_form="cnrt{}",
+        name_form="cnrt{}",
+        overrides=_UNMAPPED_NAMES
+        | {
+            "Error": "cnrtRet_t",
+            "Stream": "cnrtQueue_t",
+            "Graph": "cnrtTaskTopo_t",
+            "GraphExec": "cnrtTaskTopoEntity_t",
+            "StreamCaptureMode": "cnrtQueueCaptureMode_t",
+            "MemcpyKind": "cnrtMemTransDir_t",
+            "kSuccess": "static_cast<cnrtRet_t>(0)",  # Releases differ on its name.
+            "kMemcpyHostToDevice": "cnrtMemcpyHostToDev",
+            "kMemcpyDeviceToHost": "cnrtMemcpyDevToHost",
+            "kMemcpyDeviceToDevice": "cnrtMemcpyDevToDev",
+            "kStreamCaptureModeGlobal": "cnrtQueueCaptureModeGlobal",
+            "kStreamCaptureModeThreadLocal": "cnrtQueueCaptureModeThreadLocal",
+            "kStreamCaptureModeRelaxed": "cnrtQueueCaptureModeRelaxed",
+            "GetDeviceCount": _unsigned_count("cnrtGetDeviceCount"),
+            "DeviceSynchronize": "cnrtSyncDevice()",
+            "Memcpy": "cnrtMemcpy(to, const_cast<void*>(from), bytes, kind)",
+            "MemcpyAsync": "cnrtMemcpyAsync_V2(to, const_cast<void*>(from), bytes, stream, kind)",
+            "StreamCreate": "cnrtQueueCreate(stream)",
+            "StreamDestroy": "cnrtQueueDestroy(stream)",
+            "StreamSynchronize": "cnrtQueueSync(stream)",
+            "StreamBeginCapture": "cnrtQueueBeginCapture(stream, mode)",
+            "StreamEndCapture": "cnrtQueueEndCapture(stream, graph)",
+            "GraphInstantiate": "cnrtTaskTopoInstantiate(exec, graph, nullptr, nullptr, 0)",
+            "GraphLaunch": "cnrtTaskTopoEntityInvoke(exec, stream)",
+            "GraphExecDestroy": "cnrtTaskTopoEntityDestroy(exec)",
+            "GraphDestroy": "cnrtTaskTopoDestroy(graph)",
+        },
+        lacks=_UNMAPPED_CALLS,
+        failure="cnrtErrorNotSupport",
+    ),
+    # Only Cambricon's own compiler reads these headers.
+    halves=(
+        Half("bang_fp16.h", "__half", "defined(__BANG__)"),
+        Half("bang_bf16.h", "__bang_bfloat16", "defined(__BANG__)"),
+    ),
+    cuda_like=False,
+)
+
+_ACL = Api(
+    runtime=Mapping(
+        headers=("acl/acl.h", "infini/rt/ascend/graph_.h"),
+        call_form="aclrt{}",
+        name_form="aclrt{}",
+        overrides=_UNMAPPED_NAMES
+        | {
+            "Error": "aclError",
+            "Stream": "aclrtStream",
+            "Graph": "support::ascend::Graph*",
+            "GraphExec": "support::ascend::Graph*",
+            "StreamCaptureMode": "int",
+            "kSuccess": "ACL_SUCCESS",
+            "kMemcpyHostToHost": "ACL_MEMCPY_HOST_TO_HOST",
+            "kMemcpyHostToDevice": "ACL_MEMCPY_HOST_TO_DEVICE",
+            "kMemcpyDeviceToHost": "ACL_MEMCPY_DEVICE_TO_HOST",
+            "kMemcpyDeviceToDevice": "ACL_MEMCPY_DEVICE_TO_DEVICE",
+            # aclmdlRICaptureMode, which older headers lack.
+            "kStreamCaptureModeGlobal": "0",
+            "kStreamCaptureModeThreadLocal": "1",
+            "kStreamCaptureModeRelaxed": "2",
+            "GetDeviceCount": _unsigned_count("aclrtGetDeviceCount"),
+            "DeviceSynchronize": "aclrtSynchronizeDevice()",
+            "Malloc": "aclrtMalloc(pointer, bytes, ACL_MEM_MALLOC_HUGE_FIRST)",
+            "Memcpy": "aclrtMemcpy(to, bytes, from, bytes, kind)",
+            "MemcpyAsync": "aclrtMemcpyAsync(to, bytes, from, bytes, kind, stream)",
+            "Memset": "aclrtMemset(pointer, bytes, value, bytes)",
+            "MemsetAsync": "aclrtMemsetAsync(pointer, bytes, value, bytes, stream)",
+            "StreamCreate": "aclrtCreateStream(stream)",
+            "StreamDestroy": "aclrtDestroyStream(stream)",
+            "StreamSynchronize": "aclrtSynchronizeStream(stream)",
+            "StreamBeginCapture": "support::ascend::BeginCapture(stream, mode)",
+            "StreamEndCapture": "support::ascend::EndCapture(stream, graph)",
+            "GraphInstantiate": "support::ascend::Share(exec, graph)",
+            "GraphLaunch": "support::ascend::Launch(exec, stream)",
+            "GraphExecDestroy": "support::ascend::Release(exec)",
+            "GraphDestroy": "support::ascend::Release(graph)",
+        },
+        lacks=_UNMAPPED_CALLS,
+        failure="ACL_ERROR_FEATURE_UNSUPPORTED",
+    ),
+    cuda_like=False,
 )
 
 # By device, then by the API that its toolkit offers. The first is the default.
@@ -111,4 +287,11 @@ APIS = {
         ),
     },
     "hygon": {"cuda": _CUDA, "hip": _HIP},
+    "iluvatar": {"cuda": _CUDA},
+    "metax": {"mc": _MACA},
+    "moore": {"musa": _MUSA},
+    "cambricon": {"cnrt": _CNRT},
+    "ascend": {"acl": _ACL},
+    "thead": {"cuda": _PPU},
+    "mars": {"hc": _HPCC},
 }

@@ -7,7 +7,6 @@ from infini_build.headers import render
 from infini_build.headers.tables import APIS, Api
 
 _INCLUDE = files.NATIVE / "include"
-_PER_DEVICE = ("device_.h", "data_type_.h", "runtime_.h", "driver_.h")
 
 Tree = dict[str, str]  # Each header's text, by the path that includes it.
 
@@ -27,19 +26,27 @@ def _api(device: str, name: str | None) -> Api:
     return APIS[device][name] if name else next(iter(APIS[device].values()))
 
 
+def _device_headers(device: str) -> list[str]:
+    names = ["device_.h", "data_type_.h", "runtime_.h"]
+    names += ["driver_.h"] if device not in APIS or _api(device, None).driver else []
+    return [f"infini/rt/{device}/{name}" for name in names]
+
+
 def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
     """The infini/rt headers. The CPU's Runtime and Driver are not tables, but real code."""
-    tree = _fixed("infini/rt/**/*.h")
+    tree = _fixed("infini/rt/support/*.h")
     everything = []
     for device in devices:
-        marker, types, runtime, driver = (f"infini/rt/{device}/{name}" for name in _PER_DEVICE)
-        everything += [marker, types, runtime, driver]
+        tree |= _fixed(f"infini/rt/{device}/*.h")
+        marker, types, runtime, *driver = _device_headers(device)
+        everything += [marker, types, runtime, *driver]
         api = _api(device, api_name) if device in APIS else None
         tree[marker] = render.marker(marker, device)
         tree[types] = render.data_types(types, device, api)
         if api:
             tree[runtime] = render.runtime(runtime, device, api)
-            tree[driver] = render.driver(driver, device, api)
+        if api and api.driver:
+            tree[driver[0]] = render.driver(driver[0], device, api, api.driver)
     tree["infini/rt.h"] = render.header("infini/rt.h", everything)
     return tree
 
@@ -61,9 +68,7 @@ def launcher_headers(device: str) -> Tree:
     path = "infini/jit/device.h"
     body = f"constexpr rt::Device::Type kDevice = rt::{render.device_type(device)};"
     # An installed InfiniRT's <infini/rt.h> may not include them all.
-    includes = dict.fromkeys(
-        f"infini/rt/{d}/{name}" for d in ("cpu", device) for name in _PER_DEVICE
-    )
+    includes = dict.fromkeys([*_device_headers("cpu"), *_device_headers(device)])
     return (
         _fixed("infini/jit.h")
         | _fixed("infini/jit/**/*.h")
@@ -71,10 +76,10 @@ def launcher_headers(device: str) -> Tree:
     )
 
 
-def private_headers(device: str, api_name: str, target_library: str) -> Tree:
+def private_headers(device: str, api_name: str, backend: str, target_library: str) -> Tree:
     """What the launcher's runtime is compiled with, and nothing else sees."""
     text = render.launcher_api(
-        "infini/jit/accelerator_api.h", _api(device, api_name), target_library
+        "infini/jit/accelerator_api.h", _api(device, api_name), backend, target_library
     )
     return {"accelerator_api.h": text}
 

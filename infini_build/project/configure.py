@@ -31,9 +31,9 @@ def _write_launcher_support(
 ) -> None:
     processor = host.variables.get("CMAKE_SYSTEM_PROCESSOR") or platform.machine()
     devices = {CPU: DeviceSettings(CPU, [processor], {}, [], rpath)}
-    if toolkit := selection.toolkit:
+    if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
         devices[selection.device] = DeviceSettings(
-            backend=PLATFORMS[selection.device].triton_backend,
+            backend=launcher.triton_backend,
             targets=selection.architectures,
             toolkit_environment={
                 name: str(path) for name, path in toolkit.triton_environment.items()
@@ -41,7 +41,9 @@ def _write_launcher_support(
             library_path=list(map(str, toolkit.triton_library_path)),
             embed_paths=rpath,
         )
-        private = tree.private_headers(selection.device, toolkit.api, toolkit.target_library)
+        private = tree.private_headers(
+            selection.device, toolkit.api, launcher.triton_backend, toolkit.target_library
+        )
         tree.replace_tree(private, directory / "private")
     archive = worker_archive()
     files.write_if_changed(directory / "devices.json", DeviceSettings.encode_all(devices))
@@ -55,8 +57,11 @@ def _summary(selection: Selection) -> str:
     text = f"Device: {selection.device} ({selection.reason})"
     if toolkit := selection.toolkit:
         name = " ".join(filter(None, [PLATFORMS[selection.device].toolkit_name, toolkit.version]))
-        architectures = ", ".join(selection.architectures) or "none"
-        text += f"; {name} in {toolkit.root}; architectures: {architectures}"
+        text += f"; {name} in {toolkit.root}"
+        if PLATFORMS[selection.device].launcher:
+            text += f"; architectures: {', '.join(selection.architectures) or 'none'}"
+        if PLATFORMS[selection.device].secondary:
+            text += "\nThis platform is untested on hardware. `infini-build doctor` tries it here."
     return text
 
 
@@ -67,7 +72,9 @@ def _toolkit_results(selection: Selection, *, rpath: bool) -> Results:
         "EARLIER": [selection.device, str(toolkit.root), *selection.cards]
         if selection.toolkit
         else [],
-        "NO_TARGET": ask_for_architecture(PLATFORMS[selection.device]) if unknown else "",
+        "NO_TARGET": ask_for_architecture(PLATFORMS[selection.device], selection.cards)
+        if unknown
+        else "",
         "TOOLKIT_ROOT": [toolkit.root] if selection.toolkit else [],
         "ROOT_VARIABLE": PLATFORMS[selection.device].root_variable if selection.toolkit else "",
         "API": toolkit.api,
@@ -79,15 +86,35 @@ def _toolkit_results(selection: Selection, *, rpath: bool) -> Results:
     }
 
 
+def _launcher_results(selection: Selection) -> Results:
+    """For infini_add_jit_launcher."""
+    sources = files.NATIVE / "src"
+    results: Results = {
+        "RUNTIME_SOURCES": sorted(set(sources.glob("*.cc")) - set(sources.glob("*_backend.cc"))),
+        f"BACKEND_{CPU}": [sources / "cpu_backend.cc"],
+    }
+    if selection.toolkit is None:
+        return results
+    if launcher := PLATFORMS[selection.device].launcher:
+        return results | {f"BACKEND_{selection.device}": [sources / launcher.source]}
+    able = ", ".join([CPU, *(name for name, each in PLATFORMS.items() if each.launcher)])
+    refusal = (
+        f"infini_add_jit_launcher does not support {selection.device} (chosen because: "
+        f"{selection.reason}). It supports: {able}.\n  Give this launcher DEVICE cpu, or build "
+        "the project with -DINFINI_DEVICE=cpu. InfiniBuild::rt works without a launcher."
+    )
+    return results | {"NO_LAUNCHER": refusal}
+
+
 def _language_results(selection: Selection, directory: Path) -> Results:
     """For infini_enable_device_language."""
     toolkit = selection.toolkit
-    if toolkit is None:
+    if toolkit is None or (read := PLATFORMS[selection.device].compiler_settings) is None:
         return {}
     # The compiler needs its environment at build time too, from whichever shell that is.
     launcher = directory / "with-toolkit.sh"
     files.write_if_changed(launcher, f'{shell.exports(toolkit)}exec "$@"\n')
-    settings = PLATFORMS[selection.device].compiler_settings(selection.architectures)
+    settings = read(selection.architectures)
     return {
         "CUDA_COMPILER": [toolkit.device_compiler] if toolkit.device_compiler else [],
         "CUDA_LAUNCHER": ["/bin/sh", str(launcher)],
@@ -128,8 +155,6 @@ def configure(host: Host, directory: Path) -> Results:
     tree.replace_tree(headers | tree.launcher_headers(selection.device), directory / "include")
     _write_launcher_support(selection, host, directory, rpath=rpath)
 
-    sources = files.NATIVE / "src"
-    other_backends = {f"{name}_backend.cc" for name in PLATFORMS if name != selection.device}
     results: Results = {
         "DIRECTORY": str(directory),
         "DEVICE": selection.device,
@@ -137,9 +162,6 @@ def configure(host: Host, directory: Path) -> Results:
         "ARCHITECTURES": selection.architectures,
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
         "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
-        "RUNTIME_SOURCES": sorted(
-            path for path in sources.glob("*.cc") if path.name not in other_backends
-        ),
         "PACKAGE_FILES": sorted(
             path for path in files.PACKAGE.rglob("*") if path.suffix in {".py", ".h"}
         ),
@@ -147,5 +169,8 @@ def configure(host: Host, directory: Path) -> Results:
         "WARNING": "\n".join(selection.warnings),
     }
     return (
-        results | _toolkit_results(selection, rpath=rpath) | _language_results(selection, directory)
+        results
+        | _launcher_results(selection)
+        | _toolkit_results(selection, rpath=rpath)
+        | _language_results(selection, directory)
     )

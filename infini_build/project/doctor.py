@@ -29,9 +29,11 @@ _RUNS = {
     "compiled": "compile and launch at run time",
     "graph": "capture and replay a graph",
 }
+_RUNS_WITHOUT_LAUNCHER = {"copy": "copy to the card and back"}
 _VARIABLES = (
     r"INFINI_\w+|TRITON_\w+|DTK\w*|(ROCM|HIP|HYHAL|CUDA|LD_LIBRARY)_PATH|CUDA_HOME|"
-    r"CUDAToolkit_ROOT|\w+_VISIBLE_DEVICES|CXX"
+    r"CUDAToolkit_ROOT|\w+_VISIBLE_DEVICES|CXX|"
+    r"(COREX|MACA|MUSA|NEUWARE|ASCEND|THEAD|PPU|HPCC)\w*_(ROOT|HOME|PATH)"
 )
 
 
@@ -107,7 +109,7 @@ def _versions() -> dict[str, str]:
 
 
 def _platform(described: Platform, host: Host) -> PlatformReport:
-    search = described.find_toolkit(host, None)
+    search = described.finder.find_toolkit(host, None)
     toolkit = search.found
     return PlatformReport(
         toolkit=None
@@ -124,8 +126,8 @@ def _platform(described: Platform, host: Host) -> PlatformReport:
             {"path": str(path), "origin": origin, "reason": reason}
             for (path, origin), reason in search.rejected
         ],
-        cards=described.find_cards(host, toolkit),
-        facts=described.describe(host, toolkit),
+        cards=described.finder.find_cards(host, toolkit),
+        facts=described.finder.describe(host, toolkit),
     )
 
 
@@ -144,7 +146,9 @@ def _try_kernel(
 ) -> None:
     with tempfile.TemporaryDirectory(prefix="infini-doctor-") as directory:
         build = Path(directory)
+        launches = selection.toolkit is None or PLATFORMS[selection.device].launcher is not None
         choices = {
+            "TRIAL_LAUNCHER": str(launches),
             **own_definitions(),
             "CMAKE_MAKE_PROGRAM": tools.find("ninja") or "ninja",
             **host.variables,
@@ -159,12 +163,13 @@ def _try_kernel(
 
             return action
 
+        making = "compile a kernel and link it" if launches else "link the runtime"
         built = (
             check("configure a project", quietly(configure))
-            and check("find Triton", lambda: _name_triton(build))
-            and check("compile a kernel and link it", quietly(["cmake", "--build", build]))
+            and (not launches or check("find Triton", lambda: _name_triton(build)))
+            and check(making, quietly(["cmake", "--build", build]))
         )
-        for word, name in _RUNS.items():
+        for word, name in (_RUNS if launches else _RUNS_WITHOUT_LAUNCHER).items():
             if built and (selection.cards or selection.toolkit is None):
                 check(name, quietly([build / "trial", word]))
             else:

@@ -85,7 +85,13 @@ def _inspect(root: Path) -> Toolkit | str:
 
 
 def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
-    return first_usable(_candidates(host, earlier), _inspect)
+    def inspect(root: Path) -> Toolkit | str:
+        chosen = host.setting(ROOT_VARIABLE) or root == earlier
+        if not chosen and "PPU_SDK" in root.resolve().parts:
+            return "it is part of T-Head's PPU SDK"
+        return _inspect(root)
+
+    return first_usable(_candidates(host, earlier), inspect)
 
 
 def find_cards(host: Host, _: Toolkit | None) -> list[str]:

@@ -3,14 +3,34 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from infini_build.toolkits import cuda, dtk, hygon
+from infini_build.toolkits import cuda, dtk, hygon, vendors
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import CompilerSettings, Search, Toolkit
+from infini_build.worker.targets import VENDOR_TARGETS
 
 CPU = "cpu"
-# InfiniRT has switches for these too. Building for the CPU in their place would be a surprise.
-UNSUPPORTED = ("cambricon", "ascend", "metax", "moore", "iluvatar", "thead", "mars")
+
+
+class Finder(Protocol):
+    """A module, or a `vendors.Layout`."""
+
+    def find_toolkit(self, host: Host, earlier: Path | None, /) -> Search[Toolkit]: ...
+
+    def find_cards(self, host: Host, toolkit: Toolkit | None, /) -> list[str]:
+        """An entry for each card: its architecture, if that is known."""
+
+    def read_architecture(self, text: str, /) -> str | None: ...
+
+    def describe(self, host: Host, toolkit: Toolkit | None, /) -> dict[str, str]:
+        """More facts, for doctor."""
+
+
+class Launcher(NamedTuple):
+    triton_backend: str
+    example_architecture: str
+    source: str  # Its back end, in native/src.
 
 
 @dataclass(frozen=True)
@@ -19,40 +39,69 @@ class Platform:
     toolkit_name: str
     card_name: str
     root_variable: str
-    example_architecture: str
-    triton_backend: str
-    find_toolkit: Callable[[Host, Path | None], Search[Toolkit]]
-    find_cards: Callable[[Host, Toolkit | None], list[str]]
-    read_architecture: Callable[[str], str | None]
-    compiler_settings: Callable[[list[str]], CompilerSettings]
-    describe: Callable[[Host, Toolkit | None], dict[str, str]]  # More facts, for doctor.
+    finder: Finder
+    # The first that is set lists the cards that a program may use.
+    card_variables: tuple[str, ...]
+    launcher: Launcher | None
+    compiler_settings: Callable[[list[str]], CompilerSettings] | None = None  # For .cu sources.
+    # Detection takes it only if no other platform has both its card and its toolkit.
+    secondary: bool = False
 
 
+def _described(
+    name: str, toolkit_name: str, card_name: str, layout: vendors.Layout, *card_variables: str
+) -> Platform:
+    backend = layout.triton_backend
+    launcher = (
+        Launcher(backend, VENDOR_TARGETS[backend][0].name, "vendor_backend.cc") if backend else None
+    )
+    return Platform(
+        name,
+        toolkit_name,
+        card_name,
+        layout.root_variable,
+        layout,
+        card_variables,
+        launcher,
+        secondary=True,
+    )
+
+
+_CUDA_CARDS = "CUDA_VISIBLE_DEVICES"
 NVIDIA = Platform(
     name="nvidia",
     toolkit_name="CUDA toolkit",
     card_name="NVIDIA GPU",
     root_variable=cuda.ROOT_VARIABLE,
-    example_architecture="sm_90",
-    triton_backend="cuda",
-    find_toolkit=cuda.find_toolkit,
-    find_cards=cuda.find_cards,
-    read_architecture=cuda.read_architecture,
+    finder=cuda,
+    card_variables=(_CUDA_CARDS,),
+    launcher=Launcher("cuda", "sm_90", "nvidia_backend.cc"),
     compiler_settings=cuda.compiler_settings,
-    describe=cuda.describe,
 )
 HYGON = Platform(
     name="hygon",
     toolkit_name="DTK",
     card_name="DCU",
     root_variable=dtk.ROOT_VARIABLE,
-    example_architecture="gfx936",
-    triton_backend="hip",
-    find_toolkit=hygon.find_toolkit,
-    find_cards=hygon.find_cards,
-    read_architecture=hygon.read_architecture,
+    finder=hygon,
+    card_variables=("HIP_VISIBLE_DEVICES", _CUDA_CARDS),
+    launcher=Launcher("hip", "gfx936", "hygon_backend.cc"),
     compiler_settings=hygon.compiler_settings,
-    describe=hygon.describe,
 )
-PLATFORMS = {platform.name: platform for platform in (NVIDIA, HYGON)}
+_ALL = (
+    NVIDIA,
+    HYGON,
+    _described("iluvatar", "CoreX toolkit", "Iluvatar GPU", vendors.ILUVATAR, _CUDA_CARDS),
+    _described(
+        "metax", "MACA toolkit", "MetaX GPU", vendors.METAX, "MACA_VISIBLE_DEVICES", _CUDA_CARDS
+    ),
+    _described("moore", "MUSA toolkit", "Moore Threads GPU", vendors.MOORE, "MUSA_VISIBLE_DEVICES"),
+    _described(
+        "cambricon", "Neuware toolkit", "Cambricon MLU", vendors.CAMBRICON, "MLU_VISIBLE_DEVICES"
+    ),
+    _described("ascend", "CANN toolkit", "Ascend NPU", vendors.ASCEND, "ASCEND_RT_VISIBLE_DEVICES"),
+    _described("thead", "PPU SDK", "T-Head PPU", vendors.THEAD, _CUDA_CARDS),
+    _described("mars", "HPCC toolkit", "Mars GPU", vendors.MARS, "HPCC_VISIBLE_DEVICES"),
+)
+PLATFORMS = {platform.name: platform for platform in _ALL}
 DEVICES = (CPU, *PLATFORMS)

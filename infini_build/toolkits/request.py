@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from infini_build.errors import BuildError
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import CPU, DEVICES, HYGON, PLATFORMS, UNSUPPORTED
+from infini_build.toolkits.platforms import CPU, DEVICES, HYGON, PLATFORMS
 
 _TRUE = {"1", "ON", "YES", "TRUE", "Y"}
 _FALSE = {"0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}
@@ -33,9 +33,12 @@ def read_architectures(host: Host, variable: str) -> dict[str, str]:
     """Each architecture in a variable, with its device."""
     found: dict[str, str] = {}
     for word in _words(host.variables.get(variable, "")):
-        readings = {name: p.name for p in PLATFORMS.values() if (name := p.read_architecture(word))}
+        readings = {
+            name: p.name for p in PLATFORMS.values() if (name := p.finder.read_architecture(word))
+        }
         if not readings:
-            examples = " or ".join(platform.example_architecture for platform in PLATFORMS.values())
+            launchers = (platform.launcher for platform in PLATFORMS.values())
+            examples = ", ".join(each.example_architecture for each in launchers if each)
             raise BuildError(
                 f"'{word}', in {variable}, is not an architecture.\n  Write it like {examples}; "
                 "or leave the list empty, for the cards that are present."
@@ -54,8 +57,9 @@ def _only(devices: dict[str, str]) -> tuple[str, str]:
         )
     device, cause = next(iter(devices.items()))
     if device not in DEVICES:
-        problem = "is not supported" if device in UNSUPPORTED else "is not a device"
-        raise BuildError(f"'{device}' ({cause}) {problem}.\n  Choose one of: {', '.join(DEVICES)}.")
+        raise BuildError(
+            f"'{device}' ({cause}) is not a device.\n  Choose one of: {', '.join(DEVICES)}."
+        )
     return device, cause
 
 
@@ -74,7 +78,7 @@ def read_request(host: Host) -> Request:
         return Request(CPU, "INFINI_DEVICE", [])
     named = named or {
         device: f"WITH_{device.upper()}"
-        for device in (*PLATFORMS, *UNSUPPORTED)
+        for device in PLATFORMS
         if read_switch(host, f"WITH_{device.upper()}", default=False)
     }
     # A project may set HYGON_ARCH whichever device it is built for.

@@ -38,10 +38,18 @@ def not_found(platform: Platform, search: Search[T]) -> str:
     )
 
 
-def ask_for_architecture(platform: Platform) -> str:
+def ask_for_architecture(platform: Platform, cards: list[str]) -> str:
+    """Empty for a platform that needs none."""
+    if platform.launcher is None:
+        return ""
+    cause = (
+        f"This machine's {platform.card_name} ({cards[0]}) is not one that infini-build knows"
+        if cards
+        else f"No {platform.card_name} is visible here"
+    )
     return (
-        f"No {platform.card_name} is visible here, so the target architecture is unknown.\n"
-        f"  Pass it, for example: -DINFINI_ARCHITECTURES={platform.example_architecture}"
+        f"{cause}, so the target architecture is unknown.\n"
+        f"  Pass it, for example: -DINFINI_ARCHITECTURES={platform.launcher.example_architecture}"
     )
 
 
@@ -49,10 +57,8 @@ def _look(
     platform: Platform, host: Host, earlier: Earlier | None
 ) -> tuple[Search[Toolkit], list[str]]:
     known = earlier if earlier and earlier.device == platform.name else None
-    search = platform.find_toolkit(host, known.root if known else None)
-    if search.found is None and host.setting(platform.root_variable):
-        raise BuildError(not_found(platform, search))
-    cards = known.cards if known and known.cards else platform.find_cards(host, search.found)
+    search = platform.finder.find_toolkit(host, known.root if known else None)
+    cards = known.cards if known and known.cards else platform.finder.find_cards(host, search.found)
     return search, list(dict.fromkeys(cards))
 
 
@@ -61,12 +67,13 @@ def _accelerator(
 ) -> Selection:
     if search.found is None:
         raise BuildError(not_found(platform, search))
-    architectures = request.architectures or cards
+    present = [card for card in cards if platform.finder.read_architecture(card)]
+    architectures = request.architectures or present
     hints = [r for r in search.rejected if r.candidate.origin not in {USUAL_PLACE, EARLIER_CHOICE}]
     warnings = [
         f"This machine's {platform.card_name} is {card}, which is not among the architectures "
         f"({';'.join(architectures)}).\n  Add it to INFINI_ARCHITECTURES to embed kernels for it."
-        for card in cards
+        for card in present
         if card not in architectures
     ]
     known = search.found.known_architectures
@@ -83,38 +90,59 @@ def _accelerator(
     )
 
 
+def _why_not(platform: Platform, search: Search[Toolkit], cards: list[str]) -> str:
+    """Empty if there is no sign of the platform."""
+    if search.found:
+        how = (
+            "its architecture, for example "
+            f"-DINFINI_ARCHITECTURES={platform.launcher.example_architecture}"
+            if platform.launcher
+            else f"-DINFINI_DEVICE={platform.name}"
+        )
+        return (
+            f"Building for the CPU: there is a {platform.toolkit_name} in {search.found.root}, "
+            f"but no {platform.card_name}.\n  To build for one, pass {how}. To hide this, pass "
+            "-DINFINI_DEVICE=cpu."
+        )
+    if cards:
+        card = (
+            f"{cards[0]} card"
+            if platform.finder.read_architecture(cards[0])
+            else platform.card_name
+        )
+        return f"Building for the CPU, although this machine has a {card}. " + not_found(
+            platform, search
+        )
+    return ""
+
+
+def _rounds() -> list[list[Platform]]:
+    return [[p for p in PLATFORMS.values() if p.secondary == later] for later in (False, True)]
+
+
 def _detect(host: Host, earlier: Earlier | None) -> Selection:
-    usable = []
     warnings = []
-    for platform in PLATFORMS.values():
-        search, cards = _look(platform, host, earlier)
-        if search.found and cards:
-            request = Request(platform.name, "its card and toolkit are present", [])
-            usable.append(_accelerator(platform, request, search, cards))
-        elif search.found:
-            warnings.append(
-                f"Building for the CPU: there is a {platform.toolkit_name} in "
-                f"{search.found.root}, but no "
-                f"{platform.card_name}.\n  To build for one, pass its architecture, for example "
-                f"-DINFINI_ARCHITECTURES={platform.example_architecture}. To hide this, pass "
-                "-DINFINI_DEVICE=cpu."
+    for platforms in _rounds():
+        usable = []
+        for platform in platforms:
+            search, cards = _look(platform, host, earlier)
+            # The others' variables are their vendors', and may be set for something else.
+            if not (search.found or platform.secondary) and host.setting(platform.root_variable):
+                raise BuildError(not_found(platform, search))
+            if search.found and cards:
+                request = Request(platform.name, "its card and toolkit are present", [])
+                usable.append(_accelerator(platform, request, search, cards))
+            elif warning := _why_not(platform, search, cards):
+                warnings.append(warning)
+        if len(usable) > 1:
+            raise BuildError(
+                f"Two accelerators are present: {' and '.join(s.device for s in usable)}.\n"
+                f"  Choose one, for example: -DINFINI_DEVICE={usable[0].device}"
             )
-        elif cards:
-            warnings.append(
-                f"Building for the CPU, although this machine has a {cards[0]} card. "
-                + not_found(platform, search)
-            )
-    if len(usable) > 1:
-        raise BuildError(
-            f"Two accelerators are present: {' and '.join(s.device for s in usable)}.\n"
-            f"  Choose one, for example: -DINFINI_DEVICE={usable[0].device}"
-        )
-    return (
-        usable[0]
-        if usable
-        else Selection(
-            CPU, "no accelerator has both its card and its toolkit here", warnings=warnings
-        )
+        if usable:
+            return usable[0]
+    return Selection(
+        CPU, "no accelerator has both its card and its toolkit here", warnings=warnings
     )
 
 
@@ -135,15 +163,15 @@ def select_toolkit(host: Host) -> Toolkit:
         return selection.toolkit
     if read_request(host).device == CPU:
         raise BuildError("The CPU has no toolkit to set up.\n  Name an accelerator with --device.")
-    searches = {name: platform.find_toolkit(host, None) for name, platform in PLATFORMS.items()}
-    found = {name: search.found for name, search in searches.items() if search.found}
-    if len(found) > 1:
-        raise BuildError(
-            f"There are toolkits for {' and '.join(found)}, and no card.\n"
-            "  Choose one with --device."
-        )
-    if not found:
-        raise BuildError(
-            "\n".join(not_found(PLATFORMS[name], search) for name, search in searches.items())
-        )
-    return next(iter(found.values()))
+    searches = {name: p.finder.find_toolkit(host, None) for name, p in PLATFORMS.items()}
+    for platforms in _rounds():
+        found = {p.name: toolkit for p in platforms if (toolkit := searches[p.name].found)}
+        if len(found) > 1:
+            raise BuildError(
+                f"There are toolkits for {' and '.join(found)}, and no card.\n"
+                "  Choose one with --device."
+            )
+        if found:
+            return next(iter(found.values()))
+    tried = "\n".join(not_found(platform, searches[platform.name]) for platform in _rounds()[0])
+    raise BuildError(f"{tried}\nFor another vendor's, name the device with --device.")

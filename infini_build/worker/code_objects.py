@@ -4,18 +4,32 @@ import re
 import struct
 from typing import Any
 
+from .targets import VENDOR_TARGETS
+
 _BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
 _SECTION_NOTE = 7
 _NOTE_METADATA = 32
+_LLVM_SIZES = {"ptr": 8, "half": 2, "bfloat": 2, "float": 4, "double": 8}
 
 
-def parameter_sizes(stages: dict[str, Any], image: bytes, symbol: str) -> list[int]:
+def parameter_sizes(backend: str, stages: dict[str, Any], image: bytes, symbol: str) -> list[int]:
     """Give each explicit parameter's size in bytes. Raise ValueError if it cannot be read."""
+    if backend in VENDOR_TARGETS:
+        # Their binaries' formats are not public.
+        return from_llvm(stages.get("llir", ""), symbol)
     if "ptx" in stages:
         return _from_ptx(stages["ptx"], symbol)
     try:
         return _from_code_object(_unbundle(image), symbol)
-    except (ValueError, LookupError, TypeError, struct.error, StopIteration, RecursionError):
+    except (
+        ValueError,
+        OverflowError,
+        LookupError,
+        TypeError,
+        struct.error,
+        StopIteration,
+        RecursionError,
+    ):
         # A compressed bundle, say. The assembly lists the same parameters.
         return _from_assembly(stages.get("amdgcn", ""))
 
@@ -26,6 +40,26 @@ def _from_ptx(ptx: str, symbol: str) -> list[int]:
         raise ValueError(f"its PTX has no entry named {symbol}")
     found = re.findall(r"\.param\s+(?:\.align \d+\s+)?\.[a-z]+(\d+)[^,\[]*(?:\[(\d+)\])?", entry[1])
     return [max(int(bits) // 8, 1) * int(count or 1) for bits, count in found]
+
+
+def from_llvm(text: str, symbol: str) -> list[int]:
+    head = re.search(rf'^define [^@\n]*@"?{re.escape(symbol)}"?(\(.*)', text, re.MULTILINE)
+    if head is None:
+        raise ValueError(f"its LLVM IR defines no {symbol}")
+    # Attributes have parentheses and commas of their own.
+    rest = head[1][1:]
+    while (flatter := re.sub(r"\([^()]*\)", "", rest)) != rest:
+        rest = flatter
+    sizes = []
+    for parameter in filter(None, map(str.strip, rest.partition(")")[0].split(","))):
+        kind = "ptr" if "*" in parameter else parameter.split()[0]
+        if integer := re.fullmatch(r"i(\d+)", kind):
+            sizes.append(max(int(integer[1]) // 8, 1))
+        elif kind in _LLVM_SIZES and "byval" not in parameter:
+            sizes.append(_LLVM_SIZES[kind])
+        else:
+            raise ValueError(f"the size of its parameter '{parameter}' is unknown")
+    return sizes
 
 
 def _from_assembly(assembly: str) -> list[int]:

@@ -18,6 +18,7 @@ from .job import Description, Job
 from .record import Binary, write_record
 from .signature import Item, constant_text, join_items, named_items
 from .sources import ProjectImporter, is_standard
+from .targets import UPSTREAM_BACKENDS
 
 
 def _parameter_sizes(item: Item, binary: Binary) -> list[int]:
@@ -36,7 +37,7 @@ class Kernel:
     def __init__(self, job: Job, target: str) -> None:
         self._job = job
         self._target = target
-        self._target_works = job.backend != "hip"
+        self._target_works = job.backend in UPSTREAM_BACKENDS
         self._triton = triton_api.identity()
         if job.triton and job.triton != self._triton:
             raise UnavailableError(
@@ -229,7 +230,7 @@ class Kernel:
             raise failure from None
         self._target_works = True
         declared = [size for item in passed for size in _parameter_sizes(item, binary)]
-        actual = parameter_sizes(stages, binary.image, binary.symbol)
+        actual = parameter_sizes(self._job.backend, stages, binary.image, binary.symbol)
         hidden = len(actual) - len(declared)
         unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])
         if actual != declared + [8] * hidden or hidden > len(binary.scratch) or unplaced:

@@ -18,6 +18,7 @@ from . import protocol
 from .failures import KernelError, UnavailableError, UnfitError
 from .job import Job
 from .process import SOCKET, leave, run_watched
+from .targets import UPSTREAM_BACKENDS
 
 # They would change what "compile for this target" means, or send it to a shared cache.
 _OVERRULED = ("TRITON_INTERPRET", "TRITON_OVERRIDE_ARCH", "TRITON_CACHE_MANAGER")
@@ -55,7 +56,9 @@ def _require_triton(job: Job) -> None:
             else f"cannot import Triton ({type(error).__name__}: {error})"
         )
         wanted = job.triton or (
-            "the vendor's Triton" if job.backend == "hip" else "Triton (pip install triton)"
+            "Triton (pip install triton)"
+            if job.backend in UPSTREAM_BACKENDS
+            else "the vendor's Triton"
         )
         raise UnavailableError(
             f"{sys.executable} {problem}.\n  Install {wanted} there, or set INFINI_JIT_PYTHON "

@@ -24,6 +24,7 @@ from triton.backends.compiler import GPUTarget
 from triton.runtime.autotuner import Autotuner, Heuristics
 from triton.runtime.jit import JITFunction
 
+from . import targets
 from .failures import UnavailableError
 from .record import Binary
 from .signature import TYPES, DType, Item, parse_item, type_name
@@ -147,12 +148,32 @@ def _invoke(function: Callable[..., Any], **offered: Any) -> Any:
     return function(**{name: value for name, value in offered.items() if name in names})
 
 
-def _find_backend(targets: list[Any]) -> Any:
-    for target in targets:
+def _spellings(backend: str, architecture: str) -> list[Any]:
+    """How Triton may name a target, the likeliest first."""
+    if backend == "cuda":
+        return [GPUTarget(backend, int(architecture.removeprefix("sm_")), 32)]
+    known = targets.named(backend, architecture)
+    if known is None:
+        return [GPUTarget(backend, architecture, 64)]
+    # Iluvatar's older releases answer to NVIDIA's name. NVIDIA's own back end must not.
+    borrowed = backend == "corex" and "nvidia" not in triton.backends.backends
+    names = [backend, "cuda"] if borrowed else [backend]
+    return [GPUTarget(name, known.triton_arch, known.warp_size) for name in names]
+
+
+def _find_backend(spellings: list[Any]) -> Any:
+    for target in spellings:
         for backend in triton.backends.backends.values():
             if backend.compiler.supports_target(target):
                 return backend.compiler(target)
     return None
+
+
+def _image(code: Any) -> bytes:
+    """Some of Moore's releases give the file's path, alone or after the assembly."""
+    code = code[-1] if isinstance(code, tuple) else code
+    named = isinstance(code, str) or code.startswith(b"/")
+    return Path(os.fsdecode(code)).read_bytes() if named else bytes(code)
 
 
 def _option_defaults(backend: Any) -> dict[str, Any]:
@@ -186,24 +207,21 @@ class Toolchain:
             )
         # It is about a future release, and the release is part of every cache key.
         warnings.filterwarnings("ignore", "TRITON_DEFAULT_FP_FUSION")
-        self._others = [GPUTarget("cuda", 90, 32), GPUTarget("hip", "gfx942", 64)]
-        if backend == "cpu":
-            # Any GPU back end can lend its front end. The kernel is told the truth.
-            seen, candidates = GPUTarget("cpu", architecture, 1), self._others
-        else:
-            seen = (
-                GPUTarget("cuda", int(architecture.removeprefix("sm_")), 32)
-                if backend == "cuda"
-                else GPUTarget(backend, architecture, 64)
-            )
-            candidates = [seen]
-        self._backend = _find_backend(candidates)
+        samples = {"cuda": "sm_90", "hip": "gfx942"}
+        samples |= {name: known[0].name for name, known in targets.VENDOR_TARGETS.items()}
+        self._others = [_spellings(*sample)[0] for sample in samples.items()]
+        # Any GPU back end can lend the CPU its front end.
+        self._backend = _find_backend(
+            self._others if backend == "cpu" else _spellings(backend, architecture)
+        )
         if self._backend is None:
             raise UnavailableError(
                 f"{identity()}, in {sys.executable}, has no back end for {architecture}; it has: "
                 f"{', '.join(triton.backends.backends)}.\n"
                 "  Set INFINI_JIT_PYTHON to a Python that has this device's Triton."
             )
+        # The kernel is told the truth.
+        seen = GPUTarget("cpu", architecture, 1) if backend == "cpu" else self._backend.target
         self._driver = _CompileOnlyDriver(seen)
         triton.runtime.driver.set_active(self._driver)
         triton.compiler.compile = _catch
@@ -253,12 +271,13 @@ class Toolchain:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
             os.environ["TRITON_CACHE_DIR"] = cache
             kernel = _real_compile(call.source, target=self._backend.target, options=call.options)
+            image = _image(kernel.kernel)
         facts = kernel.metadata._asdict()
         binary = Binary(
-            image=bytes(kernel.kernel),
+            image=image,
             symbol=facts["name"],
             # Warp specialisation can raise num_warps above what was asked for.
-            threads=facts["num_warps"] * (facts.get("warp_size") or self._backend.target.warp_size),
+            threads=facts["num_warps"] * self._warp_size(facts),
             shared_bytes=facts["shared"],
             cluster=tuple(facts.get("cluster_dims") or (facts.get("num_ctas", 1), 1, 1)),
             scratch=tuple(
@@ -270,6 +289,12 @@ class Toolchain:
             tensor_maps=tuple(map(_tensor_map, facts.get("tensordesc_meta") or ())),
         )
         return binary, dict(kernel.asm)
+
+    def _warp_size(self, facts: dict[str, Any]) -> int:
+        """AMD's back end corrects the target's. The others launch by the target's."""
+        target = self._backend.target
+        stated = facts.get("warp_size") if target.backend == "hip" else None
+        return int(stated or target.warp_size)
 
     def compile_least_kernel(self) -> None:
         """If this fails, no user's kernel is to blame."""

@@ -70,6 +70,12 @@ def test_half_types_match_numpy(scenario, tmp_path):
             np.testing.assert_array_equal(narrow[:, column], values.astype(kind).view("u2"))
 
 
+def test_what_every_platform_can_do(scenario, route):
+    last, *rest = scenario("anywhere")
+    assert last.endswith(" 1")
+    assert rest == ["7 8 3", "4", "5", "6", f"warp={WARP[route]} "]
+
+
 def test_device_queries(scenario, route):
     assert scenario("device") == [f"0 {WARP[route]} 1 1 1"]
 

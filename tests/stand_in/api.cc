@@ -1,52 +1,70 @@
-// The stand-in's entry points. It is compiled three times, with STAND_IN_HIP,
-// STAND_IN_CUDART or STAND_IN_CUDA, since the APIs differ mostly in name.
+// The entry points of every stand-in whose API is CUDA's under other names. It
+// is compiled once for each library, with one of the macros below.
 #include <chrono>
 #include <cstdio>
-#include <cstring>
-
-#include "device.h"
+#include <cstdlib>
 
 #if defined(STAND_IN_HIP)
 #include <hip/hip_runtime_api.h>
 #define RT(name) hip##name
-#define DRIVER(name) hip##name
-using Result = hipError_t;
-using Module = hipModule_t;
-using Function = hipFunction_t;
-using DriverStream = hipStream_t;
-constexpr bool kNeedsContext = false;
+#define MODULES_IN_RUNTIME
+#elif defined(STAND_IN_MACA)
+#include <mcr/mc_runtime.h>
+#define RT(name) mc##name
+#define MODULES_IN_RUNTIME
+#elif defined(STAND_IN_HPCC)
+#include <hcr/hc_runtime.h>
+#define RT(name) hc##name
+#elif defined(STAND_IN_MUSART)
+#include <musa_runtime.h>
+#define RT(name) musa##name
 #elif defined(STAND_IN_CUDART)
 #include <cuda_runtime_api.h>
 #define RT(name) cuda##name
-using Result = cudaError_t;
+#elif defined(STAND_IN_MUSA)
+#include <musa.h>
+#define DRIVER(name) mu##name
+#define DRIVER_TYPE(name) MU##name
 #else
 #include <cuda.h>
 #define DRIVER(name) cu##name
-using Result = CUresult;
-using Module = CUmodule;
-using Function = CUfunction;
-using DriverStream = CUstream;
-constexpr bool kNeedsContext = true;
+#define DRIVER_TYPE(name) CU##name
 #endif
 
-namespace {
+#if defined(RT)
+using Result = RT(Error_t);
+#else
+using Result = DRIVER_TYPE(result);
+using Module = DRIVER_TYPE(module);
+using Function = DRIVER_TYPE(function);
+using DriverStream = DRIVER_TYPE(stream);
+using FunctionAttribute = DRIVER_TYPE(function_attribute);
+constexpr bool kNeedsContext = true;
+#define LAUNCH DRIVER(LaunchKernel)
+#endif
 
-using stand_in::Queue;
+#if defined(MODULES_IN_RUNTIME)
+#define DRIVER(name) RT(name)
+using Module = RT(Module_t);
+using Function = RT(Function_t);
+using DriverStream = RT(Stream_t);
+using FunctionAttribute = RT(Function_attribute);
+constexpr bool kNeedsContext = false;
+#define LAUNCH RT(ModuleLaunchKernel)
+#endif
 
-Result As(int number) { return static_cast<Result>(number); }
+#include "handles.h"
 
-template <typename T>
-void** Slot(T** handle) {
-  return reinterpret_cast<void**>(handle);
-}
-
-template <typename T, typename Value>
-Result Give(T* out, Value value) {
-  *out = static_cast<T>(value);
-  return As(stand_in::kOk);
-}
-
-}  // namespace
+// What the card reports. DTK's CUDA layer says 7.5 for all.
+#if !defined(CAPABILITY)
+#define CAPABILITY 705
+#endif
+#if !defined(WARP)
+#define WARP 64
+#endif
+#if !defined(EXCESS_FREE_BYTES)
+#define EXCESS_FREE_BYTES 0
+#endif
 
 #if defined(RT)
 namespace {
@@ -59,22 +77,6 @@ using Time = std::chrono::steady_clock::time_point;
 
 constexpr Result kSuccess = RT(Success);
 
-template <typename T, typename Handle>
-T& Object(Handle handle) {
-  return *reinterpret_cast<T*>(handle);
-}
-
-template <typename T, typename Handle>
-Result Create(Handle* handle, const T& object = {}) {
-  return Give(handle, reinterpret_cast<Handle>(new T(object)));
-}
-
-template <typename T, typename Handle>
-Result Destroy(Handle handle) {
-  delete &Object<T>(handle);
-  return kSuccess;
-}
-
 }  // namespace
 
 // clang-format off
@@ -84,19 +86,15 @@ Result RT(GetDevice)(int* device) { return As(stand_in::GetDevice(device)); }
 Result RT(GetDeviceCount)(int* count) { return Give(count, stand_in::ReadCards().size()); }
 Result RT(DeviceSynchronize)() { return kSuccess; }
 Result RT(Malloc)(void** p, size_t n) { return As(stand_in::Allocate(p, n)); }
-Result RT(MallocAsync)(void** p, size_t n, Stream) { return RT(Malloc)(p, n); }
-Result RT(FreeAsync)(void* p, Stream s) { return As(stand_in::Release(p, s)); }
-Result RT(Free)(void* p) { return RT(FreeAsync)(p, nullptr); }
-Result RT(MemGetInfo)(size_t* free, size_t* total) { return Give(free, *total = size_t{1} << 34); }
-Result RT(MemcpyAsync)(void* to, const void* from, size_t n, RT(MemcpyKind), Stream s) {
-  return As(stand_in::Submit(s, [=] { std::memcpy(to, from, n); }));
+Result RT(Free)(void* p) { return As(stand_in::Release(p, nullptr)); }
+Result RT(MemGetInfo)(size_t* free, size_t* total) { return Give(free, (*total = size_t{1} << 34) + EXCESS_FREE_BYTES); }
+Result RT(MemcpyAsync)(void* to, const void* from, size_t n, RT(MemcpyKind) kind, Stream s) {
+  return As(stand_in::Copy(to, from, n, s, stand_in::NumberedAsCuda(kind)));
 }
 Result RT(Memcpy)(void* to, const void* from, size_t n, RT(MemcpyKind) kind) {
   return RT(MemcpyAsync)(to, from, n, kind, nullptr);
 }
-Result RT(MemsetAsync)(void* p, int value, size_t n, Stream s) {
-  return As(stand_in::Submit(s, [=] { std::memset(p, value, n); }));
-}
+Result RT(MemsetAsync)(void* p, int value, size_t n, Stream s) { return As(stand_in::Fill(p, value, n, s)); }
 Result RT(Memset)(void* p, int value, size_t n) { return RT(MemsetAsync)(p, value, n, nullptr); }
 Result RT(StreamCreate)(Stream* s) { return Create<Queue>(s); }
 Result RT(StreamDestroy)(Stream s) { return Destroy<Queue>(s); }
@@ -114,15 +112,9 @@ Result RT(EventElapsedTime)(float* ms, Event start, Event end) {
 Result RT(ThreadExchangeStreamCaptureMode)(RT(StreamCaptureMode)*) { return kSuccess; }
 Result RT(GetLastError)() { return kSuccess; }
 Result RT(StreamIsCapturing)(Stream s, RT(StreamCaptureStatus)* status) { return Give(status, s != nullptr && Object<Queue>(s).capturing); }
-Result RT(StreamBeginCapture)(Stream s, RT(StreamCaptureMode)) { return Give(&Object<Queue>(s).capturing, true); }
-Result RT(StreamEndCapture)(Stream s, Graph* g) {
-  static_cast<void>(Create(g, Object<Queue>(s)));
-  return Give(&Object<Queue>(s), Queue());
-}
-Result RT(GraphLaunch)(GraphExec exec, Stream s) {
-  for (const auto& work : Object<Queue>(exec).work) stand_in::Submit(s, work);
-  return kSuccess;
-}
+Result RT(StreamBeginCapture)(Stream s, RT(StreamCaptureMode)) { return BeginCapture(s); }
+Result RT(StreamEndCapture)(Stream s, Graph* g) { return EndCapture(s, g); }
+Result RT(GraphLaunch)(GraphExec exec, Stream s) { return Replay(exec, s); }
 Result RT(GraphExecDestroy)(GraphExec exec) { return Destroy<Queue>(exec); }
 Result RT(GraphDestroy)(Graph g) { return Destroy<Queue>(g); }
 // clang-format on
@@ -142,11 +134,16 @@ Result DRIVER(ModuleUnload)(Module module) {
   return As(stand_in::UnloadModule(module));
 }
 
-#if defined(STAND_IN_HIP)
-#define LAUNCH hipModuleLaunchKernel
-#else
-#define LAUNCH cuLaunchKernel
-#endif
+Result DRIVER(DeviceGetName)(char* name, int length, int /*device*/) {
+  std::snprintf(name, length, "Stand-in");
+  return As(stand_in::kOk);
+}
+
+Result DRIVER(FuncGetAttribute)(int* value, FunctionAttribute /*which*/,
+                                Function function) {
+  return As(stand_in::FixedSharedBytes(value, function));
+}
+
 Result LAUNCH(Function function, unsigned gx, unsigned gy, unsigned gz,
               unsigned bx, unsigned by, unsigned bz, unsigned shared,
               DriverStream stream, void** arguments, void** /*extra*/) {
@@ -161,11 +158,22 @@ Result LAUNCH(Function function, unsigned gx, unsigned gy, unsigned gz,
 #endif
 
 // clang-format off
+#if defined(RT) && !defined(STAND_IN_MUSART)
+Result RT(MallocAsync)(void** p, size_t n, Stream) { return RT(Malloc)(p, n); }
+Result RT(FreeAsync)(void* p, Stream s) { return As(stand_in::Release(p, s)); }
+#endif
+
+#if defined(STAND_IN_CUDART) || defined(STAND_IN_MUSART)
+using Attribute = RT(DeviceAttr);
+Result RT(GraphInstantiate)(GraphExec* exec, Graph g, unsigned long long) { return Create(exec, Object<Queue>(g)); }  // NOLINT
+#elif defined(RT)
+using Attribute = RT(DeviceAttribute_t);
+Result RT(GraphInstantiate)(GraphExec* exec, Graph g, RT(GraphNode_t)*, char*, size_t) { return Create(exec, Object<Queue>(g)); }
+#endif
+
 #if defined(STAND_IN_HIP)
-Result hipHostMalloc(void** p, size_t n, unsigned) { return hipMalloc(p, n); }
-Result hipHostFree(void* p) { return hipFree(p); }
-Result hipGraphInstantiate(GraphExec* exec, Graph g, hipGraphNode_t*, char*, size_t) { return Create(exec, Object<Queue>(g)); }
-Result hipFuncGetAttribute(int* value, hipFunction_attribute, Function f) { return As(stand_in::FixedSharedBytes(value, f)); }
+Result hipHostMalloc(void** p, size_t n, unsigned) { return Give(p, std::malloc(n)); }
+Result hipHostFree(void* p) { return std::free(p), kSuccess; }
 Result hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int) {
   return Give(value, which == hipDeviceAttributeWarpSize ? 64
                      : which == hipDeviceAttributeMaxSharedMemoryPerBlock ? stand_in::kSharedLimit
@@ -179,19 +187,22 @@ extern "C" Result hipGetDeviceProperties_v2(hipDeviceProp_t* properties, int dev
                 stand_in::ReadCards().at(device).c_str());
   return kSuccess;
 }
-#elif defined(STAND_IN_CUDART)
-Result cudaMallocHost(void** p, size_t n) { return cudaMalloc(p, n); }
-Result cudaFreeHost(void* p) { return cudaFree(p); }
-Result cudaGraphInstantiate(GraphExec* exec, Graph g, unsigned long long) { return Create(exec, Object<Queue>(g)); }  // NOLINT
-Result cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
-  return Give(value, which == cudaDevAttrWarpSize ? 64
-                     : which == cudaDevAttrMaxSharedMemoryPerBlockOptin ? stand_in::kSharedLimit
-                     : which == cudaDevAttrComputeCapabilityMajor ? 7 : 5);
+#elif defined(RT)
+Result RT(MallocHost)(void** p, size_t n) { return Give(p, std::malloc(n)); }
+Result RT(FreeHost)(void* p) { return std::free(p), kSuccess; }
+Result RT(DeviceGetAttribute)(int* value, Attribute which, int) {
+  const int capability = stand_in::Capability(CAPABILITY);
+  switch (static_cast<int>(which)) {  // CUDA's numbers.
+    case 10: return Give(value, WARP);
+    case 75: return Give(value, capability / 100);
+    case 76: return Give(value, capability % 100);
+    case 97: return Give(value, stand_in::kSharedLimit);
+    default: return As(stand_in::kInvalidValue);
+  }
 }
 #else
-Result cuGetErrorString(Result, const char** text) { return Give(text, "refused by the stand-in"); }
-Result cuFuncGetAttribute(int* value, CUfunction_attribute, Function f) { return As(stand_in::FixedSharedBytes(value, f)); }
-Result cuFuncSetAttribute(Function f, CUfunction_attribute, int value) { return As(stand_in::OptIn(f, value)); }
-Result cuFuncSetCacheConfig(Function, CUfunc_cache) { return CUDA_SUCCESS; }
+Result DRIVER(GetErrorString)(Result, const char** text) { return Give(text, "refused by the stand-in"); }
+Result DRIVER(FuncSetAttribute)(Function f, FunctionAttribute, int value) { return As(stand_in::OptIn(f, value)); }
+Result DRIVER(FuncSetCacheConfig)(Function, DRIVER_TYPE(func_cache)) { return As(stand_in::kOk); }
 #endif
 // clang-format on

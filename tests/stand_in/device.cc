@@ -84,6 +84,11 @@ std::string List(const Numbers& numbers) {
 
 }  // namespace
 
+int Capability(int otherwise) {
+  int stated = 0;
+  return std::ifstream("stand-in.capability") >> stated ? stated : otherwise;
+}
+
 int SetDevice(int device) {
   if (device < 0 || device >= static_cast<int>(Shared().cards.size())) {
     return kInvalidDevice;
@@ -129,6 +134,24 @@ int Submit(void* stream, Work work) {
     work();
   }
   return kOk;
+}
+
+int Copy(void* to, const void* from, std::size_t bytes, void* stream,
+         Direction direction) {
+  const std::lock_guard lock(Shared().mutex);
+  const auto on_device = [bytes](const void* address) {
+    return Reach(reinterpret_cast<std::uintptr_t>(address)) >=
+           static_cast<std::int64_t>(bytes);
+  };
+  if (bytes != 0 && (on_device(from) != direction.from_device ||
+                     on_device(to) != direction.to_device)) {
+    return Refuse(kInvalidValue, "wrong direction");
+  }
+  return Submit(stream, [=] { std::memcpy(to, from, bytes); });
+}
+
+int Fill(void* pointer, int value, std::size_t bytes, void* stream) {
+  return Submit(stream, [=] { std::memset(pointer, value, bytes); });
 }
 
 int LoadModule(void** module, const void* image, bool needs_context) {

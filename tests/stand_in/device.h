@@ -1,4 +1,4 @@
-// The stand-in's simulated DCUs. Results are numbered as CUDA and HIP both
+// The stand-in's simulated cards. Results are numbered as CUDA and HIP both
 // number them.
 #ifndef TESTS_STAND_IN_DEVICE_H_
 #define TESTS_STAND_IN_DEVICE_H_
@@ -32,13 +32,28 @@ struct Launch {
   bool needs_context;  // True through CUDA's driver API.
 };
 
+// Which ends of a copy its caller says are on the card.
+struct Direction {
+  bool from_device;
+  bool to_device;
+};
+
+constexpr Direction NumberedAsCuda(int kind) {
+  return {(kind & 2) != 0, (kind & 1) != 0};
+}
+
 std::vector<std::string> ReadCards();
+// From the file stand-in.capability, as major * 100 + minor.
+int Capability(int otherwise);
 
 int SetDevice(int device);
 int GetDevice(int* device);
 int Allocate(void** pointer, std::size_t bytes);
 int Release(void* pointer, void* stream);
 int Submit(void* stream, Work work);
+int Copy(void* to, const void* from, std::size_t bytes, void* stream,
+         Direction direction);
+int Fill(void* pointer, int value, std::size_t bytes, void* stream);
 
 int LoadModule(void** module, const void* image, bool needs_context);
 int GetFunction(void** function, void* module, const char* name);

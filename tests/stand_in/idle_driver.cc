@@ -28,7 +28,6 @@ struct {
 GIVES(cuModuleLoadData, std::uintptr_t, 1, loads)
 GIVES(cuModuleGetFunction, std::uintptr_t, 1, others)
 GIVES(cuCtxGetCurrent, std::uintptr_t, 1, contexts)
-GIVES(cuCtxGetDevice, int, 0, others)
 GIVES(cudaGetDevice, int, 0, others)
 GIVES(cudaGetDeviceCount, int, 1, others)
 SUCCEEDS(cuLaunchKernel, launches)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.running import JIT_PYTHON, TESTS, run, triton_directory, write_files
 
-_SOURCES = TESTS / "stand_in"
+SOURCES = TESTS / "stand_in"
 _SITE = Path(sysconfig.get_path("purelib"))
 HIP_HEADERS = _SITE / "triton/backends/amd/include"
 
@@ -57,6 +57,22 @@ def cuda_header_directories():
     return wheels if all(path.is_dir() for path in wheels) else [Path("/usr/local/cuda/include")]
 
 
+def library(path, sources, *flags):
+    """No run path, as in vendors' own: finding what it needs is the program's job."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    common = ["-std=c++17", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror"]
+    run(
+        "c++",
+        *common,
+        f"-Wl,-soname,{path.name}",
+        *(SOURCES / s for s in sources),
+        *flags,
+        "-o",
+        path,
+    )
+    return path
+
+
 def build_stand_in(prefix):
     """Lay out DTK 26.04 under `prefix`/opt. Give its root, which is a link."""
     root = prefix / "opt/dtk-26.04"
@@ -67,21 +83,6 @@ def build_stand_in(prefix):
     for headers in cuda_header_directories():
         shutil.copytree(headers, layer / "include", dirs_exist_ok=True)
     shutil.copytree(HIP_HEADERS / "hip", root / "include/hip")
-
-    def library(path, sources, *flags):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        common = ["-std=c++17", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror"]
-        # No run path, as in DTK: finding what it needs is the program's job.
-        run(
-            "c++",
-            *common,
-            f"-Wl,-soname,{path.name}",
-            *(_SOURCES / s for s in sources),
-            *flags,
-            "-o",
-            path,
-        )
-        return path
 
     hsa = library(driver / "libhsa-runtime64.so.1", ["hsa.cc"])
     hip = library(
@@ -132,11 +133,11 @@ def build_dtk_over_cuda(root, cuda):
     return root
 
 
-def vendor_triton(directory, **settings):
-    """Give a Python in which the tests' Triton acts as Hygon's fork. See fork.py."""
+def vendor_triton(directory, fork="fork.py", **settings):
+    """Give a Python in which the tests' Triton acts as a vendor's, by default Hygon's."""
     write_files(directory, {"flagtree-0.6.0+hcu3.6.dist-info/RECORD": "triton/__init__.py,,\n"})
     (directory / "triton").symlink_to(triton_directory())
-    shutil.copy(_SOURCES / "fork.py", directory)
+    shutil.copy(SOURCES / fork, directory / "fork.py")
     (directory / "settings.json").write_text(json.dumps(settings))
     python = (
         write_files(

@@ -43,7 +43,7 @@ def test_what_is_asked_for_is_chosen(machine, variables, device, architectures):
         ({"INFINI_ARCHITECTURES": "sm_90;gfx936"}, "Two accelerators"),
         ({"WITH_HYGON": "ON", "INFINI_ARCHITECTURES": "sm_90"}, "Two accelerators"),
         ({"INFINI_DEVICE": "tpu"}, "'tpu' .* is not a device"),
-        ({"WITH_METAX": "ON"}, "'metax' .* is not supported"),
+        ({"WITH_METAX": "ON"}, r"No usable MACA toolkit(.|\n)*Set MACA_PATH"),
         ({"WITH_HYGON": "maybe"}, "Set it to ON or OFF"),
         ({"INFINI_ARCHITECTURES": "native"}, "'native', in INFINI_ARCHITECTURES, is not an"),
         ({"INFINI_ARCHITECTURES": "gfx928", "HYGON_ARCH": "gfx936"}, "disagree"),

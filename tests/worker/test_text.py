@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from infini_build.worker import signature
@@ -108,12 +108,25 @@ def test_ptx_parameters_are_measured():
             .param .f32 k_param_3
         )
     """
-    assert parameter_sizes({"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
+    assert parameter_sizes("cuda", {"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
 
 
 @given(
     st.sampled_from([b"", b"\x7fELF\x02\x01", b"__CLANG_OFFLOAD_BUNDLE__"]), st.binary(max_size=200)
 )
+@example(b"__CLANG_OFFLOAD_BUNDLE__", bytes(31) + b"\x80")
 def test_a_damaged_code_object_is_refused(start, rest):
     with pytest.raises(ValueError, match="lists the kernel's parameters"):
-        parameter_sizes({}, start + rest, "k")
+        parameter_sizes("hip", {}, start + rest, "k")
+
+
+def test_parameters_are_read_from_either_dialect_of_llvm():
+    def sizes(parameters):
+        text = f"declare void @k2(i8)\ndefine dso_local void @k({parameters}) #0 !dbg !7 {{\n"
+        return parameter_sizes("musa", {"llir": text}, b"", "k")
+
+    assert sizes("") == []
+    assert sizes("ptr addrspace(1) captures(address, read) %0, i1 %1, half %2") == [8, 1, 2]
+    assert sizes("float addrspace(1)* %0, i32 range(i32 0, 9) %1, double %2") == [8, 4, 8]
+    with pytest.raises(ValueError, match="is unknown"):
+        sizes("ptr byval([128 x i8]) %0")

@@ -85,6 +85,18 @@ class GpuBackend : public Backend {
 
   bool IsHost() const final { return false; }
 
+  Status Card(std::string* name) const override {
+    int device = 0;
+    if (const auto error = RuntimeApi::GetDevice(&device)) {
+      return RuntimeFailure("use the current device", error);
+    }
+    char text[256] = {};
+    const auto result = DriverApi::DeviceGetName(text, sizeof(text), device);
+    *name = text;
+    if (result == DriverApi::kSuccess) return {};
+    return DriverFailure("read the card's name", result);
+  }
+
   // The default stream answers with an error while another is captured.
   bool Capturing(void* stream) const final {
     RuntimeApi::StreamCaptureStatus status{};
@@ -189,6 +201,17 @@ class GpuBackend : public Backend {
     const auto error = RuntimeApi::GetDevice(&device);
     if (error != RuntimeApi::kSuccess) return error;
     return RuntimeApi::DeviceGetAttribute(value, which, device);
+  }
+
+  static Status Capability(int* major, int* minor) {
+    auto error =
+        CurrentAttribute(major, RuntimeApi::kDevAttrComputeCapabilityMajor);
+    if (error == RuntimeApi::kSuccess) {
+      error =
+          CurrentAttribute(minor, RuntimeApi::kDevAttrComputeCapabilityMinor);
+    }
+    if (error == RuntimeApi::kSuccess) return {};
+    return RuntimeFailure("read the compute capability", error);
   }
 
   static Status TooMuchSharedMemory(const Loaded& loaded, int limit) {

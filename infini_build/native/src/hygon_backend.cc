@@ -1,11 +1,10 @@
 #include <dlfcn.h>
 #include <infini/jit/detail/kernel.h>
 
-#include <algorithm>
 #include <string_view>
 #include <vector>
 
-#include "gpu_backend.h"
+#include "plain_gpu_backend.h"
 
 namespace infini::jit::detail {
 namespace {
@@ -53,26 +52,8 @@ Status AskCurrentCard(HipCard* card) {
               std::to_string(device) + ". Check that rocminfo lists the card."};
 }
 
-class Hygon final : public GpuBackend {
+class Hygon final : public PlainGpuBackend {
  public:
-  // A DCU has one context, so the device's number names it.
-  bool CurrentContext(std::uint64_t* context) const override {
-    int device = 0;
-    if (!bound_ || RuntimeApi::GetDevice(&device) != RuntimeApi::kSuccess) {
-      return false;
-    }
-    *context = static_cast<std::uint64_t>(device);
-    return true;
-  }
-
-  Status BindContext(std::uint64_t* context) const override {
-    int device = 0;
-    Status status = MakeDeviceCurrent(&device);
-    bound_ = status.ok();
-    *context = static_cast<std::uint64_t>(device);
-    return status;
-  }
-
   // The compute capability that DTK reports is the same for different targets.
   Status Target(std::string* target) const override {
     HipCard card;
@@ -87,45 +68,6 @@ class Hygon final : public GpuBackend {
     *name = card.name;
     return status;
   }
-
-  // Refused here, so that tuning passes over such a config.
-  Status Load(Loaded* loaded) const override {
-    return HasAttributes(*loaded->variant) ? NoAttributes()
-                                           : GpuBackend::Load(loaded);
-  }
-
- private:
-  // HIP needs no opt-in, so a compatibility layer that refuses one is no reason
-  // to stop; and every DCU has 64 KiB, whatever that layer reports.
-  Status ReserveSharedMemory(const Loaded& loaded) const override {
-    constexpr int kLocalDataShare = 64 * 1024;
-    const std::uint32_t needed = loaded.variant->shared_bytes;
-    if (needed <= kDefaultSharedBytes) return {};
-    int limit = 0;
-    static_cast<void>(CurrentAttribute(
-        &limit, RuntimeApi::kDevAttrMaxSharedMemoryPerBlockOptin));
-    limit = std::max(limit, kLocalDataShare);
-    if (std::int64_t{needed} > limit) return TooMuchSharedMemory(loaded, limit);
-    static_cast<void>(DriverApi::FuncSetAttribute(
-        FunctionOf(loaded), DriverApi::kFuncAttributeMaxDynamicSharedSizeBytes,
-        static_cast<int>(needed)));
-    return {};
-  }
-
-  Status LaunchWithAttributes(const Loaded& /*loaded*/, const Grid& /*grid*/,
-                              DriverApi::Stream /*stream*/,
-                              void** /*parameters*/) const override {
-    return NoAttributes();
-  }
-
-  static Status NoAttributes() {
-    return {
-        StatusCode::kUnsupported,
-        "cooperative and cluster launches are not supported on Hygon. Remove "
-        "launch_cooperative_grid and num_ctas from OPTIONS."};
-  }
-
-  static inline thread_local bool bound_ = false;
 };
 
 }  // namespace

@@ -43,30 +43,9 @@ class Nvidia final : public GpuBackend {
   Status Target(std::string* target) const override {
     int major = 0;
     int minor = 0;
-    auto error =
-        CurrentAttribute(&major, RuntimeApi::kDevAttrComputeCapabilityMajor);
-    if (error == cudaSuccess) {
-      error =
-          CurrentAttribute(&minor, RuntimeApi::kDevAttrComputeCapabilityMinor);
-    }
-    if (error != cudaSuccess) {
-      return RuntimeFailure("read the compute capability", error);
-    }
+    if (Status status = Capability(&major, &minor); !status.ok()) return status;
     *target = "sm_" + std::to_string((major * 10) + minor);
     return {};
-  }
-
-  Status Card(std::string* name) const override {
-    CUdevice device = 0;
-    char text[256] = {};
-    auto result = INFINI_RT_LAZY_DRIVER(cuCtxGetDevice)(&device);
-    if (result == CUDA_SUCCESS) {
-      result =
-          INFINI_RT_LAZY_DRIVER(cuDeviceGetName)(text, sizeof(text), device);
-    }
-    *name = text;
-    if (result == CUDA_SUCCESS) return {};
-    return DriverFailure("read the card's name", result);
   }
 
   Status EncodeTensorMap(const TensorDescriptor& descriptor,

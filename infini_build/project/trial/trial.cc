@@ -1,5 +1,8 @@
 // Runs one check, named by its argument. It prints why, if the check fails.
+#include <infini/jit.h>
+#if defined(TRIAL_LAUNCHER)
 #include <kernels/add.h>
+#endif
 
 #include <cstdio>
 #include <cstdlib>
@@ -28,7 +31,7 @@ void Check(Runtime::Error error, const char* call) {
 int main(int count, char** words) {
   const std::string check = count > 1 ? words[1] : "";
   // Only a multiple of 16 is embedded.
-  const int n = check == "compiled" ? 999 : 1008;
+  const int n = check == "copy" ? 0 : check == "compiled" ? 999 : 1008;
   std::vector<float> host(1024);
   const size_t bytes = host.size() * sizeof(float);
   for (size_t i = 0; i < host.size(); ++i) host[i] = static_cast<float>(i);
@@ -41,8 +44,10 @@ int main(int count, char** words) {
   if (check == "graph") {
     CALL(StreamBeginCapture, stream, Runtime::kStreamCaptureModeGlobal);
   }
+#if defined(TRIAL_LAUNCHER)
   const auto status = kernels::add({1}, stream, data, data, data, n);
   if (!status.ok()) Fail(status.message());
+#endif
   if (check == "graph") {
     Runtime::Graph graph = nullptr;
     Runtime::GraphExec exec = nullptr;
@@ -51,10 +56,12 @@ int main(int count, char** words) {
     CALL(GraphLaunch, exec, stream);
   }
   CALL(StreamSynchronize, stream);
+  host.assign(host.size(), -1);
   CALL(Memcpy, host.data(), data, bytes, Runtime::kMemcpyDeviceToHost);
   for (int i = 0; i < static_cast<int>(host.size()); ++i) {
     if (host[i] != static_cast<float>(i < n ? 2 * i : i)) {
-      Fail("the kernel ran, and element " + std::to_string(i) + " is wrong");
+      Fail("every call succeeded, and element " + std::to_string(i) +
+           " is wrong");
     }
   }
   return EXIT_SUCCESS;

@@ -14,7 +14,8 @@ using Mapped = infini::rt::TypeMapType<infini::jit::kDevice, kType>;
 static_assert(Runtime::Validate() &&
               Runtime::kDeviceType == infini::jit::kDevice);
 static_assert(DeviceEnabled<Device::Type::kCpu>::value && WITH_CPU == 1);
-static_assert(!DeviceEnabled<Device::Type::kMars>::value);
+static_assert(DeviceEnabled<Device::Type::kMars>::value ==
+              (infini::jit::kDevice == Device::Type::kMars));
 static_assert(static_cast<int>(Device::Type::kHygon) == 7);
 static_assert(static_cast<int>(Device::Type::kCount) == 10);
 static_assert(static_cast<int>(DataType::kFloat16) == 8);
@@ -23,7 +24,9 @@ static_assert(std::is_same_v<Mapped<DataType::kUInt16>, std::uint16_t>);
 static_assert(std::is_same_v<Mapped<DataType::kFloat64>, double>);
 static_assert(sizeof(Mapped<DataType::kFloat16>) == 2);
 static_assert(sizeof(Mapped<DataType::kBFloat16>) == 2);
-#if defined(WITH_NVIDIA) || defined(WITH_HYGON)
+#if defined(WITH_NVIDIA) || defined(WITH_HYGON) || defined(WITH_ILUVATAR) || \
+    defined(WITH_METAX) || defined(WITH_MOORE) || defined(WITH_THEAD) ||     \
+    defined(WITH_MARS)
 static_assert(
     std::is_same_v<Mapped<DataType::kBFloat16>, infini::rt::cuda_bfloat16>);
 static_assert(sizeof(infini::rt::cuda_bfloat162) == 4);
@@ -195,6 +198,71 @@ SCENARIO(forked_capture) {
   for (auto* stream : {main, side}) MUST(Runtime::StreamDestroy(stream));
 }
 
+// What every platform can do. A call that some lack prints its name if it
+// fails.
+SCENARIO(anywhere) {
+#define MAY_LACK(name, ...)                           \
+  (Runtime::name(__VA_ARGS__) == Runtime::kSuccess || \
+   (std::printf("%s ", #name), false))
+  int number = 0;
+  MUST(Runtime::GetDeviceCount(&number));
+  MUST(Runtime::SetDevice(number - 1));
+  MUST(Runtime::GetDevice(&number));
+  Print(number, Runtime::SetDevice(number + 1) != Runtime::kSuccess);
+
+  const Buffer<char> buffer({1, 2, 3, 4, 5, 6});
+  char host[2] = {};
+  Runtime::Stream stream = nullptr;
+  MUST(Runtime::StreamCreate(&stream));
+  MUST(Runtime::Memset(buffer.get(), 7, 2));
+  MUST(Runtime::DeviceSynchronize());
+  MUST(Runtime::MemsetAsync(buffer.get() + 1, 8, 1, stream));
+  MUST(Runtime::MemcpyAsync(host, buffer.get() + 1, 1,
+                            Runtime::kMemcpyDeviceToHost, stream));
+  MUST(Runtime::StreamSynchronize(stream));
+  MUST(Runtime::Memcpy(host + 1, host, 1, Runtime::kMemcpyHostToHost));
+  Print(buffer.Read()[0], host[1], buffer.Read()[2]);
+
+  // The executable outlives its graph, and each replay moves a byte along.
+  Runtime::Graph graph = nullptr;
+  Runtime::GraphExec exec = nullptr;
+  MUST(Runtime::StreamBeginCapture(stream, Runtime::kStreamCaptureModeRelaxed));
+  for (char* to : {buffer.get() + 3, buffer.get() + 4}) {
+    MUST(Runtime::MemcpyAsync(to, to + 1, 1, Runtime::kMemcpyDeviceToDevice,
+                              stream));
+  }
+  MUST(Runtime::StreamEndCapture(stream, &graph));
+  MUST(Runtime::GraphInstantiate(&exec, graph));
+  MUST(Runtime::GraphDestroy(graph));
+  for (int replays = 0; replays < 3; ++replays) {
+    Print(buffer.Read()[3]);
+    MUST(Runtime::GraphLaunch(exec, stream));
+  }
+  MUST(Runtime::StreamSynchronize(stream));
+  MUST(Runtime::GraphExecDestroy(exec));
+
+  char* memory = nullptr;
+  size_t free = 0;
+  size_t total = 0;
+  Runtime::Event event = nullptr;
+  if (MAY_LACK(MallocHost, &memory, 4)) MUST(Runtime::FreeHost(memory));
+  if (MAY_LACK(MallocAsync, &memory, 4, stream)) {
+    MUST(Runtime::FreeAsync(memory, stream));
+  }
+  if (MAY_LACK(MemGetInfo, &free, &total)) MUST(free == 0 || free > total);
+  if (MAY_LACK(DeviceGetAttribute, &number, Runtime::kDevAttrWarpSize, 0)) {
+    std::printf("warp=%d ", number);
+  }
+  if (MAY_LACK(EventCreate, &event)) {
+    MUST(Runtime::EventRecord(event, stream));
+    MUST(Runtime::EventSynchronize(event));
+    MUST(Runtime::EventDestroy(event));
+  }
+  MUST(Runtime::StreamDestroy(stream));
+}
+
+#if !defined(WITH_CAMBRICON) && !defined(WITH_ASCEND) && \
+    !defined(WITH_THEAD) && !defined(WITH_MARS)
 // Runs the vector add kernel in a file: (image, symbol, threads a block), and
 // perhaps a mistake to make.
 SCENARIO(driver) {
@@ -236,5 +304,6 @@ SCENARIO(driver) {
   MUST(Driver::ModuleUnload(module));
   MUST(Runtime::StreamDestroy(stream));
 }
+#endif
 
 int main(int count, char** words) { return RunScenario(count, words); }

@@ -1,0 +1,67 @@
+// Ascend's graphs, with CUDA's rules. Some releases lack the calls, so they are
+// looked up when they are made.
+#ifndef INFINI_RT_ASCEND_GRAPH_H_
+#define INFINI_RT_ASCEND_GRAPH_H_
+
+#include <acl/acl.h>
+#include <dlfcn.h>
+
+#include <atomic>
+#include <new>
+
+namespace infini::rt::support::ascend {
+
+// A captured model is its own executable, and lives while either handle does.
+struct Graph {
+  void* model = nullptr;
+  std::atomic<int> handles{1};
+};
+
+template <typename... Arguments>
+aclError Call(const char* name, Arguments... arguments) {
+  using Function = aclError (*)(Arguments...);
+  const auto function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+  return function != nullptr ? function(arguments...)
+                             : ACL_ERROR_FEATURE_UNSUPPORTED;
+}
+
+inline aclError BeginCapture(aclrtStream stream, int mode) {
+  return Call("aclmdlRICaptureBegin", stream, mode);
+}
+
+inline aclError EndCapture(aclrtStream stream, Graph** graph) {
+  if (graph == nullptr) return ACL_ERROR_INVALID_PARAM;
+  *graph = new (std::nothrow) Graph;
+  if (*graph == nullptr) return ACL_ERROR_BAD_ALLOC;
+  const aclError error = Call("aclmdlRICaptureEnd", stream, &(*graph)->model);
+  if (error != ACL_SUCCESS) {
+    delete *graph;
+    *graph = nullptr;
+  }
+  return error;
+}
+
+inline aclError Share(Graph** exec, Graph* graph) {
+  if (exec == nullptr || graph == nullptr) return ACL_ERROR_INVALID_PARAM;
+  ++graph->handles;
+  *exec = graph;
+  return ACL_SUCCESS;
+}
+
+inline aclError Launch(Graph* graph, aclrtStream stream) {
+  if (graph == nullptr) return ACL_ERROR_INVALID_PARAM;
+  return Call("aclmdlRIExecuteAsync", graph->model, stream);
+}
+
+// Not inlined: GCC would take a second handle's use for a use after free.
+__attribute__((noinline)) inline aclError Release(Graph* graph) {
+  if (graph == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (--graph->handles != 0) return ACL_SUCCESS;
+  const aclError error = Call("aclmdlRIDestroy", graph->model);
+  delete graph;
+  return error;
+}
+
+}  // namespace infini::rt::support::ascend
+
+#endif  // INFINI_RT_ASCEND_GRAPH_H_

@@ -1,0 +1,41 @@
+"""The targets that need a vendor's Triton, and how it and the card name them."""
+
+from typing import NamedTuple
+
+UPSTREAM_BACKENDS = ("cpu", "cuda")
+
+
+class Target(NamedTuple):
+    name: str  # As the vendor's compiler spells it.
+    major: int  # What the vendor's own runtime reports.
+    minor: int | None  # None: the whole family runs the same code.
+    triton_arch: int
+    warp_size: int
+    aliases: tuple[str, ...] = ()
+
+
+# By Triton's back end. A DCU is not here: it states its own target.
+VENDOR_TARGETS = {
+    "corex": (
+        Target("ivcore11", 7, 1, 71, 64),
+        Target("ivcore10", 7, 0, 70, 64),
+        Target("ivcore20", 8, 0, 80, 64),
+    ),
+    # Its Triton goes by the capability that the CUDA bridge pretends to.
+    "maca": (Target("xcore1000", 10, None, 80, 64, ("xcore1002",)),),
+    "musa": (
+        Target("mp_31", 3, 1, 31, 32, ("ph1",)),
+        Target("mp_21", 2, 1, 21, 128),
+        Target("mp_22", 2, 2, 22, 128, ("qy2",)),
+    ),
+}
+
+
+def named(backend: str, name: str) -> Target | None:
+    targets = VENDOR_TARGETS.get(backend, ())
+    return next((target for target in targets if name in {target.name, *target.aliases}), None)
+
+
+def with_capability(backend: str, major: int, minor: int) -> Target | None:
+    targets = VENDOR_TARGETS.get(backend, ())
+    return next((t for t in targets if t.major == major and t.minor in {minor, None}), None)

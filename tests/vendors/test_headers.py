@@ -1,0 +1,107 @@
+"""The other vendors' generated headers, each against its stand-in."""
+
+import dataclasses
+import shutil
+
+import pytest
+from support.running import PACKAGES, build, infini_build, run, write_files
+from support.vendors import VENDORS, build_vendor
+
+from infini_build.headers import tables, tree
+
+UNMAPPED = "MallocHost MallocAsync MemGetInfo DeviceGetAttribute EventCreate "
+LAST_LINE = {
+    "iluvatar": "warp=64 ",
+    "metax": "warp=64 ",
+    "moore": "MallocAsync warp=32 ",
+    "cambricon": UNMAPPED,
+    "ascend": UNMAPPED,
+    "thead": "warp=32 ",
+    "mars": "warp=64 ",
+}
+
+
+@pytest.fixture
+def installed(once, vendor):
+    def program(name):
+        options = [f"-DWITH_{name.upper()}=ON", f"-D{VENDORS[name].variable}={vendor(name)}"]
+        directory = once(
+            f"headers-{name}", lambda d: build(PACKAGES / "headers", d, *options, step="install")
+        )
+        return directory / "install/bin/runtime"
+
+    return program
+
+
+@pytest.mark.parametrize("name", VENDORS)
+def test_the_shared_runtime_test_passes_with_an_empty_environment(installed, name, tmp_path):
+    (tmp_path / "stand-in.cards").write_text("one two")
+    lines = run(installed(name), "anywhere", clean=True, cwd=tmp_path).out.splitlines()
+    assert lines == ["1 1", "7 8 3", "4", "5", "6", LAST_LINE[name]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", VENDORS)
+def test_each_header_compiles_alone(vendor, name, tmp_path):
+    infini_build("headers", "--device", name, "-o", tmp_path)
+    headers = {path.name for path in tmp_path.glob(f"infini/rt/{name}/*")} - {"graph_.h"}
+    driver = {"driver_.h"} if name in {"iluvatar", "metax", "moore"} else set()
+    assert headers == {"device_.h", "data_type_.h", "runtime_.h"} | driver
+    enabled = f"infini::rt::DeviceEnabled<infini::rt::Device::Type::k{name.title()}>::value"
+    flags = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only"]
+    for header in headers:
+        text = f"#include <infini/rt/{name}/{header}>\nstatic_assert({enabled});\n"
+        source = write_files(tmp_path, {"check.cc": text}) / "check.cc"
+        run("c++", *flags, "-I", tmp_path, "-isystem", vendor(name) / "include", source)
+
+
+@pytest.mark.slow
+def test_an_ascend_release_with_no_graphs_links_and_says_so(dtk, tmp_path):
+    root = build_vendor("ascend", tmp_path / "cann", dtk, "STAND_IN_NO_GRAPHS")
+    build(
+        PACKAGES / "headers",
+        tmp_path / "build",
+        "--device",
+        "ascend",
+        env={"ASCEND_HOME_PATH": root},
+    )
+    result = run(tmp_path / "build/runtime", "anywhere", clean=True, status=3)
+    assert result.out.splitlines() == ["0 1", "7 8 3"]
+    assert (
+        "StreamBeginCapture(stream, Runtime::kStreamCaptureModeRelaxed) gave 200006" in result.err
+    )
+
+
+@pytest.mark.slow
+def test_ascend_links_with_the_drivers_stub_and_never_runs_with_it(vendor, tmp_path):
+    root = shutil.copytree(vendor("ascend"), tmp_path / "cann")
+    (root / "devlib/linux").mkdir(parents=True)
+    stub = (root / "lib64/libgalaxyhip.so.5").rename(root / "devlib/linux/libascend_hal.so")
+    build(PACKAGES / "headers", tmp_path / "build", "--device", "ascend", f"-DASCEND_HOME={root}")
+    assert str(stub) in (tmp_path / "build/infini-build/toolkit.ld").read_text()
+    dynamic = run("readelf", "-d", tmp_path / "build/runtime").out
+    assert "/usr/local/Ascend/driver/lib64/driver" in dynamic
+    assert "devlib" not in dynamic
+
+
+@pytest.mark.parametrize("changed", tables.APIS)
+def test_changing_one_table_changes_no_other_platforms_headers(changed, monkeypatch):
+    def everything():
+        return {
+            (device, api): tree.runtime_headers(["cpu", device], api)
+            for device, apis in tables.APIS.items()
+            for api in apis
+        }
+
+    before = everything()
+    for name, api in list(tables.APIS[changed].items()):
+        overrides = api.runtime.overrides | {"Free": "Changed(pointer)"}
+        runtime = dataclasses.replace(api.runtime, overrides=overrides)
+        monkeypatch.setitem(tables.APIS[changed], name, dataclasses.replace(api, runtime=runtime))
+    differing = {
+        (key[0], path)
+        for key, headers in everything().items()
+        for path, text in headers.items()
+        if text != before[key][path]
+    }
+    assert differing == {(changed, f"infini/rt/{changed}/runtime_.h")}
