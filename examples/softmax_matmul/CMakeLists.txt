@@ -39,4 +39,4 @@ target_link_libraries(softmax_matmul PRIVATE kernels)
 install(TARGETS softmax_matmul)
 
 enable_testing()
-add_test(NAME softmax_matmul COMMAND softmax_matmul)
+infini_add_test(NAME softmax_matmul COMMAND softmax_matmul)

@@ -24,4 +24,4 @@ target_link_libraries(vector_add PRIVATE kernels)
 install(TARGETS vector_add)
 
 enable_testing()
-add_test(NAME vector_add COMMAND vector_add)
+infini_add_test(NAME vector_add COMMAND vector_add)

@@ -1,6 +1,7 @@
-"""The private commands that our CMake modules run."""
+"""The private commands that our CMake modules, ctest and srun run."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from infini_build import files
@@ -8,19 +9,25 @@ from infini_build.cli.output import guarded, say
 from infini_build.errors import BuildError
 from infini_build.launcher.generate import generate
 from infini_build.launcher.spec import call_site, read_spec
-from infini_build.project import find_dtk, progress
+from infini_build.project import cards, compute_nodes, find_dtk, progress
 from infini_build.project.cmake_script import cmake_script
 from infini_build.project.configure import configure
+from infini_build.project.steps import test_in_allocation
 from infini_build.toolkits.host import Host
 
 
-def _answer(question: str, script: str, *variables: str) -> None:
+def _host(variables: tuple[str, ...]) -> Host:
     pairs = (variable.partition("=") for variable in variables)
-    host = Host(variables={name: value for name, _, value in pairs})
-    results = (
-        configure(host, Path(script).parent) if question == "configure" else find_dtk.find(host)
-    )
+    return Host(variables={name: value for name, _, value in pairs})
+
+
+def _configure(script: str, *variables: str) -> None:
+    results = configure(_host(variables), Path(script).parent, _report)
     files.write_if_changed(Path(script), cmake_script(results))
+
+
+def _find_dtk(script: str, *variables: str) -> None:
+    files.write_if_changed(Path(script), cmake_script(find_dtk.find(_host(variables))))
 
 
 def _report(text: str) -> None:
@@ -37,8 +44,17 @@ def _launcher(spec: str) -> None:
         ) from None
 
 
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "configure": _configure,
+    "find-dtk": _find_dtk,
+    "launcher": _launcher,
+    "cards": lambda build: print(cmake_script(cards.for_ctest(Path(build)))),
+    "node": lambda *variables: print(compute_nodes.describe_this_node(_host(variables))),
+    "node-cards": lambda build: print(cards.describe_this_node(Path(build))),
+    "tests": lambda build, *ctest: test_in_allocation(Path(build), list(ctest), say),
+}
+
+
 def main() -> int:
     command, *arguments = sys.argv[1:]
-    if command == "launcher":
-        return guarded(lambda: _launcher(*arguments))
-    return guarded(lambda: _answer(command, *arguments))
+    return guarded(lambda: _COMMANDS[command](*arguments))

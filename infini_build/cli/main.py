@@ -1,11 +1,12 @@
 """python -m infini_build"""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build import __version__, files
-from infini_build.cli import cache, steps, toolkit
+from infini_build.cli import cache, init, steps, toolkit
 from infini_build.cli.output import guarded
 from infini_build.errors import UsageError
 from infini_build.headers import tree
@@ -33,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
         "--cmake-dir", action="store_true", help="print the directory to give as InfiniBuild_DIR"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    init.add_commands(commands)
     steps.add_commands(commands)
     toolkit.add_commands(commands)
     cache.add_commands(commands)
@@ -50,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    arguments = parser.parse_args(steps.with_slurm_joined(sys.argv[1:] if argv is None else argv))
     if arguments.cmake_dir:
         print(files.CMAKE)
         return 0

@@ -1,12 +1,15 @@
 """The commands configure, build, install, test and cycle."""
 
 import argparse
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build.cli.options import add_device_options
 from infini_build.cli.output import say
 from infini_build.errors import UsageError
-from infini_build.project.steps import Options, Project, read_cache
+from infini_build.project.cmake_cache import read_cache
+from infini_build.project.steps import Options, Project
 
 _COMMANDS = {
     "configure": ("configure the project", [Project.configure]),
@@ -36,6 +39,29 @@ def _path(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
+def _srun_options(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{error}, in: {text}") from None
+    if words and not words[0].startswith("-"):
+        raise argparse.ArgumentTypeError(
+            f"'{words[0]}' is not an option of srun. Write: --slurm \"-p PARTITION --gres=gpu:1\""
+        )
+    return words
+
+
+def with_slurm_joined(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--slurm -N2` for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined[-1:] == ["--slurm"]:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def _source(arguments: argparse.Namespace) -> Path:
     """With -B alone, the build directory knows its source."""
     remembered = (
@@ -63,6 +89,8 @@ def _run(arguments: argparse.Namespace) -> None:
         labels=arguments.labels,
         names=arguments.names,
         verbose=arguments.verbose,
+        slurm=arguments.slurm,
+        junit=arguments.junit,
     )
     project = Project(options, say)
     for step in arguments.steps:
@@ -101,4 +129,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         )
         add("-R", dest="names", metavar="REGEX", help="run the tests with this name")
         add("-V", "--verbose", action="store_true", help="show the output of tests that pass too")
+        add("--junit", type=_path, metavar="FILE", help="write the tests' results as JUnit XML")
+        add(
+            "--slurm",
+            type=_srun_options,
+            metavar='"OPTIONS"',
+            help="learn the cards from compute nodes, and test there, with these options for srun",
+        )
         parser.set_defaults(run=_run, steps=steps)

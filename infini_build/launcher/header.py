@@ -105,7 +105,7 @@ def kernel_symbol(spec: Spec) -> str:
 def _expectation(rule: Rule | None) -> str:
     if rule is None:
         return "a number, a bool, a string, an infini::jit::DType or nullptr: it is a constant."
-    wrap = " For a void*, use infini::jit::Pointer."
+    wrap = " For a void*, use infini::jit::Pointer; for a tensor, infini::jit::TensorTraits."
     if not rule.annotation:
         return "a number, a bool, a pointer to numbers or null." + wrap
     because = f": the kernel annotates it {rule.annotation}."

@@ -1,6 +1,8 @@
 """What find_package(InfiniBuild) does: choose the device, and write the build's headers."""
 
 import platform
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from infini_build import files
@@ -9,12 +11,13 @@ from infini_build.headers import tree
 from infini_build.launcher.archive import worker_archive
 from infini_build.launcher.source import render_worker_source
 from infini_build.launcher.spec import DeviceSettings
+from infini_build.project import compute_nodes
 from infini_build.project.cmake_script import Results
 from infini_build.toolkits import shell
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import Toolkit
 from infini_build.toolkits.platforms import CPU, PLATFORMS
-from infini_build.toolkits.request import read_switch
+from infini_build.toolkits.request import read_request, read_switch
 from infini_build.toolkits.selection import Earlier, Selection, ask_for_architecture, select
 
 
@@ -24,6 +27,23 @@ def _earlier(host: Host) -> Earlier | None:
         return None
     device, root, *cards = remembered.split(";")
     return Earlier(device, Path(root), cards)
+
+
+def _select(host: Host, report: Callable[[str], None]) -> tuple[Selection, str]:
+    """Also give the srun options whose compute nodes the remembered cards came from."""
+    options = compute_nodes.options_to_ask_with(host)
+    if not options:
+        earlier = _earlier(host)
+        selection = select(host, earlier)
+        kept = earlier and earlier.device == selection.device
+        return selection, host.variables.get("_INFINI_BUILD_ASKED", "") if kept else ""
+    if learned := compute_nodes.ask(host, options, report):
+        selection = select(host, learned)
+        if read_request(host).device is None:
+            selection = replace(selection, reason="the compute nodes have its card")
+        return selection, options
+    selection = select(host)
+    return replace(selection, warnings=[compute_nodes.NO_CARD]), ""
 
 
 def _write_launcher_support(
@@ -146,9 +166,9 @@ def _runtime_headers(host: Host, selection: Selection, devices: list[str]) -> tr
     return headers
 
 
-def configure(host: Host, directory: Path) -> Results:
+def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Results:
     """Fill `directory`, and give the variables that the CMake modules go on with."""
-    selection = select(host, _earlier(host))
+    selection, asked = _select(host, report)
     devices = list(dict.fromkeys([CPU, selection.device]))
     rpath = read_switch(host, "INFINI_RPATH", default=True)
     headers = _runtime_headers(host, selection, devices)
@@ -159,6 +179,7 @@ def configure(host: Host, directory: Path) -> Results:
         "DIRECTORY": str(directory),
         "DEVICE": selection.device,
         "DEVICES": devices,
+        "ASKED": asked,
         "ARCHITECTURES": selection.architectures,
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
         "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],

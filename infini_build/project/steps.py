@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +9,8 @@ from pathlib import Path
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.project import progress, tools
+from infini_build.project import cards, progress, slurm, tools
+from infini_build.project.cmake_cache import read_cache
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,13 @@ class Options:
     labels: list[str] = field(default_factory=list)
     names: str | None = None
     verbose: bool = False
+    slurm: list[str] | None = None
+    junit: Path | None = None
 
 
 def own_definitions() -> dict[str, str]:
     """They make a project find this copy of infini-build, and this Python."""
     return {"InfiniBuild_DIR": str(files.CMAKE), "_INFINI_BUILD_PYTHON:INTERNAL": sys.executable}
-
-
-def read_cache(build: Path) -> dict[str, str]:
-    text = files.read_text(build / "CMakeCache.txt")
-    return dict(re.findall(r"^([\w.-]+):[A-Z]+=(.*)$", text, re.MULTILINE))
 
 
 class Project:
@@ -73,7 +70,8 @@ class Project:
         )
         home = Path(cache.get("CMAKE_HOME_DIRECTORY", "/"))
         same = same and home.resolve() == self._options.source.resolve()
-        if not same or not self._stamp.is_file() or self._options.preset:
+        elsewhere = self._options.preset or self._options.slurm is not None
+        if not same or not self._stamp.is_file() or elsewhere:
             self.configure()
 
     def configure(self) -> None:
@@ -90,7 +88,11 @@ class Project:
         command += ["--preset", options.preset] if options.preset else []
         command += [f"-D{name}={value}" for name, value in self._choices().items()]
         command += ["-C", files.CMAKE / "detail" / "default_prefix.cmake"]
-        tools.run("configure", command, environment)
+        if options.slurm is not None:
+            slurm.srun()  # Better to learn now than after the build that it is missing.
+            environment[slurm.OPTIONS_VARIABLE] = json.dumps(options.slurm)
+        with progress.listening(self._report) as listening:
+            tools.run("configure", command, environment | listening)
         files.write(self._stamp, "")
 
     def _configuration(self, flag: str) -> list[str]:
@@ -128,7 +130,9 @@ class Project:
             *self._configuration("-C"),
             *filters,
         ]
-        listing = tools.run("test", [*command, "--show-only=json-v1"], {}, capture=True)
+        listing = tools.run(
+            "test", [*command, "--show-only=json-v1"], {"_INFINI_BUILD_LISTING": "1"}, capture=True
+        )
         # For a project that never enabled testing, some releases print nothing.
         start = listing.find("{")
         if start < 0 or not json.loads(listing[start:]).get("tests"):
@@ -141,4 +145,23 @@ class Project:
             return
         command += ["--verbose" if options.verbose else "--output-on-failure"]
         command += ["-j", str(options.jobs)] if options.jobs else []
+        if options.junit:
+            # ctest would leave an earlier run's results there if its job never starts.
+            options.junit.parent.mkdir(parents=True, exist_ok=True)
+            options.junit.unlink(missing_ok=True)
+            command += ["--output-junit", options.junit]
+        if options.slurm is not None:
+            ctest = [tools.find("ctest") or "ctest", *map(str, command[1:])]
+            command = [*slurm.job(options.slurm, "tests", str(options.build), *ctest)]
         tools.run("test", command, {})
+
+
+def test_in_allocation(build: Path, ctest: list[str], report: Callable[[str], None]) -> None:
+    """Each task of the job comes here. The first becomes ctest, which reaches the other nodes."""
+    if os.environ["SLURM_PROCID"] != "0":
+        return
+    found = cards.allocated(build, report)
+    if "-j" not in ctest:
+        cores = int(os.environ.get("SLURM_CPUS_ON_NODE", "1"))
+        ctest = [*ctest, "-j", str(len(found) or cores)]
+    os.execve(ctest[0], ctest, os.environ | {cards.ALLOCATED_VARIABLE: json.dumps(found)})

@@ -1,4 +1,4 @@
-"""Finds and runs CMake's programs."""
+"""Finds and runs the programs that a step needs."""
 
 import contextlib
 import importlib
@@ -6,8 +6,9 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from infini_build.errors import BuildError
 
@@ -25,6 +26,19 @@ def find(program: str) -> str | None:
     return shutil.which(program, path=_search_path())
 
 
+@contextlib.contextmanager
+def started(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    """Waits for it. On an interrupt it is asked to end, not killed, so that srun ends its job."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+            process.wait()
+        except BaseException:
+            process.terminate()
+            process.wait()
+            raise
+
+
 def run(
     step: str,
     arguments: Sequence[str | Path],
@@ -36,15 +50,12 @@ def run(
     if program is None:
         raise BuildError(f"{arguments[0]} was not found.\n  Install it: pip install cmake ninja")
     command = [program, *map(str, arguments[1:])]
-    result = subprocess.run(
-        command,
-        env={**os.environ, **environment},
-        stdout=subprocess.PIPE if capture else None,
-        check=False,
-    )
-    if result.returncode != 0:
+    stdout = subprocess.PIPE if capture else None
+    with started(command, env={**os.environ, **environment}, stdout=stdout) as process:
+        output = process.stdout.read() if process.stdout else b""
+    if process.returncode != 0:
         raise BuildError(
             f"The {step} step failed; its output above has the cause.\n"
             f"  It ran: {shlex.join(command)}"
         )
-    return result.stdout.decode(errors="replace") if capture else ""
+    return output.decode(errors="replace")

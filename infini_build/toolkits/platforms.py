@@ -44,6 +44,8 @@ class Platform:
     card_variables: tuple[str, ...]
     launcher: Launcher | None
     compiler_settings: Callable[[list[str]], CompilerSettings] | None = None  # For .cu sources.
+    # One of `card_variables`. It numbers its cards afresh, and the first chooses among those.
+    renumbering_variable: str = ""
     # Detection takes it only if no other platform has both its card and its toolkit.
     secondary: bool = False
 
@@ -84,7 +86,8 @@ HYGON = Platform(
     card_name="DCU",
     root_variable=dtk.ROOT_VARIABLE,
     finder=hygon,
-    card_variables=("HIP_VISIBLE_DEVICES", _CUDA_CARDS),
+    card_variables=("HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", _CUDA_CARDS),
+    renumbering_variable="ROCR_VISIBLE_DEVICES",
     launcher=Launcher("hip", "gfx936", "hygon_backend.cc"),
     compiler_settings=hygon.compiler_settings,
 )

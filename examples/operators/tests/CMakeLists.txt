@@ -2,7 +2,7 @@ add_executable(smoke smoke.cc)
 target_include_directories(smoke PRIVATE ../src)
 target_link_libraries(smoke PRIVATE operators ${launchers})
 foreach(name runtime graph driver)
-  add_test(NAME ${name} COMMAND smoke ${name})
+  infini_add_test(NAME ${name} COMMAND smoke ${name})
 endforeach()
 
 # Installs the library, then builds and runs a separate project against it.

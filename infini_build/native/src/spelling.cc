@@ -169,8 +169,8 @@ Status Spelling::CheckArguments() const {
       message.append(DescriptorFault(DescriptorAt(request_, i))).append(".");
     } else if (parameter.rule.type == kNoDType) {
       message +=
-          "holds a DType that does not exist, or a string that could not be "
-          "stored.";
+          "has an element type that Triton lacks, or is a string that could "
+          "not be stored.";
     } else {
       message += Mismatch(parameter, code);
     }

@@ -7,6 +7,7 @@
 #include <infini/jit/grid.h>
 #include <infini/jit/status.h>
 #include <infini/jit/tensor_descriptor.h>
+#include <infini/jit/tensor_traits.h>
 #include <infini/jit/types.h>
 #include <infini/jit/variant_info.h>
 #include <infini/rt.h>

@@ -22,7 +22,8 @@ class Argument {
     static_assert(
         detail::KindOf<T, false>() != detail::Kind::kRefused,
         "this argument must be a number, a bool, a pointer to numbers "
-        "or null. For a void*, use infini::jit::Pointer.");
+        "or null. For a void*, use infini::jit::Pointer; for a tensor, "
+        "infini::jit::TensorTraits.");
   }
 
   // Only its address is kept, so it must be a variable that outlives the

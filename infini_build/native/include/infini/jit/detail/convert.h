@@ -5,6 +5,7 @@
 #include <infini/jit/detail/value.h>
 #include <infini/jit/device.h>
 #include <infini/jit/tensor_descriptor.h>
+#include <infini/jit/tensor_traits.h>
 #include <infini/jit/types.h>
 #include <infini/rt/support/float_formats.h>
 
@@ -14,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace infini::jit::detail {
 
@@ -48,6 +50,20 @@ constexpr bool kIsOptional = false;
 template <typename T>
 constexpr bool kIsOptional<std::optional<T>> = true;
 
+template <typename T, typename = void>
+constexpr bool kHasTraits = false;
+template <typename T>
+constexpr bool kHasTraits<T, std::void_t<decltype(TensorTraits<T>::ToPointer(
+                                 std::declval<const T&>()))>> = true;
+
+// Only a class is asked, so that no built-in type's meaning can change.
+template <typename T>
+constexpr bool IsTensor() {
+  using Tensor = std::remove_cv_t<std::remove_pointer_t<T>>;
+  if constexpr (std::is_class_v<Tensor>) return kHasTraits<Tensor>;
+  return false;
+}
+
 // What a T is to a parameter that is, or is not, a tl.constexpr.
 template <typename T, bool kConstant>
 constexpr Kind KindOf() {
@@ -71,6 +87,8 @@ constexpr Kind KindOf() {
   } else if constexpr (kConstant) {
     return std::is_convertible_v<const T&, std::string_view> ? Kind::kString
                                                              : Kind::kRefused;
+  } else if constexpr (IsTensor<T>()) {
+    return Kind::kPointer;
   } else if constexpr (std::is_pointer_v<Decayed>) {
     constexpr bool kLiteral =
         std::is_array_v<T> && std::is_same_v<std::remove_extent_t<T>, char>;
@@ -90,6 +108,14 @@ INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
     return {kKind};
   } else if constexpr (kIsOptional<T>) {
     return value ? ToValue<kConstant>(*value) : Value{Kind::kNone};
+  } else if constexpr (!kConstant && IsTensor<T>()) {
+    if constexpr (std::is_pointer_v<T>) {
+      return value != nullptr ? ToValue<false>(*value) : Value{Kind::kNone};
+    } else {
+      static_assert(noexcept(TensorTraits<T>::ToPointer(value)),
+                    "a launcher never throws, so ToPointer must be noexcept.");
+      return ToValue<false, Pointer>(TensorTraits<T>::ToPointer(value));
+    }
   } else if constexpr (std::is_same_v<T, Pointer>) {
     if (value.is_none()) return {Kind::kNone};
     if (value.dtype() >= kNoDType) return {Kind::kRefused};
