@@ -9,6 +9,7 @@ from hypothesis import settings
 from support.running import BIN, CHECKOUT, triton_release
 from support.stand_in import build_dtk_over_cuda, build_stand_in
 from support.vendors import build_vendor
+from support.wheels import make_wheelhouse
 
 import infini_build
 from infini_build.toolkits import cuda
@@ -103,6 +104,11 @@ def dtk(once):
 def vendor(once, dtk):
     """Gives the root of the stand-in for another vendor's toolkit."""
     return lambda name: once(f"vendor-{name}", lambda root: build_vendor(name, root, dtk))
+
+
+@pytest.fixture(scope="session")
+def wheelhouse(once):
+    return once("wheelhouse", make_wheelhouse)
 
 
 @pytest.fixture(scope="session")

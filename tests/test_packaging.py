@@ -1,9 +1,7 @@
 """The package works outside the checkout, from a wheel and from a git URL."""
 
-import importlib.metadata
 import os
 import shutil
-import sys
 import sysconfig
 import venv
 import zipfile
@@ -11,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from support.running import (
-    CHECKOUT,
     EXAMPLES,
     JIT_PYTHON,
     PACKAGES,
@@ -19,25 +16,12 @@ from support.running import (
     write_files,
     write_project,
 )
-
-OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
-PARTS = ("pyproject.toml", "README.md", "LICENSE", "cmake", "infini_build")
+from support.wheels import OFFLINE, copy_source
 
 
-@pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("source")
-    for name in PARTS:
-        copy = shutil.copytree if (CHECKOUT / name).is_dir() else shutil.copy
-        copy(CHECKOUT / name, directory / name)
-    return directory
-
-
-@pytest.fixture(scope="module")
-def wheel(source, tmp_path_factory):
-    directory = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", directory, source)
-    (path,) = directory.iterdir()
+@pytest.fixture
+def wheel(wheelhouse):
+    (path,) = wheelhouse.glob("infini_build-*")
     return path
 
 
@@ -65,21 +49,6 @@ def install(requirement, directory):
         == "None\n"
     )
     return directory / "bin"
-
-
-def repack(names, directory):
-    """Make wheels of those installed distributions, so that pip needs no index."""
-    directory.mkdir()
-    for found in importlib.metadata.distributions():
-        if found.name.lower().replace("_", "-") in names:
-            path = directory / f"{found.name.replace('-', '_')}-{found.version}-py3-none-any.whl"
-            with zipfile.ZipFile(path, "w") as archive:
-                for file in found.files:
-                    if file.parts[0] != ".." and file.suffix != ".pyc" and file.locate().exists():
-                        archive.write(file.locate(), file)
-                    elif file.name == "ninja" and file.parts[0] == "..":
-                        archive.write(file.locate(), f"ninja-{found.version}.data/scripts/ninja")
-    return directory
 
 
 def check_vector_add(scripts, directory):
@@ -142,10 +111,10 @@ def test_from_a_wheel(wheel, tmp_path):
 
 
 @pytest.mark.slow
-def test_from_a_git_url(source, tmp_path):
+def test_from_a_git_url(tmp_path):
     if not shutil.which("git"):
         pytest.skip("needs git")
-    repository = shutil.copytree(source, tmp_path / "repository")
+    repository = copy_source(tmp_path / "repository")
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "test"]):
         run("git", *command, cwd=repository)
@@ -168,19 +137,7 @@ def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_pat
         )
     }
     write_files(site, vendors)
-    # The build's own needs, as an offline machine has them: a directory of wheels, or installed.
-    needs = (
-        "scikit-build-core",
-        "pathspec",
-        "packaging",
-        "cmake",
-        "ninja",
-        "pip",
-        "exceptiongroup",
-        "tomli",
-        "typing-extensions",
-    )
-    wheels = repack(needs, tmp_path / "wheels")
+    wheels = wheel.parent
     pip = [
         python,
         next(wheels.glob("pip-*")) / "pip",
@@ -190,8 +147,6 @@ def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_pat
         "--no-compile",
         "-f",
         wheels,
-        "-f",
-        wheel.parent,
     ]
     if not isolated:
         run(*pip, wheel)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from infini_build.errors import BuildError
+from infini_build.launcher import isolation
 from infini_build.worker import protocol
 from infini_build.worker.job import Description, Job
 
@@ -75,7 +76,7 @@ class Worker:
 @contextlib.contextmanager
 def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Worker]:
     # Paths reach it as UTF-8, whatever the locale.
-    environment = os.environ | {"PYTHONUTF8": "1"}
+    environment = isolation.environment_for(command.python) | {"PYTHONUTF8": "1"}
     if command.library_path:
         inherited = environment.get("LD_LIBRARY_PATH")
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(

@@ -1,0 +1,23 @@
+"""Lets the worker see the installed Triton from inside pip's isolated build.
+
+A vendor's fork cannot be listed in build-system.requires, so it must be the installed one.
+"""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+
+def environment_for(python: str) -> dict[str, str]:
+    """Give this process's environment, less what hides `python`'s own packages."""
+    environment = dict(os.environ)
+    # pip's one entry holds a sitecustomize that takes site-packages off the path.
+    hider = Path(environment.get("PYTHONPATH", ""))
+    isolated = hider.name == "site" and hider.parent.name.startswith("pip-build-env-")
+    is_ours = Path(python).parent == Path(sys.executable).parent
+    if isolated and is_ours and importlib.util.find_spec("triton") is None:
+        required = [path for path in sys.path if hider.parent in Path(path).parents]
+        environment["PYTHONPATH"] = os.pathsep.join(p for p in required if Path(p) != hider)
+        environment.pop("PYTHONNOUSERSITE", None)
+    return environment

@@ -1,0 +1,94 @@
+"""Plain CMake, as people use it. CI also runs these with the oldest and newest CMake and Python."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from support.running import CXX_FLAGS, PACKAGES, run
+
+pytestmark = pytest.mark.slow
+SOURCE = PACKAGES / "habits"
+
+
+def build_and_test(binary, generator, *options, configurations=("Release",), env=None):
+    if generator == "Unix Makefiles" and not shutil.which("make"):
+        pytest.skip("needs make")
+    options = ("-DINFINI_DEVICE=cpu", f"-DCMAKE_CXX_FLAGS={CXX_FLAGS}", *options)
+    if "Multi-Config" not in generator:
+        options += (f"-DCMAKE_BUILD_TYPE={configurations[0]}",)
+    run("cmake", "-G", generator, "-S", SOURCE, "-B", binary, *options, env=env)
+    for name in configurations:
+        run("cmake", "--build", binary, "--config", name, "-j", "2", env=env)
+        assert run("ctest", "--test-dir", binary, "-C", name).out.count("   Passed  ") == 2
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
+def test_a_subdirectory_is_built_staged_and_used_shared_and_static(generator, tmp_path):
+    binary, prefix, stage = tmp_path / "build", tmp_path / "opt/doubler", tmp_path / "stage"
+    configurations = ("Debug", "Release")[: 1 + ("Multi-Config" in generator)]
+    option = f"-DCMAKE_INSTALL_PREFIX={prefix}"
+    build_and_test(binary, generator, option, configurations=configurations)
+    for name in configurations:
+        run("cmake", "--install", binary, "--config", name, env={"DESTDIR": stage})
+    assert not prefix.exists()
+    files = [path for path in stage.rglob("*") if path.is_file()]
+    staged = stage / prefix.relative_to("/")
+    assert [path for path in files if staged not in path.parents] == []
+    assert [path for path in files if bytes(stage) in path.read_bytes()] == []
+
+    prefix.parent.mkdir()
+    staged.rename(prefix)
+    shutil.rmtree(binary)
+    options = ("-DINSTALLED=ON", f"-DCMAKE_PREFIX_PATH={prefix}")
+    build_and_test(tmp_path / "downstream", generator, *options, configurations=configurations)
+
+
+def test_compile_commands_work_as_an_editor_runs_them(tmp_path):
+    build_and_test(
+        tmp_path, "Ninja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", configurations=["Debug"]
+    )
+    entries = json.loads((tmp_path / "compile_commands.json").read_text())
+    callers = [entry for entry in entries if entry["file"].endswith("doubler.cc")]
+    assert len(callers) == 2
+    for entry in callers:
+        command = f"{entry['command']} -fsyntax-only"
+        assert (
+            subprocess.run(command, shell=True, cwd=entry["directory"], check=False).returncode == 0
+        )
+
+
+def test_ccache_has_every_object_of_a_second_build(tmp_path):
+    if not shutil.which("ccache"):
+        pytest.skip("needs ccache")
+    env = {"CCACHE_DIR": tmp_path / "ccache"}
+
+    def hits_and_misses():
+        run("ccache", "--zero-stats", env=env)
+        launcher = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
+        build_and_test(tmp_path / "build", "Ninja", launcher, configurations=["Debug"], env=env)
+        shutil.rmtree(tmp_path / "build")
+        counts = dict(map(str.split, run("ccache", "--print-stats", env=env).out.splitlines()))
+        hits = int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"])
+        return hits, int(counts["cache_miss"])
+
+    first = hits_and_misses()
+    assert first[1] > 0
+    assert hits_and_misses() == (sum(first), 0)
+
+
+def test_a_changed_kernel_gets_past_ccache(tmp_path):
+    if not shutil.which("ccache"):
+        pytest.skip("needs ccache")
+    source = shutil.copytree(SOURCE, tmp_path / "source")
+    # The compiler as ccache's link is another habit, and the CPU's kernels are compiled with it.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/c++").symlink_to(shutil.which("ccache"))
+    env = {"CCACHE_DIR": tmp_path / "ccache", "CXX": tmp_path / "bin/c++"}
+    binary, kernel = tmp_path / "build", source / "doubler/twice.py"
+    run("cmake", "-GNinja", "-S", source, "-B", binary, "-DINFINI_DEVICE=cpu", env=env)
+    text = kernel.read_text()
+    for factor, status in (("2", 0), ("3", 1), ("2", 0)):
+        kernel.write_text(text.replace("2 *", f"{factor} *"))
+        run("cmake", "--build", binary, env=env)
+        assert run(binary / "uses_static", status=None).status == status

@@ -1,0 +1,3 @@
+#pragma once
+
+int Doubled(int value);

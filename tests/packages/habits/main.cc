@@ -1,0 +1,3 @@
+#include <doubler.h>
+
+int main() { return Doubled(21) == 42 ? 0 : 1; }
