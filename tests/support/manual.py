@@ -1,0 +1,43 @@
+"""Reads the manual's snippets, and follows a guide as its reader would."""
+
+import re
+from typing import NamedTuple
+
+from support.running import CHECKOUT, run
+
+DOCS = CHECKOUT / "docs"
+_BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+class Snippet(NamedTuple):
+    file: str  # The name that ends the sentence before it, if one does.
+    language: str
+    text: str
+
+
+def snippets(page):
+    return [Snippet(*found) for found in _BLOCK.findall((DOCS / page).read_text())]
+
+
+def files(page):
+    return {snippet.file: snippet.text for snippet in snippets(page) if snippet.file}
+
+
+def follow(page, directory, gpu=False, env=None):
+    """Write its files, run its commands, and find each `text` line in their output.
+
+    Give the number of lines that were found.
+    """
+    output, found = None, 0
+    for file, language, text in snippets(page):
+        if file:
+            (directory / file).write_text(text)
+        elif language == "sh":
+            runs = gpu or "# Needs a GPU." not in text
+            output = run("sh", "-ec", text, cwd=directory, env=env).text if runs else None
+        else:
+            assert language == "text", f"nothing runs this snippet of {page}:\n{text}"
+            for line in text.splitlines() if output is not None else ():
+                assert line in output
+                found += 1
+    return found

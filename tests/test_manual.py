@@ -1,0 +1,66 @@
+"""The manual's snippets work, and its links lead somewhere."""
+
+import importlib.util
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import manual
+from support.running import CHECKOUT, PACKAGES, build, run, write_files, write_project
+from support.wheels import copy_source
+
+
+@pytest.mark.slow
+def test_the_guides_that_share_a_project(device, tmp_path):
+    gpu = device != "cpu"
+    if gpu and importlib.util.find_spec("torch") is None:
+        pytest.skip("needs PyTorch")
+    env = {"TRITON_CACHE_DIR": tmp_path / "triton"}
+    build(write_project(tmp_path), tmp_path / "build", "--device", device, step="configure")
+    assert manual.follow("guides/from-python.md", tmp_path, gpu, env) == 1 + gpu
+    assert manual.follow("guides/without-python.md", tmp_path, gpu, env) == 2
+    shutil.rmtree(tmp_path / "build/infini-build/launchers")
+    assert manual.follow("guides/from-triton-tools-compile.md", tmp_path, gpu, env) == 3
+
+
+def test_adding_a_platform(vendor, tmp_path):
+    if not shutil.which("patch"):
+        pytest.skip("needs patch")
+    clone = copy_source(tmp_path / "clone")
+    shutil.copytree(PACKAGES, clone / "tests/packages")
+    env = {"ACME_HOME": vendor("iluvatar")}
+    assert manual.follow("guides/adding-a-platform.md", clone, env=env) == 2
+
+
+def test_a_launcher_takes_a_dltensor(tmp_path):
+    if not Path("/usr/include/dlpack/dlpack.h").exists():
+        pytest.skip("needs DLPack's header: Debian's libdlpack-dev")
+    source = write_files(
+        shutil.copytree(PACKAGES / "tensors", tmp_path / "s"), manual.files("cpp.md")
+    )
+    build(source, tmp_path / "build", "--device", "cpu")
+    lacking = "tensors::peek: the argument 'x' has an element type that Triton lacks"
+    lines = run(tmp_path / "build/tensors").out.splitlines()
+    assert [line.partition(", or")[0] for line in lines] == [
+        *("value 1.5", "pointer 1.5", "optional 1.5", "named 1.5", "offset 2.5", "int16 -7"),
+        *("empty 0", "null -1", "nullopt -1", f"complex {lacking}", f"vector {lacking}"),
+    ]
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    pages = [CHECKOUT / "README.md", *manual.DOCS.rglob("*.md"), *CHECKOUT.glob("tests/*/*.md")]
+    broken = []
+    for page in pages:
+        prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
+        for link in re.findall(r"\]\((?!https:)(\S+?)\)", prose):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
