@@ -13,6 +13,7 @@ foreach(type fp32 fp16 bf16)
   list(APPEND signatures "*${type}:16, *${type}:16, *${type}:16, i32:16, fp32")
 endforeach()
 
+# Makes the launcher for one device, and links it into the module.
 function(embed target device)
   infini_add_jit_launcher(
     ${target}

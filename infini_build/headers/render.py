@@ -159,7 +159,8 @@ def driver(path: str, device: str, api: Api, mapping: Mapping) -> str:
 
 def _known_targets(backend: str) -> str:
     rows = "".join(
-        f'    {{"{target.name}", {target.major}, {-1 if target.minor is None else target.minor}}},\n'
+        f'    {{"{target.name}", {target.major}, '
+        f"{-1 if target.minor is None else target.minor}}},\n"
         for target in VENDOR_TARGETS.get(backend, ())
     )
     kind = "struct KnownTarget {\n  const char* name;\n  int major;\n  int minor;  // -1: any.\n};"

@@ -90,7 +90,8 @@ def _hip_like_driver(prefix: str, header: str) -> Mapping:
         # The calls of these names take a host stub, not a module's function; and there is
         # nothing to set. So they only check their arguments.
         "FuncSetAttribute": (
-            f"function && attribute == kFuncAttributeMaxDynamicSharedSizeBytes && value >= 0 {verdict}"
+            "function && attribute == kFuncAttributeMaxDynamicSharedSizeBytes && "
+            f"value >= 0 {verdict}"
         ),
         "FuncSetCacheConfig": f"function && static_cast<unsigned>(config) <= 3 {verdict}",
         "LaunchKernel": prefix + "ModuleLaunchKernel({arguments})",

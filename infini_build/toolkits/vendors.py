@@ -85,7 +85,7 @@ class Layout:
         system = [path for pattern in _SYSTEM_LIBRARIES for path in host.root.glob(pattern)]
         # Never on the run path, where a stub would hide the real driver.
         stubs = [*(path / "stubs" for path in own), *sorted(root.glob("devlib/**/"))]
-        libraries = []
+        libraries: list[Path] = []
         for name in self.libraries:
             # A driver's library may come with the driver; the runtime is the toolkit's own.
             library = find_library(name, [*own, *system, *stubs] if libraries else own)

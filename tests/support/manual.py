@@ -38,6 +38,6 @@ def follow(page, directory, gpu=False, env=None):
         else:
             assert language == "text", f"nothing runs this snippet of {page}:\n{text}"
             for line in text.splitlines() if output is not None else ():
-                assert line in output
+                assert line in output, output
                 found += 1
     return found

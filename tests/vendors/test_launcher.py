@@ -7,7 +7,8 @@ from support.running import EXAMPLES, PACKAGES, build, infini_build, run, write_
 from support.stand_in import recorded, vendor_triton
 from support.vendors import VENDORS
 
-ADD = f'infini_add_jit_launcher(k SOURCE "{EXAMPLES}/vector_add/add.py" KERNEL add CONSTANTS BLOCK=1024'
+KERNEL = EXAMPLES / "vector_add/add.py"
+ADD = f'infini_add_jit_launcher(k SOURCE "{KERNEL}" KERNEL add CONSTANTS BLOCK=1024'
 SLOW = pytest.mark.slow
 
 
