@@ -2,6 +2,7 @@
 
 import argparse
 
+from infini_build.toolkits.host import Host
 from infini_build.toolkits.platforms import DEVICES
 
 
@@ -26,3 +27,15 @@ def add_device_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="set a CMake variable",
     )
+
+
+def host_with(arguments: argparse.Namespace) -> Host:
+    """This machine, as CMake would see it with the device options."""
+    variables = {
+        "INFINI_DEVICE": arguments.device,
+        "INFINI_ARCHITECTURES": ";".join(arguments.arch),
+    }
+    for definition in arguments.definitions:
+        name, _, value = definition.partition("=")
+        variables[name.partition(":")[0]] = value
+    return Host(variables={name: value for name, value in variables.items() if value})

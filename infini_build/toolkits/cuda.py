@@ -8,12 +8,12 @@ from infini_build.files import read_text
 from infini_build.toolkits.dtk import enclosing_dtk
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import (
-    EARLIER_CHOICE,
     USUAL_PLACE,
     Candidate,
     CompilerSettings,
     Search,
     Toolkit,
+    candidates_in_order,
     find_library,
     first_usable,
     given_path,
@@ -24,13 +24,8 @@ ROOT_VARIABLE = "CUDAToolkit_ROOT"
 _OLDEST = 11080  # The first with cuLaunchKernelEx.
 
 
-def _candidates(host: Host, earlier: Path | None) -> Iterator[Candidate]:
+def _guesses(host: Host) -> Iterator[Candidate]:
     """In the order of CMake's FindCUDAToolkit."""
-    if given := host.setting(ROOT_VARIABLE):
-        yield Candidate(given_path(given), ROOT_VARIABLE)
-        return
-    if earlier:
-        yield Candidate(earlier, EARLIER_CHOICE)
     for name in ("CMAKE_CUDA_COMPILER", "CUDACXX"):
         if "/" in (compiler := host.setting(name)):
             yield Candidate(given_path(compiler).resolve().parent.parent, name)
@@ -91,7 +86,9 @@ def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
             return "it is part of T-Head's PPU SDK"
         return _inspect(root)
 
-    return first_usable(_candidates(host, earlier), inspect)
+    return first_usable(
+        candidates_in_order(host, [ROOT_VARIABLE], earlier, _guesses(host)), inspect
+    )
 
 
 def find_cards(host: Host, _: Toolkit | None) -> list[str]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from infini_build.files import read_text
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import (
-    EARLIER_CHOICE,
     USUAL_PLACE,
     Candidate,
     Search,
+    candidates_in_order,
     find_library,
     first_usable,
     given_path,
@@ -143,12 +143,7 @@ def _inspect(root: Path, host: Host) -> Dtk | str:
     )
 
 
-def _candidates(host: Host, earlier: Path | None) -> Iterator[Candidate]:
-    if given := host.setting(ROOT_VARIABLE):
-        yield Candidate(given_path(given), ROOT_VARIABLE)
-        return
-    if earlier:
-        yield Candidate(earlier, EARLIER_CHOICE)
+def _guesses(host: Host) -> Iterator[Candidate]:
     for name in _HINTS:
         if hint := host.environment.get(name):
             path = given_path(hint)
@@ -178,4 +173,6 @@ def find_dtk(
         found = _inspect(root, host)
         return found if isinstance(found, str) else objection(found) or found
 
-    return first_usable(_candidates(host, earlier), inspect)
+    return first_usable(
+        candidates_in_order(host, [ROOT_VARIABLE], earlier, _guesses(host)), inspect
+    )

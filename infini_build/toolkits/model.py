@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
+
+from infini_build.toolkits.host import Host
 
 T = TypeVar("T")
 
@@ -67,6 +69,19 @@ class Search(Generic[T]):
 
 USUAL_PLACE = "a usual place"
 EARLIER_CHOICE = "this build's earlier choice"
+
+
+def candidates_in_order(
+    host: Host, variables: Sequence[str], earlier: Path | None, guesses: Iterable[Candidate]
+) -> Iterator[Candidate]:
+    """The first variable that is set is final. "NAME/inside" is a directory under its value."""
+    for name, _, inside in (variable.partition("/") for variable in variables):
+        if given := host.setting(name):
+            yield Candidate(given_path(given) / inside, name)
+            return
+    if earlier:
+        yield Candidate(earlier, EARLIER_CHOICE)
+    yield from guesses
 
 
 def first_usable(

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from infini_build.toolkits import cuda, dtk, hygon, vendors
 from infini_build.toolkits.host import Host
+from infini_build.toolkits.layout import Layout
 from infini_build.toolkits.model import CompilerSettings, Search, Toolkit
 from infini_build.worker.targets import VENDOR_TARGETS
 
@@ -14,7 +15,7 @@ CPU = "cpu"
 
 
 class Finder(Protocol):
-    """A module, or a `vendors.Layout`."""
+    """A module, or a `Layout`."""
 
     def find_toolkit(self, host: Host, earlier: Path | None, /) -> Search[Toolkit]: ...
 
@@ -51,7 +52,7 @@ class Platform:
 
 
 def _described(
-    name: str, toolkit_name: str, card_name: str, layout: vendors.Layout, *card_variables: str
+    name: str, toolkit_name: str, card_name: str, layout: Layout, *card_variables: str
 ) -> Platform:
     backend = layout.triton_backend
     launcher = (

@@ -1,4 +1,4 @@
-"""The commands doctor and env."""
+"""The command doctor."""
 
 import argparse
 import dataclasses
@@ -6,26 +6,12 @@ import json
 import sys
 import textwrap
 
-from infini_build.cli.options import add_device_options
+from infini_build.cli.options import add_device_options, host_with
 from infini_build.cli.output import say
 from infini_build.errors import BuildError
 from infini_build.project.doctor import Report, examine
-from infini_build.toolkits import shell
-from infini_build.toolkits.host import Host
 from infini_build.toolkits.model import USUAL_PLACE
 from infini_build.toolkits.platforms import PLATFORMS
-from infini_build.toolkits.selection import select_toolkit
-
-
-def _host(arguments: argparse.Namespace) -> Host:
-    variables = {
-        "INFINI_DEVICE": arguments.device,
-        "INFINI_ARCHITECTURES": ";".join(arguments.arch),
-    }
-    for definition in arguments.definitions:
-        name, _, value = definition.partition("=")
-        variables[name.partition(":")[0]] = value
-    return Host(variables={name: value for name, value in variables.items() if value})
 
 
 def _section(title: str, rows: list[tuple[str, str]]) -> str:
@@ -70,7 +56,9 @@ def _readable(report: Report) -> str:
 
 def _doctor(arguments: argparse.Namespace) -> None:
     watched = sys.stderr.isatty()
-    report = examine(_host(arguments), lambda name: say(f"Checking: {name}") if watched else None)
+    report = examine(
+        host_with(arguments), lambda name: say(f"Checking: {name}") if watched else None
+    )
     print(
         json.dumps(dataclasses.asdict(report) | {"ok": report.ok}, indent=2)
         if arguments.json
@@ -80,18 +68,9 @@ def _doctor(arguments: argparse.Namespace) -> None:
         raise BuildError("A check failed. The report gives its cause.")
 
 
-def _env(arguments: argparse.Namespace) -> None:
-    print(shell.exports(select_toolkit(_host(arguments))), end="")
-
-
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     text = "report what was found here, and try a small kernel"
     doctor = commands.add_parser("doctor", help=text, description=text, allow_abbrev=False)
     doctor.add_argument("--json", action="store_true", help="print the report as JSON")
     add_device_options(doctor)
     doctor.set_defaults(run=_doctor)
-
-    text = "print shell exports for the toolkit, for programs that we did not link"
-    env = commands.add_parser("env", help=text, description=text, allow_abbrev=False)
-    add_device_options(env)
-    env.set_defaults(run=_env)
