@@ -24,6 +24,7 @@ def test_the_guides_that_share_a_project(device, tmp_path):
     assert manual.follow("guides/from-triton-tools-compile.md", tmp_path, gpu, env) == 3
 
 
+@pytest.mark.slow
 def test_adding_a_platform(vendor, tmp_path):
     if not shutil.which("patch"):
         pytest.skip("needs patch")
@@ -33,6 +34,7 @@ def test_adding_a_platform(vendor, tmp_path):
     assert manual.follow("guides/adding-a-platform.md", clone, env=env) == 2
 
 
+@pytest.mark.slow
 def test_a_launcher_takes_a_dltensor(tmp_path):
     if not Path("/usr/include/dlpack/dlpack.h").exists():
         pytest.skip("needs DLPack's header: Debian's libdlpack-dev")

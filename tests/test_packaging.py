@@ -85,6 +85,7 @@ def test_the_wheel_is_pure_and_never_requires_triton(wheel):
     assert not [line for line in required if "triton" in line or "torch" in line]
 
 
+@pytest.mark.slow
 def test_from_a_wheel(wheel, tmp_path):
     scripts = install(wheel, tmp_path / "env")
     # Everything but the launcher works with no Triton, also through plain CMake.

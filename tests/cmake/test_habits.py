@@ -1,4 +1,4 @@
-"""Plain CMake, as people use it. CI also runs these with the oldest and newest CMake and Python."""
+"""Plain CMake, as people use it. CI also runs these with the oldest CMake and Python."""
 
 import json
 import shutil

@@ -29,6 +29,7 @@ def use(directory, script, library, wanted):
     return dict(line.split(": ", 1) for line in result.out.splitlines())
 
 
+@pytest.mark.slow
 def test_numpy(wheelhouse, tmp_path):
     # Isolated, and with no flag: the build must find the Triton that pip hides from it.
     options = ["--quiet", "--no-index", "--no-cache-dir", "-f", wheelhouse, "-w", tmp_path]
