@@ -13,6 +13,7 @@ from infini_build.project.cmake_cache import read_cache
 from infini_build.project.cmake_script import Results
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.platforms import PLATFORMS, Platform
+from infini_build.toolkits.selection import Earlier
 
 # The cards of a whole allocation, as JSON, from the task that starts ctest.
 ALLOCATED_VARIABLE = "_INFINI_BUILD_CARDS"
@@ -22,11 +23,6 @@ _SKIPPED = 77  # As infini_add_test expects.
 class Card(NamedTuple):
     node: str  # Empty: this process can use it without Slurm.
     name: str  # What selects it in the platform's variable.
-
-
-def _platform(build: Path) -> tuple[Platform, Path] | None:
-    device, _, rest = read_cache(build).get("_INFINI_BUILD_EARLIER", "").partition(";")
-    return (PLATFORMS[device], Path(rest.partition(";")[0])) if device else None
 
 
 def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
@@ -44,19 +40,20 @@ def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
     return [str(number) for number in range(count)]
 
 
-def _here(build: Path) -> list[str]:
-    chosen = _platform(build)
-    return visible(chosen[0], Host(), chosen[1]) if chosen else []
+def _here(chosen: Earlier | None) -> list[str]:
+    return visible(PLATFORMS[chosen.device], Host(), chosen.root) if chosen else []
 
 
 def describe_this_node(build: Path) -> str:
-    return slurm.answer({"node": os.environ["SLURMD_NODENAME"], "cards": _here(build)})
+    names = _here(Earlier.read(read_cache(build)))
+    return slurm.answer({"node": os.environ["SLURMD_NODENAME"], "cards": names})
 
 
 def allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
     """For a task of a Slurm step. One that is alone in it has all the cards itself."""
-    if _platform(build) is None or os.environ["SLURM_STEP_NUM_TASKS"] == "1":
-        return [Card("", name) for name in _here(build)]
+    chosen = Earlier.read(read_cache(build))
+    if chosen is None or os.environ["SLURM_STEP_NUM_TASKS"] == "1":
+        return [Card("", name) for name in _here(chosen)]
     nodes = slurm.ask(slurm.on_each_node("node-cards", str(build)), report)
     return sorted(Card(node["node"], name) for node in nodes for name in node["cards"])
 
@@ -82,15 +79,15 @@ def _starter(variable: str, cards: list[Card]) -> str:
 
 def for_ctest(build: Path) -> Results:
     """What `detail/cards.cmake` needs, each time that ctest starts."""
-    chosen = _platform(build)
+    chosen = Earlier.read(read_cache(build))
     given = os.environ.get(ALLOCATED_VARIABLE)
     cards = (
         [Card(*card) for card in json.loads(given)]
         if given
-        else [Card("", name) for name in _here(build)]
+        else [Card("", name) for name in _here(chosen)]
     )
     if chosen is None or not cards:
-        missing = chosen[0].card_name if chosen else "card"
+        missing = PLATFORMS[chosen.device].card_name if chosen else "card"
         fix = (
             "Ask for one in --slurm, with --gres or --gpus"
             if given
@@ -103,4 +100,5 @@ def for_ctest(build: Path) -> Results:
     # Nodes with more cards, or fewer, may share the build directory.
     path = build / f"infini-build/cards-{len(cards)}.json"
     files.write_if_changed(path, text)
-    return {"STARTER": _starter(chosen[0].card_variables[0], cards), "FILE": str(path)}
+    variable = PLATFORMS[chosen.device].card_variables[0]
+    return {"STARTER": _starter(variable, cards), "FILE": str(path)}

@@ -21,19 +21,11 @@ from infini_build.toolkits.request import read_request, read_switch
 from infini_build.toolkits.selection import Earlier, Selection, ask_for_architecture, select
 
 
-def _earlier(host: Host) -> Earlier | None:
-    remembered = host.variables.get("_INFINI_BUILD_EARLIER")
-    if not remembered:
-        return None
-    device, root, *cards = remembered.split(";")
-    return Earlier(device, Path(root), cards)
-
-
 def _select(host: Host, report: Callable[[str], None]) -> tuple[Selection, str]:
     """Also give the srun options whose compute nodes the remembered cards came from."""
     options = compute_nodes.options_to_ask_with(host)
     if not options:
-        earlier = _earlier(host)
+        earlier = Earlier.read(host.variables)
         selection = select(host, earlier)
         kept = earlier and earlier.device == selection.device
         return selection, host.variables.get("_INFINI_BUILD_ASKED", "") if kept else ""

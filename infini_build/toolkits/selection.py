@@ -1,5 +1,6 @@
 """Chooses the device, its toolkit and its architectures."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,15 @@ class Earlier:
     device: str
     root: Path
     cards: list[str]
+
+    @classmethod
+    def read(cls, variables: Mapping[str, str]) -> "Earlier | None":
+        """From CMake's variables, or its cache."""
+        remembered = variables.get("_INFINI_BUILD_EARLIER")
+        if not remembered:
+            return None
+        device, root, *cards = remembered.split(";")
+        return cls(device, Path(root), cards)
 
 
 @dataclass(frozen=True)
