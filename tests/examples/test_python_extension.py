@@ -1,4 +1,4 @@
-"""The example wheel, built by pip and used where there is no Triton."""
+"""The example wheel, built as users do and used where there is no Triton."""
 
 import importlib.util
 import sys
@@ -7,7 +7,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from support.running import EXAMPLES, PACKAGES, run
+from support.running import EXAMPLES, JIT_PYTHON, PACKAGES, run
 from support.wheels import OFFLINE
 
 PIP = (sys.executable, "-m", "pip")
@@ -42,6 +42,15 @@ def test_numpy(wheelhouse, tmp_path):
         "short": "weight must have one axis, as long as the last of x.",
         "list": "x and weight must both be NumPy arrays, or both PyTorch tensors.",
     }
+
+
+@pytest.mark.slow
+def test_a_new_environment_is_told_where_triton_is(wheelhouse, tmp_path):
+    # `build` makes a source distribution, then the wheel from that, where there is no Triton.
+    env = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": wheelhouse, "INFINI_JIT_PYTHON": JIT_PYTHON}
+    run(sys.executable, "-m", "build", "-o", tmp_path, EXAMPLES / "python_extension", env=env)
+    said = use(tmp_path, "with_numpy.py", "numpy", lambda name: name.startswith("numpy"))
+    assert (said["float32"], said["float16"]) == ("right", "right")
 
 
 @pytest.mark.gpu
