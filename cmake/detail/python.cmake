@@ -38,6 +38,7 @@ function(_infini_build_ask_python command script)
   get_cmake_property(names VARIABLES)
   set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|DTK_ROOT|CUDAToolkit_ROOT")
   set(theirs "DTK_FIND_VERSION[A-Z_]*|InfiniRT_ENABLED_BACKENDS")
+  # A test holds this to LAYOUT_VARIABLES, in toolkits/platforms.py.
   set(roots "(COREX|MACA|MUSA|NEUWARE|ASCEND|THEAD_CUDA|PPU_CUDA|PPU_SDK|HPCC)(_ROOT|_HOME|_PATH)+")
   list(
     FILTER names

@@ -18,7 +18,7 @@ from infini_build.launcher.spec import read_spec
 from infini_build.project import tools
 from infini_build.project.steps import own_definitions
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import PLATFORMS, Platform
+from infini_build.toolkits.platforms import LAYOUT_VARIABLES, PLATFORMS, Platform
 from infini_build.toolkits.selection import Selection, select
 
 _TRIAL = Path(__file__).parent / "trial"
@@ -30,10 +30,11 @@ _RUNS = {
     "graph": "capture and replay a graph",
 }
 _RUNS_WITHOUT_LAUNCHER = {"copy": "copy to the card and back"}
+_VENDOR_PREFIXES = "|".join(name.partition("_")[0] for name in LAYOUT_VARIABLES)
 _VARIABLES = (
     r"INFINI_\w+|TRITON_\w+|DTK\w*|(ROCM|HIP|HYHAL|CUDA|LD_LIBRARY)_PATH|CUDA_HOME|"
     r"CUDAToolkit_ROOT|\w+_VISIBLE_DEVICES|CXX|"
-    r"(COREX|MACA|MUSA|NEUWARE|ASCEND|THEAD|PPU|HPCC)\w*_(ROOT|HOME|PATH)"
+    rf"({_VENDOR_PREFIXES})\w*_(ROOT|HOME|PATH)"
 )
 
 

@@ -109,3 +109,10 @@ _ALL = (
 )
 PLATFORMS = {platform.name: platform for platform in _ALL}
 DEVICES = (CPU, *PLATFORMS)
+# Each variable that can name a `Layout`'s toolkit, and whose it is.
+LAYOUT_VARIABLES = {
+    variable.partition("/")[0]: platform.name
+    for platform in _ALL
+    if isinstance(platform.finder, Layout)
+    for variable in platform.finder.variables
+}
