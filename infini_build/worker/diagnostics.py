@@ -60,14 +60,16 @@ def explain_exception(error: BaseException) -> str:
         return at(error.filename, error.lineno or 1, f"{type(error).__name__}: {error.msg}")
     message = f"{type(error).__name__}: {error}"
     frames = [
-        (frame.filename, frame.lineno or 1)
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename.startswith("/")
-        and not frame.filename.startswith(str(Path(__file__).parent))
-        and not is_standard(Path(frame.filename))
-        and not _is_tritons(frame.filename)
+        (path, line or 1, str(frame.f_globals.get("__name__")).partition(".")[0])
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if (path := frame.f_code.co_filename).startswith("/")
+        and not path.startswith(str(Path(__file__).parent))
+        and not is_standard(Path(path))
+        and not _is_tritons(path)
     ]
-    own = [frame for frame in frames if not is_installed(Path(frame[0]))] or frames
+    own = [(path, line) for path, line, _ in frames if not is_installed(Path(path))]
+    # An installed kernel's package is entered first. What it calls, as PyTorch, is not at fault.
+    own = own or [(path, line) for path, line, package in frames if package == frames[0][2]]
     return at(*own[-1], message) if own else message
 
 

@@ -4,7 +4,7 @@ import json
 import venv
 
 import pytest
-from support.running import build, run, write_project
+from support.running import build, run, write_files, write_project
 
 KERNEL = """\
 import triton
@@ -234,6 +234,27 @@ def test_a_wrong_cpp_call_is_one_short_error(call, calls, tmp_path):
     assert COMPILE_ERRORS[call] in result.err
     assert result.err.count("error:") == 1
     assert len(result.err.splitlines()) < 15
+
+
+@pytest.mark.parametrize(
+    ("kernel", "place"),
+    [("MODULE vendor.ops", "vendor/cards.py:3"), ("SOURCE mine.py", "mine.py:2")],
+)
+def test_a_failure_deep_in_a_library_names_the_line_that_called_it(kernel, place, tmp_path):
+    packages = {
+        "framework.py": "def card():\n    raise RuntimeError('No CUDA GPUs are available')\n",
+        "vendor/__init__.py": "",
+        "vendor/ops.py": "from . import cards\n",
+        "vendor/cards.py": "import framework\n\nNAME = framework.card()\n",
+    }
+    env = {"PYTHONPATH": write_files(tmp_path / "site-packages", packages)}
+    cmake = f"infini_add_jit_launcher(k {kernel} KERNEL add)"
+    project = write_project(tmp_path / "project", cmake, {"mine.py": "\nimport vendor.ops\n"})
+    build(project, tmp_path / "build", "--device", "cpu", step="configure", env=env)
+    step = "infini-build/launchers/k/add.cc"
+    text = run("ninja", "-C", tmp_path / "build", step, env=env, status=1).text
+    assert f"/{place}: RuntimeError: No CUDA GPUs are available" in text
+    assert "ENVIRONMENT" in text
 
 
 def test_a_python_without_triton_stops_only_the_launcher(tmp_path):
