@@ -1,13 +1,15 @@
 """Kernels that others wrote, run unchanged from their installed packages."""
 
+import re
 import sys
 
 import pytest
-from support.running import JIT_PYTHON, PACKAGES, build, run
+from support.running import CHECKOUT, JIT_PYTHON, PACKAGES, build, run
 
 pytestmark = pytest.mark.third_party
 
 WANTED = ["liger-kernel==0.8.7", "flag-gems==5.0.2", "sqlalchemy==2.0.48", "pyyaml", "packaging"]
+HIDDEN = {"CUDA_VISIBLE_DEVICES": ""}
 
 
 @pytest.fixture
@@ -18,9 +20,10 @@ def check(once, tmp_path):
     packages = once("third-party", lambda directory: run(*pip, "--target", directory))
     env = {"PYTHONPATH": packages, "HOME": tmp_path}
 
-    def build_and_run(library, device, status=0):
-        options = ["--device", device, f"-DLIBRARY={library}"]
-        built = build(PACKAGES / "third_party", tmp_path, *options, env=env, status=status)
+    def build_and_run(library, device, *more, build_env=None, status=0):
+        options = ["--device", device, f"-DLIBRARY={library}", *more]
+        building = env | (build_env or {})
+        built = build(PACKAGES / "third_party", tmp_path, *options, env=building, status=status)
         return built if status else run(tmp_path / "check", env=env)
 
     return build_and_run
@@ -41,8 +44,18 @@ def test_flag_gems(check):
     assert verdicts(result) == ["ok"] * 7, result.text
 
 
-def test_flag_gems_cannot_be_imported_with_no_card(check, monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    text = check("flag_gems", "cpu", status=1).text
-    assert "flag_gems/" in text
+def test_flag_gems_builds_with_no_card_as_the_manual_says(check, device):
+    manual = (CHECKOUT / "docs/platforms.md").read_text()
+    (option,) = re.findall(r"`(ENVIRONMENT GEMS_VENDOR=[^`]+)`", manual)
+    options = ["-DLAUNCHER_OPTIONS=" + ";".join(option.split())]
+    if device == "nvidia":
+        query = ["--query-gpu=compute_cap", "--format=csv,noheader"]
+        options += ["--arch", run("nvidia-smi", *query).out.split()[0]]
+    result = check("flag_gems", device, *options, build_env=HIDDEN)
+    assert verdicts(result) == ["ok"] * 7, result.text
+
+
+def test_the_line_of_flag_gems_that_asks_for_a_card_is_named(check):
+    text = check("flag_gems", "cpu", build_env=HIDDEN | {"GEMS_VENDOR": "nvidia"}, status=1).text
+    assert "flag_gems/utils/libentry.py:162: " in text
     assert "ENVIRONMENT" in text
