@@ -23,7 +23,7 @@ def product_jobs(scratch: Path) -> list[list[str]]:
         tree.write_tree(
             headers
             | tree.private_headers()
-            | tree.backend_headers(device, "cuda", launcher.triton_backend, "hip"),
+            | tree.backend_headers(device, "cuda", launcher.triton_backend, launcher.header, "hip"),
             scratch / device,
         )
         flags = [
@@ -32,7 +32,7 @@ def product_jobs(scratch: Path) -> list[list[str]]:
             f"-I{scratch / device}",
             *(f"-isystem{path}" for path in CUDA),
         ]
-        jobs.append([f"{NATIVE}/src/backends/{launcher.source}", *flags])
+        jobs.append([f"{NATIVE}/src/launch/on_accelerator.cc", *flags])
     shared = [
         path for path in NATIVE.glob("src/**/*.cc") if not any(str(path) == job[0] for job in jobs)
     ]

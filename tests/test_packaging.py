@@ -74,7 +74,7 @@ def test_the_wheel_is_pure_and_never_requires_triton(wheel):
         names = archive.namelist()
         metadata = archive.read(next(name for name in names if name.endswith("/METADATA"))).decode()
     assert "infini_build/cmake/InfiniBuildConfig.cmake" in names
-    assert "infini_build/native/src/launch/launch.cc" in names
+    assert "infini_build/native/src/launch/warm_path.h" in names
     assert not [name for name in names if "__pycache__" in name]
     required = [
         line

@@ -71,6 +71,7 @@ function(
   set(archive "${shared}/worker.zip")
   set(devices "${shared}/devices.json")
   set(target_facts "${directory}/target.facts")
+  _infini_build_get(use_cache USE_CACHE)
   set(project "${PROJECT_NAME}")
   set(list_file "${CMAKE_CURRENT_LIST_FILE}")
 
@@ -89,6 +90,7 @@ function(
     devices
     target_facts
     list_file
+    use_cache
   )
     _infini_build_json(value "${${field}}")
     string(APPEND spec ",\n \"${field}\": ${value}")
@@ -96,6 +98,11 @@ function(
   file(CONFIGURE OUTPUT "${directory}/${name}.json" CONTENT "@spec@}" @ONLY)
 
   _infini_build_watch_inputs(watched "${directory}/${name}")
+  # The step borrows Make's free job slots.
+  set(jobserver "")
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)
+    set(jobserver JOB_SERVER_AWARE TRUE)
+  endif()
   add_custom_command(
     OUTPUT "${source}"
     BYPRODUCTS "${header}" "${directory}/${name}.bin"
@@ -113,7 +120,9 @@ function(
     DEPFILE "${directory}/${name}.d"
     COMMENT "Compiling Triton kernel ${target}/${name} for ${device}"
     VERBATIM
+    ${jobserver}
   )
+  target_sources(_infini_build_steps_${target} PRIVATE "${source}")
   target_sources(${target} PRIVATE "${source}")
   _infini_build_own_options(options)
   _infini_build_usual_abi_options(usual_abi)

@@ -3,16 +3,26 @@ include("${CMAKE_CURRENT_LIST_DIR}/launcher_facts.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/own_flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# A part of the launcher's runtime. It is compiled once, and copied into each
+# One unit of the launcher's runtime. It is compiled once, and copied into each
 # launcher's archive, so that an archive is complete wherever it is installed.
-function(_infini_build_add_runtime_part name)
+function(_infini_build_add_runtime_unit unit)
+  set(name _infini_build_${unit})
   _infini_build_get(directory DIRECTORY)
-  _infini_build_get(sources RUNTIME_DIRECTORY)
-  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  _infini_build_get(root RUNTIME_DIRECTORY)
+  _infini_build_get(sources SOURCES_${unit})
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
   # First, so that no header of the project can take the place of ours.
-  target_include_directories(${name} BEFORE PRIVATE "${sources}" "${directory}/private")
+  target_include_directories(${name} BEFORE PRIVATE "${root}" "${directory}/private")
   target_link_libraries(${name} PRIVATE InfiniBuild::rt)
   _infini_build_own_options(options)
+  if(NOT unit STREQUAL "strings")
+    _infini_build_usual_abi_options(usual_abi)
+    list(APPEND options ${usual_abi})
+  endif()
+  # It runs once for each variant, so its time to compile matters more than its speed.
+  if(unit MATCHES "^cold_")
+    list(APPEND options $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+  endif()
   target_compile_options(${name} PRIVATE ${options})
   set_target_properties(
     ${name}
@@ -25,45 +35,55 @@ function(_infini_build_add_runtime_part name)
       CXX_CPPLINT ""
       CXX_INCLUDE_WHAT_YOU_USE ""
       UNITY_BUILD ON
-      UNITY_BUILD_MODE GROUP
+      UNITY_BUILD_MODE BATCH
+      UNITY_BUILD_BATCH_SIZE 0
+  )
+  # The preprocessor, which makes the cache's key, does not read an embedded file.
+  if(NOT unit STREQUAL "worker")
+    _infini_build_use_cache(${name})
+  endif()
+endfunction()
+
+# Has the objects of `target` taken from the user's cache, where they are in it.
+function(_infini_build_use_cache target)
+  # Debug information must not name the build directory, or no other could use it.
+  target_compile_options(${target} PRIVATE "-fdebug-prefix-map=${CMAKE_BINARY_DIR}=.")
+  _infini_build_get(wanted USE_CACHE)
+  if(NOT wanted)
+    return()
+  endif()
+  _infini_build_find_python(python)
+  get_property(theirs TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+  set(
+    ours
+    "${python}"
+    -X
+    utf8
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py"
+    object
+  )
+  set_property(
+    TARGET ${target}
+    PROPERTY CXX_COMPILER_LAUNCHER ${ours} "${CMAKE_BINARY_DIR}" ${theirs} --then
   )
 endfunction()
 
 # Sets `result` to the objects that a launcher for `device` needs.
 function(_infini_build_runtime_objects result device)
-  _infini_build_get(directory DIRECTORY)
-  _infini_build_get(backend BACKEND_${device})
-  _infini_build_usual_abi_options(usual_abi)
-  if(NOT TARGET _infini_build_${device})
-    _infini_build_add_runtime_part(_infini_build_${device} ${backend})
-    target_compile_options(_infini_build_${device} PRIVATE ${usual_abi})
+  _infini_build_get(units RUNTIME_UNITS)
+  if(device STREQUAL "cpu")
+    list(REMOVE_ITEM units accelerator)
+  else()
+    list(REMOVE_ITEM units cpu)
   endif()
-
-  if(NOT TARGET _infini_build_warm)
-    _infini_build_get(warm WARM_SOURCES)
-    _infini_build_add_runtime_part(_infini_build_warm ${warm})
-    set_source_files_properties(${warm} PROPERTIES UNITY_GROUP warm)
-    target_compile_options(_infini_build_warm PRIVATE ${usual_abi})
-
-    _infini_build_get(strings STRINGS_SOURCE)
-    _infini_build_add_runtime_part(_infini_build_strings ${strings})
-
-    _infini_build_get(cold COLD_SOURCES)
-    # The worker's archive is an object of its own, which a NO_JIT program does not link.
-    _infini_build_add_runtime_part(_infini_build_cold ${cold} "${directory}/worker.cc")
-    set_source_files_properties(${cold} PROPERTIES UNITY_GROUP cold)
-    target_compile_options(_infini_build_cold PRIVATE ${usual_abi})
-    # It runs once for each variant, so its time to compile matters more than its speed.
-    target_compile_options(_infini_build_cold PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
-  endif()
-  set(
-    ${result}
-    $<TARGET_OBJECTS:_infini_build_warm>
-    $<TARGET_OBJECTS:_infini_build_strings>
-    $<TARGET_OBJECTS:_infini_build_cold>
-    $<TARGET_OBJECTS:_infini_build_${device}>
-    PARENT_SCOPE
-  )
+  set(objects "")
+  foreach(unit IN LISTS units)
+    if(NOT TARGET _infini_build_${unit})
+      _infini_build_add_runtime_unit(${unit})
+    endif()
+    list(APPEND objects $<TARGET_OBJECTS:_infini_build_${unit}>)
+  endforeach()
+  set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 
 # Creates a launcher's library, or checks that a later call may add to it.
@@ -100,5 +120,8 @@ function(_infini_build_launcher_target target device own_directory)
     ${target}
     PROPERTIES POSITION_INDEPENDENT_CODE ON _INFINI_BUILD_DEVICE ${device}
   )
+  # The kernels' steps belong to this target too, so they do not wait for the runtime.
+  add_custom_target(_infini_build_steps_${target})
+  add_dependencies(${target} _infini_build_steps_${target})
   _infini_build_write_facts_later(${target} "${own_directory}/target.facts")
 endfunction()

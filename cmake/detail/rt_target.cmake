@@ -58,7 +58,7 @@ function(_infini_build_add_rt_target problem)
   list(JOIN arg_DEVICE " over " device)
   # A launcher's header needs the headers of its own release, or of a later one.
   # This number grows whenever those gain something. The first release has none.
-  set(version 2)
+  set(version 3)
   if(NOT TARGET InfiniBuild::rt)
     add_library(InfiniBuild::rt INTERFACE IMPORTED GLOBAL)
   else()

@@ -16,4 +16,5 @@ if spec is None or spec.loader is None:
     sys.exit(f"{package} is damaged.\n  Install infini-build again.")
 sys.modules["infini_build"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["infini_build"])
-sys.exit(importlib.import_module("infini_build.cli.for_cmake").main())
+module = "for_compiler" if sys.argv[1] == "object" else "for_cmake"
+sys.exit(importlib.import_module(f"infini_build.cli.{module}").main())

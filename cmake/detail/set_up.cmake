@@ -44,6 +44,7 @@ function(_infini_build_set_up)
   set(INFINI_JIT_PYTHON "" CACHE STRING "The Python that has Triton. Empty: infini-build's")
   set(INFINI_HYGON_API "" CACHE STRING "cuda or hip. Empty: cuda, if DTK has that layer")
   option(AUTO_DETECT_DEVICES "Build for the accelerator that is present" ON)
+  option(INFINI_BUILD_CACHE "Share compiled variants and our runtime between builds" ON)
   option(INFINI_RPATH "Give binaries a run path that finds the toolkit" ON)
 
   _infini_build_find_infinirt(infinirt)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from infini_build.launcher.build_cache import users_directory
 from infini_build.project import cache
 
 
@@ -11,7 +12,7 @@ def _amount(entries: list[cache.Entry]) -> str:
 
 
 def _list(_: argparse.Namespace) -> None:
-    entries = cache.entries(cache.directory())
+    entries = cache.entries(users_directory())
     for entry in entries:
         what = f"{entry.kernel} {entry.detail}" if entry.kernel else entry.path.name
         if entry.newer_version:
@@ -21,11 +22,11 @@ def _list(_: argparse.Namespace) -> None:
         print(
             f"{entry.kind:8} {entry.size / 1024:7.0f} KiB {entry.idle_days:4.0f} days idle  {what}"
         )
-    print(f"{_amount(entries)}, in {cache.directory()}")
+    print(f"{_amount(entries)}, in {users_directory()}")
 
 
 def _remove(arguments: argparse.Namespace) -> None:
-    entries = cache.entries(cache.directory())
+    entries = cache.entries(users_directory())
     removed = []
     for entry in entries:
         if entry.fault:
@@ -36,7 +37,7 @@ def _remove(arguments: argparse.Namespace) -> None:
                 removed.append(entry)
             except OSError as error:
                 print(f"Left {entry.path.name}, which cannot be removed: {error.strerror}")
-    print(f"Removed {_amount(removed)}, from {cache.directory()}")
+    print(f"Removed {_amount(removed)}, from {users_directory()}")
     if newer := [entry for entry in entries if entry.newer_version]:
         print(f"Left {_amount(newer)}, that a newer infini-build wrote")
 
@@ -52,8 +53,10 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     parser = commands.add_parser("cache", help=text, description=text, allow_abbrev=False)
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
     actions.add_parser("list", help="show each entry").set_defaults(run=_list)
-    prune = actions.add_parser("prune", help="remove idle variants", allow_abbrev=False)
+    prune = actions.add_parser(
+        "prune", help="remove compiled code that is idle", allow_abbrev=False
+    )
     prune.add_argument("--days", type=_days, default=30, help="how long idle (default: 30)")
     prune.set_defaults(run=_remove)
-    clear = actions.add_parser("clear", help="remove all variants and tuning results")
+    clear = actions.add_parser("clear", help="remove all compiled code and tuning results")
     clear.set_defaults(run=_remove, days=None)

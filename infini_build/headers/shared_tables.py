@@ -7,7 +7,7 @@ from infini_build.headers.render import header
 from infini_build.model import protocol, variables
 from infini_build.model.description import MOST_ARGUMENTS
 from infini_build.model.dtypes import INFINIRT_TYPES, TYPES
-from infini_build.model.formats import CACHE_FILE_VERSIONS, RECORDING_VERSION
+from infini_build.model.formats import CACHE_FILE_VERSIONS, CACHE_MEBIBYTES, RECORDING_VERSION
 from infini_build.model.operations import LAUNCH_FACTS, OPERATIONS, PYTHON_TYPES, cpp_name
 from infini_build.model.platforms import ACCELERATORS, CPU
 
@@ -77,6 +77,8 @@ def runtime_tables(path: str) -> str:
             f"constexpr int k{name}Version = {number};"
             for name, number in (versions | {"Recording": RECORDING_VERSION}).items()
         ),
+        f"constexpr int kCacheMebibytes = {CACHE_MEBIBYTES};",
+        f"constexpr int kMostCompilers = {protocol.MOST_COMPILERS};",
         strings("kVariablesThatChangeCode", variables.CHANGE_CODE),
         strings("kVariablesThatChangeNoCode", variables.CHANGE_NO_CODE),
         strings("kWorkerVariables", (f"{n}={v}" for n, v in variables.WORKER_VARIABLES.items())),

@@ -95,12 +95,15 @@ def private_headers() -> Tree:
     return {"runtime_tables.h": shared_tables.runtime_tables("infini/jit/runtime_tables.h")}
 
 
-def backend_headers(device: str, api_name: str, backend: str, target_library: str) -> Tree:
+def backend_headers(
+    device: str, api_name: str, backend: str, backend_header: str, target_library: str
+) -> Tree:
     """The private headers that an accelerator adds."""
     text = launcher_api(
         "infini/jit/accelerator_api.h", _api(device, api_name), backend, target_library
     )
-    return {"accelerator_api.h": text}
+    chosen = f'#include "backends/{backend_header}"\n'
+    return {"accelerator_api.h": text, "accelerator_backend.h": chosen}
 
 
 def write_tree(tree: Tree, directory: Path) -> None:

@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
@@ -16,6 +16,7 @@ from infini_build.launcher import isolation
 from infini_build.model import protocol
 from infini_build.model.description import Description
 from infini_build.model.job import Job
+from infini_build.model.protocol import CompileRequest
 from infini_build.model.variables import WORKER_VARIABLES
 
 _OUTPUT_TAIL = 2000
@@ -76,19 +77,28 @@ class Worker:
             + (f" It printed:\n{printed}" if printed else "")
         )
 
-    def describe(self, *, final: bool = False) -> Description:
-        """The worker checks the closure before it gives a final description."""
-        return Description.decode(self.ask(protocol.DESCRIBE, b"final" * final, b""))
+    def _request(self, verb: bytes, text: bytes = b"") -> bytes:
+        return self.ask(verb, text, b"", b"")
+
+    def describe(self, *, check: bool = False) -> Description:
+        """Each compile checks the closure. With `check`, a guessed signature does that."""
+        return Description.decode(self._request(protocol.DESCRIBE, b"check" * check))
 
     def probe(self) -> str:
         """Triton's IR for a guessed signature, or a line that starts with "failure"."""
-        return self.ask(protocol.PROBE, b"", b"").decode()
+        return self._request(protocol.PROBE).decode()
 
     def resolve(self, signature: str) -> str:
-        return self.ask(protocol.RESOLVE, signature.encode(errors="surrogateescape"), b"").decode()
+        return self._request(protocol.RESOLVE, signature.encode(errors="surrogateescape")).decode()
 
-    def compile(self, signature: str) -> bytes:
-        return self.ask(protocol.COMPILE, signature.encode(), b"embedded")
+    def compile(self, signature: str, following: Sequence[str] = (), jobs: int = 1) -> bytes:
+        """Meanwhile it starts on `following`, with `jobs` compilers in all."""
+        first, *others = (CompileRequest(s.encode(), b"embedded") for s in [signature, *following])
+        return self.ask(protocol.COMPILE, *first, protocol.write_ahead(others, jobs))
+
+    def has_learned(self) -> bool:
+        """Whether a compile has imported more files, or has found the closure unusable."""
+        return bool(self._request(protocol.LEARNED))
 
     def printed(self) -> str:
         descriptor = self._output.fileno()

@@ -8,79 +8,22 @@ from pathlib import Path
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher import digests, inputs
-from infini_build.launcher.client import (
-    KernelError,
-    UnfitError,
-    Worker,
-    WorkerCommand,
-    start_worker,
-)
+from infini_build.launcher import digests, inputs, job_slots
+from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.codegen.call_layout import lay_out
 from infini_build.launcher.codegen.header import render_header
-from infini_build.launcher.codegen.source import Compilation, Contents, Variant, render_source
-from infini_build.launcher.reuse import Store, inputs_digest
+from infini_build.launcher.codegen.source import Compilation, Contents, render_source
+from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.spec import Spec
-from infini_build.launcher.variants.chooser import VariantChooser, Wanted
+from infini_build.launcher.variants.chooser import VariantChooser
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
 from infini_build.model.description import Closure, Description, Frozen, Winner
 from infini_build.model.job import Job, Source
 from infini_build.model.path_map import mapped
 from infini_build.model.platforms import CPU
-from infini_build.model.signature import split_signature
 
 Report = Callable[[str], None]
-
-
-def _compile_all(
-    spec: Spec,
-    worker: Worker,
-    description: Description,
-    target: str,
-    wanted: list[Wanted],
-    store: Store,
-    report: Report,
-) -> list[Variant]:
-    common = inputs_digest(spec, description) if wanted else ""
-    total = len(wanted) * len(spec.device.targets)
-    variants = []
-    unfit: dict[str, list[BuildError]] = {}
-    served = {""}
-    for number, (signature, origin) in enumerate(
-        wanted, len(wanted) * spec.device.targets.index(target) + 1
-    ):
-        name = digests.digest(common, target, signature)
-        try:
-            if (record := store.get(name)) is None:
-                report(
-                    f"{spec.job.name}: variant {number} of {total}, {total - number} left: "
-                    f"[{signature}] for {target}"
-                )
-                record = worker.compile(signature)
-            store.keep(name, record)
-            variants.append(Variant(target, signature, record))
-            served.add(origin)
-        except BuildError as error:
-            why = f", for {origin}" if origin else ", which NO_JIT adds for odd sizes and addresses"
-            why = "" if signature in origin else why
-            failure = BuildError(f"{error}\n  while compiling [{signature}] for {target}{why}")
-            # A kernel may refuse some configs, or some results of its heuristics.
-            # Triton never compiles a config that a pruner drops, so that may have any fault.
-            expected = isinstance(error, KernelError if description.plan.pruned else UnfitError)
-            if not expected or not split_signature(signature)[1]:
-                raise failure from None
-            unfit.setdefault(origin, []).append(failure)
-            report(f"{spec.job.name}: left out, since {str(error).splitlines()[0]}")
-    for origin in sorted(unfit.keys() - served):
-        first, *others = unfit[origin]
-        if not others:
-            raise first
-        raise BuildError(
-            f"{first}\n  The compiler rejected all {len(others) + 1} variants of that call, so it "
-            "could not run. Add a config that compiles."
-        )
-    return variants
 
 
 def _read_recorded(spec: Spec, report: Report) -> Recorded:
@@ -181,22 +124,26 @@ def generate(spec: Spec, report: Report) -> None:
     started = inputs.mark_start(spec.source)
     command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
     recorded = _read_recorded(spec, report)
-    store = Store(spec.source.with_suffix(".variants"))
     descriptions = {}
     winners = {}
     variants = []
     notes: dict[str, None] = {}
     # A kernel's file may ask Triton about the target, so each target imports it afresh.
     for target in spec.device.targets:
-        with start_worker(command, spec.job, target) as worker:
+        with (
+            job_slots.borrowing(spec.shared / "slots") as slots,
+            start_worker(command, spec.job, target) as worker,
+        ):
             description = worker.describe()
             winners[target] = find_winners(recorded, description, target, report)
             _check_pruned(spec, description, target, winners[target])
             chooser = VariantChooser(spec.job, description, winners[target], worker.resolve)
             wanted = chooser.choose(spec.signatures, recorded, no_jit=spec.no_jit)
-            variants += _compile_all(spec, worker, description, target, wanted, store, report)
+            if wanted:
+                compiler = VariantCompiler(spec, worker, description, target, report)
+                variants += compiler.compile_all(wanted, slots)
             # Compiling can import more of the project.
-            descriptions[target] = worker.describe(final=not spec.no_jit)
+            descriptions[target] = worker.describe(check=not wanted and not spec.no_jit)
             notes |= dict.fromkeys(_notes(spec, descriptions[target]))
             if printed := worker.printed().strip():
                 report(printed)
@@ -226,7 +173,6 @@ def generate(spec: Spec, report: Report) -> None:
     source, data = render_source(launcher, contents, data_path)
     inputs.write_inputs(spec, described, started)
     files.write(data_path, data)
-    store.save()
     files.write_if_changed(spec.header, render_header(launcher, layout, *place))
     # Last and always: the build tool takes this file as proof of the whole step.
     files.write(spec.source, source)

@@ -45,9 +45,15 @@ class Spec:
     callers_travel: bool
     python: str
     device: DeviceSettings
+    use_cache: bool  # The user's, and not only the build directory's.
     archive: Path
     header: Path
     source: Path
+
+    @property
+    def shared(self) -> Path:
+        """The directory that all the launchers of the build share."""
+        return self.archive.parent
 
 
 def call_site(path: Path) -> str:
@@ -206,6 +212,7 @@ def read_spec(path: Path) -> Spec:
         callers_travel=target["callers_travel"],
         python=fields["python"],
         device=device,
+        use_cache=bool(fields["use_cache"]),
         archive=Path(fields["archive"]),
         header=Path(fields["header"]),
         source=Path(fields["source"]),

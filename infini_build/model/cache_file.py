@@ -1,9 +1,46 @@
-"""Writes a compiled variant in the form that is embedded and cached. See docs/formats.md."""
+"""The files of the kernel cache. Embedded variants have that form too. See docs/formats.md."""
 
+import re
 import zlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .formats import CACHE_FILE_VERSIONS
+
+
+class CacheFile(NamedTuple):
+    fields: dict[str, str]
+    content: bytes
+
+
+def _first_line(kind: str, body: bytes) -> bytes:
+    return f"infini-jit-{kind} {CACHE_FILE_VERSIONS[kind]} {zlib.crc32(body)}".encode()
+
+
+def write(kind: str, fields: dict[str, str], content: bytes) -> bytes:
+    header = "".join(f"{name} {value}\n" for name, value in fields.items())
+    body = header.encode() + b"\n" + content
+    return _first_line(kind, body) + b"\n" + body
+
+
+def read_fields(data: bytes) -> dict[str, str]:
+    lines = data.partition(b"\n\n")[0].decode(errors="replace").split("\n")
+    return {name: value for name, _, value in (line.partition(" ") for line in lines)}
+
+
+def read(kind: str, data: bytes) -> CacheFile | None:
+    """None if the file is damaged, or has another version."""
+    first, _, body = data.partition(b"\n")
+    if first != _first_line(kind, body):
+        return None
+    return CacheFile(read_fields(body), body.partition(b"\n\n")[2])
+
+
+def newer_version(kind: str, data: bytes) -> int:
+    """The file's version if a later release wrote it, and otherwise 0."""
+    found = re.match(rb"infini-jit-%s ([0-9]{1,9})" % kind.encode(), data)
+    version = int(found[1]) if found else 0
+    return version if version > CACHE_FILE_VERSIONS[kind] else 0
 
 
 @dataclass(frozen=True)
@@ -45,10 +82,4 @@ def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -
         numbers["descriptor_flags"] = [binary.descriptor_flags]
     fields = names | {"symbol": binary.symbol}
     fields |= {name: " ".join(map(str, values)) for name, values in numbers.items()}
-    header = "".join(f"{name} {value}\n" for name, value in fields.items())
-    body = header.encode() + b"\n" + binary.image
-    return b"infini-jit-variant %d %d\n%s" % (
-        CACHE_FILE_VERSIONS["variant"],
-        zlib.crc32(body),
-        body,
-    )
+    return write("variant", fields, binary.image)

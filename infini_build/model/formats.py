@@ -1,5 +1,7 @@
 """The version of each stored format, for Python and C++. See docs/formats.md."""
 
 # The files of the kernel cache, by the kind that ends a file's name.
-CACHE_FILE_VERSIONS = {"variant": 1, "tuning": 1}
+CACHE_FILE_VERSIONS = {"variant": 1, "tuning": 1, "build": 1}
+# How much each of the kinds "variant" and "build" may take, unless the user says otherwise.
+CACHE_MEBIBYTES = 4096
 RECORDING_VERSION = 1

@@ -1,17 +1,22 @@
 """How the worker is spoken to, over a socket that is its standard input.
 
 A frame is a decimal size, a newline and that many bytes. A conversation opens with the frames
-(job, target) and goes on with (verb, signature, key). Each gets the answer (verdict, payload).
+(job, target) and goes on with (verb, signature, key, ahead). Each gets the answer (verdict,
+payload). `ahead` is empty, or has these lines: how many variants may compile at once, and then a
+signature and a key for each variant that will be asked for next.
 """
 
 from collections.abc import Iterable
 from io import BufferedIOBase
+from typing import NamedTuple
 
 DESCRIBE = b"describe"
 RESOLVE = b"resolve"
 COMPILE = b"compile"
 PROBE = b"probe"
 PRUNE = b"prune"
+# Its answer is empty unless compiling has changed the description.
+LEARNED = b"learned"
 # Ends the conversation. Another may follow.
 CLOSE = b"close"
 
@@ -23,6 +28,23 @@ TROUBLE = b"trouble"
 BROKEN = b"broken"
 # From the process that watches the worker, in place of an answer.
 DIED = b"died"
+
+# Each takes a few hundred MiB.
+MOST_COMPILERS = 32
+
+
+class CompileRequest(NamedTuple):
+    signature: bytes
+    key: bytes
+
+
+def write_ahead(following: list[CompileRequest], jobs: int) -> bytes:
+    return b"\n".join([b"%d" % jobs, *(line for request in following for line in request)])
+
+
+def read_ahead(frame: bytes) -> tuple[list[CompileRequest], int]:
+    jobs, *lines = frame.split(b"\n")
+    return list(map(CompileRequest, lines[::2], lines[1::2])), int(jobs or 1)
 
 
 def write_frames(stream: BufferedIOBase, frames: Iterable[bytes]) -> None:

@@ -112,6 +112,9 @@ class Project:
         )
         command: list[str | Path] = ["cmake", "--build", self._options.build, "-j", str(jobs)]
         with progress.listening(self._report) as environment:
+            # The steps run in other directories than ours.
+            if cache := os.environ.get("INFINI_JIT_CACHE_DIR"):
+                environment["INFINI_JIT_CACHE_DIR"] = str(Path(cache).absolute())
             programs.run("build", command + self._configuration("--config"), environment)
 
     def install(self) -> None:

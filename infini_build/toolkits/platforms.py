@@ -32,7 +32,7 @@ class Finder(Protocol):
 class Launcher(NamedTuple):
     triton_backend: str
     example_architecture: str
-    source: str  # Its back end, in native/src/backends.
+    header: str  # Its back end, in native/src/backends.
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _platform(name: str, facts: Accelerator) -> Platform:
     )
     backend = facts.triton_backend
     if name == "nvidia":
-        launcher = Launcher(backend, "sm_90", "nvidia_backend.cc")
+        launcher = Launcher(backend, "sm_90", "nvidia_backend.h")
         return named(
             cuda.ROOT_VARIABLE,
             cuda,
@@ -71,7 +71,7 @@ def _platform(name: str, facts: Accelerator) -> Platform:
             find_card_facts=cuda.find_card_facts,
         )
     if name == "hygon":
-        launcher = Launcher(backend, "gfx936", "hygon_backend.cc")
+        launcher = Launcher(backend, "gfx936", "hygon_backend.h")
         renumbering = "ROCR_VISIBLE_DEVICES"
         return named(
             dtk.ROOT_VARIABLE,
@@ -83,7 +83,7 @@ def _platform(name: str, facts: Accelerator) -> Platform:
         )
     layout = replace(vendors.LAYOUTS[name], triton_backend=backend)
     shared = (
-        Launcher(backend, VENDOR_TARGETS[backend][0].name, "vendor_backend.cc") if backend else None
+        Launcher(backend, VENDOR_TARGETS[backend][0].name, "vendor_backend.h") if backend else None
     )
     return named(layout.root_variable, layout, shared, secondary=True)
 

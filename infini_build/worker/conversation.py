@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..model import protocol
 from ..model.failures import UnavailableError
@@ -15,8 +16,14 @@ from .triton.toolchain import Toolchain
 Handler = Callable[[str, str], bytes]
 
 
-def open_kernel(job: Job, target: str) -> dict[bytes, Handler]:
-    """Give a handler for each verb that a build, or a running program, may send."""
+class OpenKernel(NamedTuple):
+    # For each verb that a build, or a running program, may send.
+    handlers: dict[bytes, Handler]
+    # See Compilers. A running program has no use for what a compile teaches.
+    knowledge: Callable[[], bytes] = bytes
+
+
+def open_kernel(job: Job, target: str) -> OpenKernel:
     if job.triton and job.triton != installation.identity():
         raise UnavailableError(
             f"the program was built with {job.triton}, but {sys.executable} has "
@@ -26,14 +33,19 @@ def open_kernel(job: Job, target: str) -> dict[bytes, Handler]:
     toolchain = Toolchain(job, target)
     if job.closures:
         carried = CarriedKernel(job, target, toolchain)
-        return {
-            protocol.COMPILE: carried.kernel.compile,
-            protocol.PRUNE: lambda call, _: carried.prune(call).encode(),
-        }
+        return OpenKernel(
+            {
+                protocol.COMPILE: carried.kernel.compile,
+                protocol.PRUNE: lambda call, _: carried.prune(call).encode(),
+            }
+        )
     original = OriginalKernel(job, target, toolchain)
-    return {
-        protocol.DESCRIBE: lambda final, _: original.describe(final=bool(final)).encode(),
+    at_first = original.knowledge()
+    handlers: dict[bytes, Handler] = {
+        protocol.DESCRIBE: lambda check, _: original.describe(check=bool(check)).encode(),
         protocol.RESOLVE: lambda signature, _: original.kernel.resolve(signature).encode(),
         protocol.COMPILE: original.compile,
         protocol.PROBE: lambda _, __: original.probe().encode(),
+        protocol.LEARNED: lambda _, __: b"yes" * (original.knowledge() != at_first),
     }
+    return OpenKernel(handlers, original.knowledge)

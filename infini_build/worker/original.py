@@ -1,5 +1,6 @@
 """A kernel as its own package gives it: what a build describes, freezes and compiles."""
 
+import hashlib
 import re
 
 from ..model.description import Closure, Description
@@ -99,11 +100,19 @@ class OriginalKernel:
             self._check_closure(signature)
         return variant
 
-    def describe(self, *, final: bool) -> Description:
-        """The final description is the one that a program is built from."""
+    def knowledge(self) -> bytes:
+        """A digest of those parts of the description that a compile can change."""
+        parts = [self.closure.kernel.obstacle, *self._imported.sources]
+        # A closure that works holds all that the kernel reads.
+        if not self.closure.kernel.text:
+            parts += self._imported.dependencies()
+        return hashlib.sha256(repr(parts).encode()).digest()
+
+    def describe(self, *, check: bool) -> Description:
+        """With `check`, the closure is first checked for a guessed signature."""
         # Upstream's Triton imports well and knows no DCU. Say so now, not on a compute node.
         self.kernel.check_target()
-        if final and not self._checked:
+        if check:
             self._check_closure(self._guess(), guessed=True)
         job, parameters = self._job, self.kernel.parameters
         constants = {name: scalar_text(value) for name, value in parameters.constants.items()}

@@ -6,6 +6,7 @@ import gc
 import os
 import select
 import signal
+import sys
 import tempfile
 import traceback
 import warnings
@@ -36,6 +37,16 @@ def _start(work: Callable[[], None], *, own_group: bool) -> int:
     except BaseException:
         traceback.print_exc()
     os._exit(status)
+
+
+def start_copy(work: Callable[[], None]) -> None:
+    """Do not wait for it. It ends when this process does, if not before."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    with warnings.catch_warnings():
+        # The child uses none of the threads that a library has started.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        _start(work, own_group=False)
 
 
 def run_in_copy(work: Callable[[], None]) -> None:

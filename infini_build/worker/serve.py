@@ -10,7 +10,7 @@ import shutil
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from io import BufferedIOBase
 from pathlib import Path
 from typing import NoReturn
@@ -18,7 +18,9 @@ from typing import NoReturn
 from ..model import protocol
 from ..model.failures import KernelError, ToolError, UnavailableError, UnfitError
 from ..model.job import Job
+from ..model.protocol import CompileRequest
 from ..model.targets import UPSTREAM_BACKENDS
+from .ahead import Answer, Compilers
 from .process import SOCKET, run_in_copy, run_watched
 from .triton.loading import import_triton
 from .trouble import explain_trouble
@@ -98,19 +100,21 @@ def _refusal(error: Exception) -> list[bytes]:
     raise error
 
 
-@contextlib.contextmanager
-def _answering(stream: BufferedIOBase, *, last: bool = False) -> Iterator[list[bytes]]:
-    """With `last`, a refusal ends the worker."""
-    answer = [protocol.OK, b""]
+def _answer(handler: Callable[[str, str], bytes], request: CompileRequest) -> Answer:
     try:
-        yield answer
+        return [protocol.OK, handler(_text(request.signature), _text(request.key))]
     except Exception as error:
-        answer = _refusal(error)
+        return _refusal(error)
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+
+
+def _send(stream: BufferedIOBase, answer: Answer) -> None:
+    # The other side may now read what was printed.
     sys.stdout.flush()
     sys.stderr.flush()
     protocol.write_frames(stream, answer)
-    if last and answer[0] != protocol.OK:
-        raise EOFError
 
 
 def _text(frame: bytes) -> str:
@@ -121,18 +125,28 @@ def _text(frame: bytes) -> str:
 
 
 def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
-    with _answering(stream, last=True):
+    try:
         # Not before, since Triton reads the environment as it is imported.
         from .conversation import open_kernel  # noqa: PLC0415
 
-        handlers = open_kernel(job, target)
+        kernel = open_kernel(job, target)
+        compilers = Compilers(
+            functools.partial(_answer, kernel.handlers[protocol.COMPILE]), kernel.knowledge
+        )
+    except Exception as error:
+        _send(stream, _refusal(error))
+        raise EOFError from None
+    _send(stream, [protocol.OK, b""])
     while True:
         _wait_for_request(job)
-        verb, signature, key = protocol.read_frames(stream, 3)
+        verb, signature, key, ahead = protocol.read_frames(stream, 4)
+        request = CompileRequest(signature, key)
         if verb == protocol.CLOSE:
             return
-        with _answering(stream) as answer:
-            answer[1] = handlers[verb](_text(signature), _text(key))
+        if verb == protocol.COMPILE:
+            _send(stream, compilers.answer(request, *protocol.read_ahead(ahead)))
+        else:
+            _send(stream, _answer(kernel.handlers[verb], request))
 
 
 def _wait_for_request(job: Job) -> None:

@@ -101,6 +101,7 @@ def _summary(names: _Names, layout: CallLayout, kernel: str, file: str) -> str:
         *(f"      {parameter}," for parameter in parameters[:-1]),
         f"      {parameters[-1]});",
         "",
+        "An infini::jit::Batch can take the place of the stream.",
         "An Argument is a pointer, a number, a bool or a tuple. A Constant is a",
         "tl.constexpr or an option, and each value of it has its own compiled code.",
     ]
@@ -188,11 +189,11 @@ def _launch_with_named_arguments(names: _Names, layout: CallLayout) -> str:
 // Launches the kernel, with its arguments by name.
 template <typename {names.grid_type} = ::infini::jit::Grid>
 INFINI_JIT_INLINE {_STATUS} {names.function}(
-    const {names.grid_type}& {names.grid}, {DETAIL}::Stream {names.stream},
+    const {names.grid_type}& {names.grid}, {DETAIL}::Queue {names.stream},
     const {names.args_type}& {names.args}) noexcept {{
   return {names.pack}({names.args}).Launch(
       {names.kernel},
-      {names.grid}, {names.stream}.handle,
+      {names.grid}, {names.stream},
       [&]([[maybe_unused]] const {DETAIL}::Value* {names.computed},
           [[maybe_unused]] const {DETAIL}::Value* {names.tuned}) {{
         return {names.meta_type}{{{meta}}};
@@ -247,7 +248,7 @@ template <typename {names.grid_type} = ::infini::jit::Grid,{types}
               !{DETAIL}::kIsOneOf<{names.args_type}, {first_type}{extra}...>,
               ::std::string>>
 INFINI_JIT_HIDDEN {_STATUS} {names.function}(
-    const {names.grid_type}& {names.grid}, {DETAIL}::Stream {names.stream},{parameters}
+    const {names.grid_type}& {names.grid}, {DETAIL}::Queue {names.stream},{parameters}
     const {extra}&...) noexcept {{{checks}
   static_assert(sizeof...({extra}) == 0,
                 {cpp.string(f"{launcher}: too many arguments. {usage}")});

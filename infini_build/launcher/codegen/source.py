@@ -29,6 +29,7 @@ _EXPORTS = """
 namespace infini::jit::detail {{
 
 struct INFINI_JIT_HIDDEN {symbol} {{
+  using Path = INFINI_JIT_RUNTIME::WarmPath<INFINI_JIT_RUNTIME::{device}>;
   static inline INFINI_JIT_RUNTIME::Kernel kernel{{
       INFINI_JIT_RUNTIME::{info}}};
 }};
@@ -152,11 +153,12 @@ def render_source(launcher: LauncherName, contents: Contents, data_path: Path) -
         variants.append(cpp.braces([cpp.string(target), cpp.string(signature), *place]))
         data += record
 
+    device = "OnCpu" if contents.on_cpu else "OnAccelerator"
     count = len(layout.arguments)
     key_sizes = cpp.named(arguments=count, constants=layout.constant_count)
     members = cpp.named(
         name=cpp.string(launcher.qualified),
-        backend="CpuBackend" if contents.on_cpu else "AcceleratorBackend",
+        backend=f"WarmPath<{device}>::backend",
         parameters=unit.table("Parameter", _parameters(unit, layout)),
         argument_count=count,
         item_count=count + len(layout.computed),
@@ -178,6 +180,6 @@ def render_source(launcher: LauncherName, contents: Contents, data_path: Path) -
         bytes(data),
         body,
         check="".join(map(_machine_check, contents.plans)) if contents.on_cpu else "",
-        exports=_EXPORTS.format(symbol=launcher.symbol, info=f"{tables}::{info}"),
+        exports=_EXPORTS.format(symbol=launcher.symbol, device=device, info=f"{tables}::{info}"),
     )
     return source, bytes(data)

@@ -12,6 +12,7 @@ from infini_build.errors import BuildError
 from infini_build.headers import tree
 from infini_build.headers.on_infinirt import on_infinirt
 from infini_build.launcher.archive import worker_archive
+from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.codegen.source import render_worker_source
 from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.card import Facts
@@ -33,17 +34,22 @@ from infini_build.toolkits.selection import (
     select,
 )
 
-# What a warm launch runs, and the checksum that a first launch waits for. Only these are
-# optimised fully. A name that does not exist stops CMake.
-_WARM_SOURCES = (
-    "arguments/arithmetic.cc",
-    "arguments/composite.cc",
-    "arguments/descriptor.cc",
-    "launch/launch.cc",
-    "storage/cache_file.cc",
-)
-# It is compiled apart, and says why.
-_STRINGS_SOURCE = "arguments/intern.cc"
+# The runtime's sources, in units that compile side by side and take about as long as each other.
+# The first pattern that matches a source decides. Only "warm" units are optimised fully: they
+# hold what a warm launch runs, and the checksum that a first launch waits for.
+_RUNTIME_UNITS = {
+    "cpu": ["launch/on_cpu.cc"],
+    "accelerator": ["launch/on_accelerator.cc"],
+    # It is compiled with other flags, and says why.
+    "strings": ["arguments/intern.cc"],
+    # The worker's archive is an object of its own, which a NO_JIT program does not link.
+    "worker": [],
+    "warm_calls": [f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor")],
+    "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
+    "cold_calls": ["launch/*.cc", "arguments/*.cc"],
+    "cold_tuning": ["tuning/*.cc", "support/*.cc"],
+    "cold_variants": ["variants/*.cc", "storage/*.cc"],
+}
 
 
 def _select(host: Host, report: Callable[[str], None]) -> tuple[DeviceChoice, Earlier | None, str]:
@@ -83,7 +89,11 @@ def _write_launcher_support(
             cards=facts,
         )
         private |= tree.backend_headers(
-            selection.device, toolkit.api, launcher.triton_backend, toolkit.target_library
+            selection.device,
+            toolkit.api,
+            launcher.triton_backend,
+            launcher.header,
+            toolkit.target_library,
         )
     tree.replace_tree(private, directory / "private")
     archive = worker_archive()
@@ -130,23 +140,18 @@ def _toolkit_results(selection: DeviceChoice, *, rpath: bool) -> Results:
     }
 
 
-def _launcher_results(selection: DeviceChoice) -> Results:
+def _launcher_results(selection: DeviceChoice, directory: Path) -> Results:
     """For infini_add_jit_launcher."""
     root = files.NATIVE / "src"
-    backends = root / "backends"
-    shared = {path for path in root.rglob("*.cc") if not path.is_relative_to(backends)}
-    warm = {root / name for name in _WARM_SOURCES}
-    results: Results = {
-        "RUNTIME_DIRECTORY": [root],
-        "WARM_SOURCES": sorted(warm),
-        "COLD_SOURCES": sorted(shared - warm - {root / _STRINGS_SOURCE}),
-        "STRINGS_SOURCE": [root / _STRINGS_SOURCE],
-        f"BACKEND_{CPU}": [backends / "cpu_backend.cc"],
-    }
-    if selection.toolkit is None:
+    results: Results = {"RUNTIME_DIRECTORY": [root], "RUNTIME_UNITS": list(_RUNTIME_UNITS)}
+    taken: set[Path] = set()
+    for unit, patterns in _RUNTIME_UNITS.items():
+        sources = {path for pattern in patterns for path in root.glob(pattern)} - taken
+        results[f"SOURCES_{unit}"] = sorted(sources)
+        taken |= sources
+    results["SOURCES_worker"] = [directory / "worker.cc"]
+    if selection.toolkit is None or PLATFORMS[selection.device].launcher:
         return results
-    if launcher := PLATFORMS[selection.device].launcher:
-        return results | {f"BACKEND_{selection.device}": [backends / launcher.source]}
     able = ", ".join([CPU, *(name for name, each in PLATFORMS.items() if each.launcher)])
     refusal = (
         f"infini_add_jit_launcher does not support {selection.device} (chosen because: "
@@ -178,12 +183,22 @@ def _stamp_package(directory: Path) -> tuple[list[Path], str]:
     return paths, digest.hexdigest()
 
 
+def _cache_notes() -> list[str]:
+    try:
+        BuildCache.of_user(lambda _: None)
+    except BuildError as error:
+        return [f"{error} Until then, each build directory compiles everything for itself."]
+    return []
+
+
 def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Results:
     """Fill `directory`, and give the variables that the CMake modules go on with."""
     selection, known, asked = _select(host, report)
     facts = card_facts(host, selection, known)
     devices = list(dict.fromkeys([CPU, selection.device]))
     rpath = read_switch(host, "INFINI_RPATH", default=True)
+    use_cache = read_switch(host, "INFINI_BUILD_CACHE", default=True)
+    notes = [*selection.notes, *(_cache_notes() if use_cache else [])]
     headers = _runtime_headers(host, selection, devices)
     headers |= tree.launcher_headers(selection.device)
     tree.replace_tree(headers, directory / "include")
@@ -201,12 +216,13 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
         "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "PACKAGE_FILES": package_files,
         "RUNTIME_DIGEST": package_digest + tree.tree_digest(headers | private),
-        "STATUS": "\n".join([*selection.notes, _summary(selection)]),
+        "STATUS": "\n".join([*notes, _summary(selection)]),
+        "USE_CACHE": "ON" if use_cache else "",
         "WARNING": "\n".join(selection.warnings),
     }
     return (
         results
-        | _launcher_results(selection)
+        | _launcher_results(selection, directory)
         | _toolkit_results(selection, rpath=rpath)
         | language_results(selection, directory)
     )

@@ -3,6 +3,7 @@
 #define INFINI_JIT_H_
 
 #include <infini/jit/argument.h>
+#include <infini/jit/batch.h>
 #include <infini/jit/device.h>
 #include <infini/jit/grid.h>
 #include <infini/jit/status.h>

@@ -1,6 +1,7 @@
 #include "arguments/composite.h"
 
 #include "arguments/descriptor.h"
+#include "batches/adding.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -61,8 +62,10 @@ INFINI_JIT_WEAK Status LaunchWithComposites(const KernelInfo& kernel,
                                             const Grid& grid) {
   const Variant& variant = *loaded.variant;
   const Backend& backend = kernel.backend();
-  void* parameters[kMaxArguments + kMaxItems + DescriptorParts::kMost +
-                   kMaxHiddenPointers];
+  static_assert(kMaxArguments + kMaxItems + DescriptorParts::kMost +
+                    kMaxHiddenPointers <=
+                kMostParameters);
+  void* parameters[kMostParameters];
   void** end = parameters;
   DescriptorParts descriptors(backend, variant);
   std::uint64_t items[kMaxItems];
@@ -98,8 +101,12 @@ INFINI_JIT_WEAK Status LaunchWithComposites(const KernelInfo& kernel,
     }
   }
   if (!status.ok()) return status;
-  return backend.Launch(loaded, grid, request.stream, parameters,
-                        static_cast<std::size_t>(end - parameters));
+  const auto count = static_cast<std::size_t>(end - parameters);
+  if (request.batch != nullptr) {
+    return AddLaunch(*request.batch, loaded, grid, {parameters, count},
+                     descriptors.maps());
+  }
+  return backend.Launch(loaded, grid, request.stream, parameters, count);
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

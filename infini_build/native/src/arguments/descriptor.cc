@@ -53,7 +53,8 @@ INFINI_JIT_WEAK std::uint64_t DescriptorWord(
 
 INFINI_JIT_WEAK Status DescriptorParts::Add(const TensorDescriptor& descriptor,
                                             void*** end) {
-  static constexpr bool kFlags[] = {false, true};
+  // Whole words, since a batch copies a word for each parameter.
+  static constexpr std::uint64_t kFlags[] = {0, 1};
   const auto add = [end](const void* value) {
     *(*end)++ = const_cast<void*>(value);
   };

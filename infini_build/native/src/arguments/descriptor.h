@@ -2,10 +2,12 @@
 #ifndef INFINI_JIT_SRC_ARGUMENTS_DESCRIPTOR_H_
 #define INFINI_JIT_SRC_ARGUMENTS_DESCRIPTOR_H_
 
+#include <infini/jit/detail/plan.h>
 #include <infini/jit/detail/value.h>
 #include <infini/jit/tensor_descriptor.h>
 #include <infini/rt/support/float_formats.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "backends/backend.h"
@@ -37,6 +39,10 @@ class DescriptorParts {
 
   // Writes the next descriptor's at `*end`, and moves that on.
   Status Add(const TensorDescriptor& descriptor, void*** end);
+
+  Span<TensorMap> maps() const {
+    return {maps_, std::min(count_, variant_.tensor_maps.size())};
+  }
 
  private:
   TensorMap maps_[kMaxDescriptors];

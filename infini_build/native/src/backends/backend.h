@@ -15,13 +15,25 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
+class GraphDriver;
+struct LaunchOperation;
+
+// Of one launch, with its tuples, descriptors and hidden pointers.
+constexpr std::size_t kMostParameters = 1280;
+
 // A variant in one context.
 struct Loaded {
+  // False does not mean that the grid is wrong. Backend::CheckGrid decides.
+  bool SurelyTakes(const Grid& grid) const {
+    return plain && grid.x <= longest_x && (grid.y | grid.z) <= UINT16_MAX;
+  }
+
   const Variant* variant = nullptr;
   std::uint64_t context = 0;
   void* context_handle = nullptr;
   void* module = nullptr;
   void* function = nullptr;
+  const LaunchOperation* operation = nullptr;  // For batches.
   // The longest x axis that is safe to hand to the driver.
   std::uint32_t longest_x = UINT32_MAX;
   bool plain = true;  // No scratch memory and no launch attributes.
@@ -52,6 +64,14 @@ class Backend {
   // `parameters` has room for the variant's hidden pointers after `count`.
   virtual Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
                         void** parameters, std::size_t count) const = 0;
+
+  // Gives the error that a launch on this grid would.
+  virtual Status CheckGrid(const Loaded& loaded, const Grid& grid) const = 0;
+
+  // Null if batches can make no graphs here.
+  virtual const GraphDriver* Graphs() const { return nullptr; }
+  // Whether that is known. If not, the user must ask for graphs.
+  virtual bool GraphsAreFaster() const { return false; }
 
   // Only for a variant that has tensor maps.
   virtual Status EncodeTensorMap(const TensorDescriptor& /*descriptor*/,

@@ -1,5 +1,5 @@
-// What every device with a CUDA-shaped API shares. A platform's own source
-// derives from it, and defines AcceleratorBackend().
+// What every device with a CUDA-shaped API shares. A platform's own header
+// derives from it, and names its class Accelerator.
 #ifndef INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 #define INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 
@@ -11,6 +11,7 @@
 #include "accelerator_api.h"
 #include "backends/backend.h"
 #include "backends/gpu_streams.h"
+#include "support/failure.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -56,8 +57,9 @@ class GpuBackend : public Backend {
         DriverApi::ModuleUnload(static_cast<DriverApi::Module>(loaded.module)));
   }
 
-  Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
-                void** parameters, std::size_t count) const final {
+  INFINI_JIT_INLINE Status Launch(const Loaded& loaded, const Grid& grid,
+                                  void* stream, void** parameters,
+                                  std::size_t count) const final {
     if (grid.x > loaded.longest_x) return TooLong(loaded, grid);
     void* hidden[kMaxHiddenPointers] = {};
     void** after = parameters + count;
@@ -66,6 +68,12 @@ class GpuBackend : public Backend {
     return loaded.plain
                ? LaunchPlain(loaded, grid, queue, parameters)
                : LaunchWithScratch(loaded, grid, queue, parameters, hidden);
+  }
+
+  Status CheckGrid(const Loaded& loaded, const Grid& grid) const final {
+    return grid.x > loaded.longest_x
+               ? TooLong(loaded, grid)
+               : CheckAxes(BlocksOf(*loaded.variant, grid));
   }
 
   bool IsHost() const final { return false; }
@@ -194,7 +202,12 @@ class GpuBackend : public Backend {
 
   // A better explanation of a refused launch than the driver's, if there is
   // one.
-  virtual Status CheckGrid(const Grid& /*grid*/) const { return {}; }
+  virtual Status CheckAxes(const Grid& /*grid*/) const { return {}; }
+
+  static Grid BlocksOf(const Variant& variant, const Grid& grid) {
+    const std::uint32_t* cluster = variant.cluster;
+    return {grid.x * cluster[0], grid.y * cluster[1], grid.z * cluster[2]};
+  }
 
   static bool NeedsNvidia(const Variant& variant) {
     return variant.dependent_launch ||
@@ -249,8 +262,9 @@ class GpuBackend : public Backend {
                     "Use smaller blocks, or lower num_stages.");
   }
 
-  Status LaunchFailure(const Grid& grid, DriverApi::Result result) const {
-    Status status = CheckGrid(grid);
+  INFINI_JIT_COLD Status LaunchFailure(const Grid& grid,
+                                       DriverApi::Result result) const {
+    Status status = CheckAxes(grid);
     return status.ok() ? DriverFailure("launch the kernel", result) : status;
   }
 
@@ -261,8 +275,8 @@ class GpuBackend : public Backend {
     return static_cast<RuntimeApi::Stream>(stream);
   }
 
-  __attribute__((cold, noinline)) static Status TooLong(const Loaded& loaded,
-                                                        const Grid& grid) {
+  INFINI_JIT_COLD static Status TooLong(const Loaded& loaded,
+                                        const Grid& grid) {
     return {StatusCode::kInvalidArgument,
             "the grid's x axis is too long. It has " + std::to_string(grid.x) +
                 " blocks, and this device allows " +
@@ -271,8 +285,9 @@ class GpuBackend : public Backend {
                 " threads. Give each block more work, or use the y axis too."};
   }
 
-  Status LaunchPlain(const Loaded& loaded, const Grid& grid,
-                     DriverApi::Stream stream, void** parameters) const {
+  INFINI_JIT_INLINE Status LaunchPlain(const Loaded& loaded, const Grid& grid,
+                                       DriverApi::Stream stream,
+                                       void** parameters) const {
     const auto result = DriverApi::LaunchKernel(
         FunctionOf(loaded), static_cast<unsigned>(grid.x),
         static_cast<unsigned>(grid.y), static_cast<unsigned>(grid.z),

@@ -112,6 +112,8 @@ INFINI_JIT_WEAK Status KernelState::Load(const VariantProvider& provider,
     module.loaded = {&variant, context};
     Status status = kernel_.info.backend().Load(&module.loaded);
     if (!status.ok()) return status;
+    module.operation = LaunchOperation(kernel_.info, module.loaded);
+    module.loaded.operation = &module.operation;
     module.ready = true;
     if (std::string_view(provider.origin()) == "compiled") {
       NoteCompiled(variant.signature);
@@ -130,8 +132,7 @@ INFINI_JIT_WEAK Table& KernelState::TableWithRoom() {
   const Table* last = tables_.empty() ? nullptr : &tables_.back();
   if (last == nullptr || last->full()) {
     Table& larger =
-        tables_.emplace_back(kernel_.info.backend(),
-                             last != nullptr ? last->order() + 1 : kFirstOrder);
+        tables_.emplace_back(last != nullptr ? last->order() + 1 : kFirstOrder);
     if (last != nullptr) larger.AddAllOf(*last);
     kernel_.table.store(&larger, std::memory_order_release);
   }

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "backends/backend.h"
+#include "batches/adding.h"
 #include "launch/table.h"
 #include "support/locks.h"
 #include "tuning/winners.h"
@@ -70,6 +71,7 @@ class KernelState {
   struct Module {
     Mutex mutex;
     Loaded loaded;
+    LaunchOperation operation;
     bool ready = false;
   };
 

@@ -1,5 +1,6 @@
 #include "launch/slow_path.h"
 
+#include <algorithm>
 #include <set>
 
 #include "arguments/recording_writer.h"
@@ -190,11 +191,39 @@ INFINI_JIT_WEAK bool SlowPath::GridIsEmpty(const Config* config) {
          JudgeGrid(grid).ok();
 }
 
+INFINI_JIT_WEAK void SlowPath::Expect(const Configs& configs) {
+  expected_.clear();
+  claim_.reset();
+  for (const Config* config : configs) {
+    SwitchTo(config);
+    if (text_.CheckComputed(/*late=*/true).ok()) {
+      expected_.push_back(text_.Signature(config));
+    }
+  }
+  const auto is_at_hand = [this](const std::string& signature) {
+    VariantProvider* provider = state_.ProviderFor(target_, signature);
+    return provider == nullptr ||
+           !provider->NeedsCompiler(kernel_, settings_, target_, signature);
+  };
+  if (expected_.size() > 1 &&
+      !std::all_of(expected_.begin(), expected_.end(), is_at_hand)) {
+    // Of the ranks that start together, one compiles them all.
+    claim_.emplace(settings_, kVariantFile, kernel_.compile->digest,
+                   target_ + " from " + expected_.front());
+    claim_->Lock();
+  }
+  expected_.erase(
+      std::remove_if(expected_.begin(), expected_.end(), is_at_hand),
+      expected_.end());
+}
+
 INFINI_JIT_WEAK Attempt SlowPath::Load(const Config* config) {
   SwitchTo(config);
   Attempt attempt{text_.CheckComputed(/*late=*/true), {}};
   if (!attempt.status.ok()) return attempt;
   const std::string signature = text_.Signature(config);
+  expected_.erase(std::remove(expected_.begin(), expected_.end(), signature),
+                  expected_.end());
   bool passing = false;
   attempt = LoadVariant(signature, &passing);
   if (!passing || attempt.status.ok()) return attempt;
@@ -217,8 +246,9 @@ INFINI_JIT_WEAK Attempt SlowPath::LoadVariant(const std::string& signature,
                  "keeps changing an ordinary parameter."},
             {}};
   }
-  Attempt attempt{
-      provider->Provide(kernel_, settings_, target_, signature, passing), {}};
+  Attempt attempt{provider->Provide(kernel_, settings_, target_, signature,
+                                    expected_, passing),
+                  {}};
   if (attempt.status.ok()) {
     attempt.status =
         state_.Load(*provider, context_, target_, settings_, &attempt.loaded);

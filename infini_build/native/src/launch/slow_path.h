@@ -8,11 +8,13 @@
 #include <infini/rt/support/thread_state.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "arguments/call_text.h"
 #include "launch/kernel_state.h"
+#include "storage/cache.h"
 #include "support/settings.h"
 #include "tuning/tuner.h"
 
@@ -58,6 +60,7 @@ class SlowPath final : private ConfigRunner {
 
   // `config` is null for a kernel that has none.
   bool GridIsEmpty(const Config* config) override;
+  void Expect(const Configs& configs) override;
   Attempt Load(const Config* config) override;
   Status Run(const Config* config, const Loaded& loaded) override;
   bool troubled() const override { return troubled_; }
@@ -87,6 +90,9 @@ class SlowPath final : private ConfigRunner {
   const Plan* plan_ = nullptr;
   std::size_t words_ = 0;  // Of the key, before the config is known.
   bool troubled_ = false;
+  // The signatures that are still to be compiled, and a lock on them all.
+  std::vector<std::string> expected_;
+  std::optional<CacheEntry> claim_;
 };
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

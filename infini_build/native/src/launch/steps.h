@@ -12,9 +12,9 @@
 
 #include "arguments/composite.h"
 #include "backends/backend.h"
+#include "batches/adding.h"
+#include "support/failure.h"
 #include "tuning/buffers.h"
-
-#define INFINI_JIT_COLD __attribute__((cold, noinline))
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -63,7 +63,21 @@ INFINI_JIT_COLD inline Status CallableThrew() {
           "the grid callable threw an exception."};
 }
 
-INFINI_JIT_INLINE Status LaunchPlain(const Backend& backend,
+// Runs `action`. If that fails, the request's batch is left as it was.
+template <typename Action>
+INFINI_JIT_INLINE const Failure* WholeOrNotAtAll(const Kernel& kernel,
+                                                 const Request& request,
+                                                 Action action) {
+  BatchState* batch = request.batch;
+  const std::size_t used = batch != nullptr ? batch->used : 0;
+  const Failure* failure = Named(kernel.info.name, action);
+  // The launch is added last, so only what came before it can be left over.
+  if (failure != nullptr && batch != nullptr) batch->used = used;
+  return failure;
+}
+
+template <typename AnyBackend>
+INFINI_JIT_INLINE Status LaunchPlain(const AnyBackend& backend,
                                      const Loaded& loaded, const Grid& grid,
                                      void* stream, std::uint64_t* values,
                                      void** parameters) {
@@ -75,9 +89,11 @@ INFINI_JIT_INLINE Status LaunchPlain(const Backend& backend,
 }
 
 // Launches a variant, whose heuristics are in request.computed.
-INFINI_JIT_INLINE Status Run(const KernelInfo& kernel, const Backend& backend,
-                             const Request& request, const Loaded& loaded,
-                             const Config* config, const Value* tuned) {
+template <typename AnyBackend>
+INFINI_JIT_INLINE Status Run(const KernelInfo& kernel,
+                             const AnyBackend& backend, const Request& request,
+                             const Loaded& loaded, const Config* config,
+                             const Value* tuned) {
   Grid grid = request.grid;
   if (request.make_grid != nullptr) {
     if (!request.make_grid(request, tuned, &grid)) return CallableThrew();
@@ -90,6 +106,9 @@ INFINI_JIT_INLINE Status Run(const KernelInfo& kernel, const Backend& backend,
   }
   if (request.composites != 0) {
     return LaunchWithComposites(kernel, request, loaded, grid);
+  }
+  if (request.batch != nullptr) {
+    return AddLaunch(*request.batch, loaded, grid, request.values);
   }
   return LaunchPlain(backend, loaded, grid, request.stream, request.values,
                      request.parameters);

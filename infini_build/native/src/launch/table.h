@@ -55,12 +55,9 @@ inline std::uint64_t ContextWithin(const ConfigEntry& entry) {
 // owner publishes a larger one, and keeps this one for those still reading it.
 class Table {
  public:
-  Table(const Backend& backend, int order)
-      : backend_(backend),
-        shift_(64 - order),
-        slots_(std::size_t{1} << order) {}
+  explicit Table(int order)
+      : shift_(64 - order), slots_(std::size_t{1} << order) {}
 
-  const Backend& backend() const { return backend_; }
   int order() const { return 64 - shift_; }
   // Mostly empty, so that a search seldom takes a second step.
   bool full() const { return count_ == slots_.size() / 4; }
@@ -115,7 +112,6 @@ class Table {
     return (i + 1) & (slots_.size() - 1);
   }
 
-  const Backend& backend_;
   int shift_;
   std::vector<std::atomic<const Entry*>> slots_;
   std::size_t count_ = 0;

@@ -131,6 +131,11 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
   if (status.ok()) {
     status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);
   }
+  if (status.ok()) status = ReadSwitch("INFINI_JIT_GRAPHS", &settings->graphs);
+  if (status.ok()) {
+    status = ReadCount("INFINI_JIT_COMPILE_JOBS", "a whole number of processes",
+                       &settings->compile_jobs);
+  }
   if (status.ok()) {
     auto seconds = static_cast<int>(settings->compile_timeout.count());
     status = ReadCount("INFINI_JIT_COMPILE_TIMEOUT",

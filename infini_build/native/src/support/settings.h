@@ -9,15 +9,19 @@
 #include <optional>
 #include <string>
 
+#include "runtime_tables.h"
+
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 struct Settings {
   bool compile = true;
   bool log = false;
   std::optional<bool> autotune;
+  std::optional<bool> graphs;
+  int compile_jobs = 0;   // 0: one for each core.
   std::string recording;  // Empty: record nothing.
   std::chrono::seconds compile_timeout{600};
-  int cache_mebibytes = 4096;
+  int cache_mebibytes = kCacheMebibytes;
   std::string python;           // Empty: the build's.
   std::string cache_directory;  // Empty: there is nowhere to keep a cache.
   // NAME=VALUE lines, sorted, for the variables that can change Triton's code.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "backends/backend.h"
+#include "batches/adding.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -34,9 +35,12 @@ INFINI_JIT_WEAK Status ZeroBuffers(const KernelInfo& kernel,
       Status status = BufferSize(kernel, request, input,
                                  "the config's pre_hook must zero", &bytes);
       if (writing && bytes != 0) {
-        status = kernel.backend().Copy(
-            rt::support::BitCast<void*>(request.inputs[input].bits), nullptr,
-            bytes, request.stream);
+        const std::uint64_t address = request.inputs[input].bits;
+        status =
+            request.batch != nullptr
+                ? AddZeroing(*request.batch, kernel, address, bytes)
+                : kernel.backend().Copy(rt::support::BitCast<void*>(address),
+                                        nullptr, bytes, request.stream);
       }
       if (!status.ok()) return status;
     }

@@ -32,6 +32,9 @@ class ConfigRunner {
  public:
   // Asks the caller's grid callable. False where nothing is being launched.
   virtual bool GridIsEmpty(const Config* config) = 0;
+  // These will be loaded next, in order, so they can compile side by side. An
+  // empty list ends that.
+  virtual void Expect(const Configs& configs) = 0;
   virtual Attempt Load(const Config* config) = 0;
   virtual Status Run(const Config* config, const Loaded& loaded) = 0;
   // Whether a Load has met trouble that may be gone by the next call.

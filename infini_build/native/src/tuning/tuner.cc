@@ -117,21 +117,31 @@ class Tuner {
   Status LoadCandidates() {
     Status failure = pruned().status;
     for (const bool recorded : {true, false}) {
+      Configs configs;
       for (const Config* config : pruned().kept) {
-        if (config->recorded != recorded) continue;
-        const Attempt attempt = runner_.Load(config);
-        if (attempt.status.ok()) {
-          candidates_.push_back({config, attempt.loaded});
-          if (!timing_) return {};
-        } else if (attempt.unfit) {
-          PassOver(config, attempt.status, &failure);
-        } else {
-          return attempt.status;
-        }
+        if (config->recorded == recorded) configs.push_back(config);
       }
-      if (!candidates_.empty()) return {};
+      if (timing_) runner_.Expect(configs);
+      Status status = LoadEach(configs, &failure);
+      runner_.Expect({});
+      if (!status.ok() || !candidates_.empty()) return status;
     }
     return failure;
+  }
+
+  Status LoadEach(const Configs& configs, Status* failure) {
+    for (const Config* config : configs) {
+      const Attempt attempt = runner_.Load(config);
+      if (attempt.status.ok()) {
+        candidates_.push_back({config, attempt.loaded});
+        if (!timing_) break;
+      } else if (attempt.unfit) {
+        PassOver(config, attempt.status, failure);
+      } else {
+        return attempt.status;
+      }
+    }
+    return {};
   }
 
   Status TakeFirstUnlessTiming() {
@@ -237,6 +247,15 @@ class Tuner {
   }
 
   Status TimeCandidates(const Config** fastest) {
+    if (call_.request.batch != nullptr) {
+      return {
+          StatusCode::kUntuned,
+          "[" + call_.key +
+              "] is not tuned yet, and nothing can be timed in a batch, whose "
+              "earlier launches have not run.\n  Launch it once on a stream, "
+              "give the build "
+              "a RECORDING that has its winner, or set INFINI_JIT_AUTOTUNE=0."};
+    }
     if (call_.kernel.backend().Capturing(call_.request.stream)) {
       return {
           StatusCode::kUntuned,

@@ -1,5 +1,8 @@
 #include "variants/variant_provider.h"
 
+#include <infini/rt/support/cpu_cores.h>
+
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <string_view>
@@ -18,6 +21,36 @@ struct VariantProvider::Wanted {
   const Settings& settings;
   const std::string& target;
   const std::string& signature;
+  const std::vector<std::string>& following;
+
+  const EmbeddedVariant* Embedded() const {
+    for (const EmbeddedVariant& embedded : kernel.embedded) {
+      if (embedded.signature == signature && embedded.target == target) {
+        return &embedded;
+      }
+    }
+    return nullptr;
+  }
+
+  CacheEntry Entry(const std::string& any_signature) const {
+    return {settings, kVariantFile, kernel.compile->digest,
+            target + ' ' + any_signature};
+  }
+
+  // For the worker.
+  std::string Ahead() const {
+    if (following.empty()) return "";
+    using namespace rt::support;  // NOLINT(google-build-using-namespace)
+    std::string lines =
+        std::to_string(settings.compile_jobs != 0
+                           ? settings.compile_jobs
+                           : std::min(UsefulThreads(ProcessCores(), CpuQuota()),
+                                      kMostCompilers));
+    for (const std::string& next : following) {
+      lines.append("\n").append(next).append("\n").append(Entry(next).key());
+    }
+    return lines;
+  }
 
   std::string Name() const { return '[' + signature + "] for " + target; }
   void Log(const std::string& text) const {
@@ -34,18 +67,15 @@ INFINI_JIT_WEAK void WarnOfWeakerVariants(const KernelInfo& kernel,
           why.message());
 }
 
-INFINI_JIT_WEAK Status VariantProvider::Provide(const KernelInfo& kernel,
-                                                const Settings& settings,
-                                                const std::string& target,
-                                                const std::string& signature,
-                                                bool* passing) {
+INFINI_JIT_WEAK Status VariantProvider::Provide(
+    const KernelInfo& kernel, const Settings& settings,
+    const std::string& target, const std::string& signature,
+    const std::vector<std::string>& following, bool* passing) {
   const std::lock_guard lock(mutex_);
   if (origin_ != nullptr) return {};
-  const Wanted wanted{kernel, settings, target, signature};
-  for (const EmbeddedVariant& embedded : kernel.embedded) {
-    if (embedded.signature == signature && embedded.target == target) {
-      return TakeEmbedded(wanted, embedded);
-    }
+  const Wanted wanted{kernel, settings, target, signature, following};
+  if (const EmbeddedVariant* embedded = wanted.Embedded()) {
+    return TakeEmbedded(wanted, *embedded);
   }
   if (kernel.compile == nullptr) {
     return TakeWeaker(
@@ -60,6 +90,16 @@ INFINI_JIT_WEAK Status VariantProvider::Provide(const KernelInfo& kernel,
   Status weaker = TakeWeaker(wanted, status);
   if (weaker.ok() && settings.compile) WarnOfWeakerVariants(kernel, status);
   return weaker;
+}
+
+INFINI_JIT_WEAK bool VariantProvider::NeedsCompiler(
+    const KernelInfo& kernel, const Settings& settings,
+    const std::string& target, const std::string& signature) {
+  const std::lock_guard lock(mutex_);
+  const Wanted wanted{kernel, settings, target, signature, {}};
+  return origin_ == nullptr && refusal_.ok() && wanted.Embedded() == nullptr &&
+         WhyNoCompiler(kernel, settings).empty() &&
+         wanted.Entry(signature).Read().empty();
 }
 
 INFINI_JIT_WEAK bool VariantProvider::Take(std::optional<Variant> variant,
@@ -86,8 +126,7 @@ INFINI_JIT_WEAK Status VariantProvider::TakeEmbedded(
 INFINI_JIT_WEAK Status
 VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
   const KernelInfo& kernel = wanted.kernel;
-  CacheEntry entry(wanted.settings, kVariantFile, kernel.compile->digest,
-                   wanted.target + ' ' + wanted.signature);
+  CacheEntry entry = wanted.Entry(wanted.signature);
   int error = 0;
   const auto take_cached = [&] {
     auto variant = ParseVariant(entry.Read(&error), kernel.item_count);
@@ -112,9 +151,9 @@ VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
   if (take_cached()) return {};
 
   wanted.Log("compile " + wanted.Name());
-  const WorkerReply reply =
-      AskWorker(*kernel.compile, wanted.settings, wanted.target,
-                {protocol::kCompile, wanted.signature, entry.key()});
+  const WorkerReply reply = AskWorker(
+      *kernel.compile, wanted.settings, wanted.target,
+      {protocol::kCompile, wanted.signature, entry.key(), wanted.Ahead()});
   using Outcome = WorkerReply::Outcome;
   if (reply.outcome == Outcome::kUnavailable || reply.passing()) {
     *passing = reply.passing();

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/locks.h"
 #include "support/settings.h"
@@ -22,10 +23,15 @@ class VariantProvider {
  public:
   // Callers for one signature wait for each other, and for nobody else. With
   // kNoVariant, the message says only why none can be compiled, and
-  // `passing` is set if that may change by the next call.
+  // `passing` is set if that may change by the next call. If it compiles, it
+  // also starts on the signatures that are `following`.
   Status Provide(const KernelInfo& kernel, const Settings& settings,
                  const std::string& target, const std::string& signature,
-                 bool* passing);
+                 const std::vector<std::string>& following, bool* passing);
+
+  // Whether Provide is likely to compile.
+  bool NeedsCompiler(const KernelInfo& kernel, const Settings& settings,
+                     const std::string& target, const std::string& signature);
 
   // Both hold, and never change, once Provide has succeeded.
   const Variant& variant() const { return variant_; }

@@ -75,7 +75,7 @@ class Worker {
     deadline_ = deadline;
     if (kernel_ != &info || target_ != target) {
       if (std::exchange(kernel_, nullptr) != nullptr &&
-          !Exchange({protocol::kClose, "", ""})) {
+          !Exchange({protocol::kClose, "", "", ""})) {
         return std::nullopt;
       }
       auto reply = Exchange({info.job, target});
@@ -83,7 +83,8 @@ class Worker {
       kernel_ = &info;
       target_ = target;
     }
-    return Exchange({question.verb, question.signature, question.key});
+    return Exchange(
+        {question.verb, question.signature, question.key, question.ahead});
   }
 
   // How it ended, and the last that it printed.

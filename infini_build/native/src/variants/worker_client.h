@@ -36,6 +36,7 @@ struct WorkerQuestion {
   std::string verb;
   std::string signature;
   std::string key;
+  std::string ahead{};
 };
 
 // Empty if the worker may be started.

@@ -44,6 +44,36 @@ struct Undecorated {
   static constexpr const Value* inputs = nullptr;
 };
 
+// Any stream handle, but not the data pointer that arrives in its place when
+// the stream is forgotten.
+struct Stream {
+  Stream(void* stream) : handle(stream) {}
+
+  template <typename T,
+            typename = std::enable_if_t<ElementType<T>() != kNoDType>>
+  Stream(T* /*data*/) {
+    static_assert(
+        sizeof(T) == 0,
+        "'stream' is missing: a launcher takes the grid, then a stream "
+        "(or nullptr), then the kernel's arguments.");
+  }
+
+  template <typename T, std::enable_if_t<std::is_same_v<T, Batch>, int> = 0>
+  Stream(T* /*batch*/) {
+    static_assert(sizeof(T) == 0, "A launcher takes a Batch, not its address.");
+  }
+
+  void* handle = nullptr;
+};
+
+// Where a launch goes: to a stream, or to a batch.
+struct Queue : Stream {
+  using Stream::Stream;
+  Queue(Batch& to) : Stream(nullptr), batch(&to.state_) {}
+
+  BatchState* batch = nullptr;
+};
+
 template <std::size_t kArguments, std::size_t kConstants,
           typename Decoration = Undecorated>
 class Call {
@@ -95,18 +125,20 @@ class Call {
   }
 
   // `make_meta` gives the constants, and runs only if `grid` is a callable.
-  template <typename KernelType, typename GridType, typename MakeMeta>
+  // `queue` is a Queue, or a stream's handle in an earlier release's header.
+  template <typename KernelType, typename GridType, typename QueueType,
+            typename MakeMeta>
   INFINI_JIT_INLINE Status Launch(KernelType&& kernel, const GridType& grid,
-                                  void* stream, MakeMeta make_meta) const {
+                                  QueueType queue, MakeMeta make_meta) const {
     using Meta = decltype(make_meta(nullptr, nullptr));
     if constexpr (std::is_convertible_v<const GridType&, Grid>) {
-      return LaunchOn(kernel, grid, stream);
+      return LaunchOn(kernel, grid, queue);
     } else if constexpr (std::is_invocable_r_v<Grid, const GridType&, Meta>) {
       const auto callable = [&](const Value* computed, const Value* tuned) {
         return Grid(grid(make_meta(computed, tuned)));
       };
       if constexpr (kDecorated) {
-        Request request = MakeRequest(stream);
+        Request request = MakeRequest(queue);
         request.callable = &callable;
         request.make_grid = [](const Request& self, const Value* tuned,
                                Grid* sizes) {
@@ -119,7 +151,7 @@ class Call {
         if (unset_) return Prepare(kernel);
         Grid sizes{0};
         return CallForGrid(callable, nullptr, nullptr, &sizes)
-                   ? LaunchOn(kernel, sizes, stream)
+                   ? LaunchOn(kernel, sizes, queue)
                    : detail::GridCallableThrew(kernel);
       }
     } else {
@@ -146,6 +178,25 @@ class Call {
             composites_,
             buffers_.decoration.inputs,
             buffers_.computed};
+  }
+
+  INFINI_JIT_INLINE Request MakeRequest(const Queue& queue) const {
+    Request request = MakeRequest(queue.handle);
+    request.batch = queue.batch;
+    return request;
+  }
+
+  template <typename KernelType>
+  INFINI_JIT_INLINE Status LaunchOn(KernelType& kernel, const Grid& grid,
+                                    const Queue& queue) const {
+    if (queue.batch == nullptr) return LaunchOn(kernel, grid, queue.handle);
+    if (!kDecorated && composites_ == 0) {
+      return detail::Add(kernel, grid, queue.batch, buffers_.key,
+                         buffers_.values, buffers_.parameters);
+    }
+    Request request = MakeRequest(queue);
+    request.grid = grid;
+    return detail::Launch(kernel, request);
   }
 
   template <typename KernelType>
@@ -175,23 +226,6 @@ class Call {
   std::size_t composites_ = 0;
   bool unset_ = false;
   std::uint64_t codes_ = 0;
-};
-
-// Any stream handle, but not the data pointer that arrives in its place when
-// the stream is forgotten.
-struct Stream {
-  Stream(void* stream) : handle(stream) {}
-
-  template <typename T,
-            typename = std::enable_if_t<ElementType<T>() != kNoDType>>
-  Stream(T* /*data*/) {
-    static_assert(
-        sizeof(T) == 0,
-        "'stream' is missing: a launcher takes the grid, then a stream "
-        "(or nullptr), then the kernel's arguments.");
-  }
-
-  void* handle = nullptr;
 };
 
 // The type of a positional argument that the call left out.

@@ -27,9 +27,6 @@ class Backend;
 class KernelState;
 class Table;
 
-INFINI_JIT_HIDDEN const Backend& CpuBackend();
-INFINI_JIT_HIDDEN const Backend& AcceleratorBackend();
-
 // The compile worker, as a Python zip application.
 INFINI_JIT_HIDDEN std::string_view WorkerArchive();
 
@@ -88,14 +85,23 @@ struct Kernel {
   KernelState* state = nullptr;
 };
 
+struct INFINI_JIT_HIDDEN OnCpu;
+struct INFINI_JIT_HIDDEN OnAccelerator;
+
 // See Launcher. The kernel comes last, so that its caller moves no argument.
-INFINI_JIT_HIDDEN const Failure* Launch(const Grid& grid, void* stream,
-                                        std::uint64_t* key,
-                                        std::uint64_t* values,
-                                        void** parameters,
-                                        Kernel& kernel) noexcept;
-INFINI_JIT_HIDDEN const Failure* Launch(const Request& request,
-                                        Kernel& kernel) noexcept;
+template <typename Device>
+struct INFINI_JIT_HIDDEN WarmPath {
+  static const Backend& backend();
+  static const Failure* Launch(const Grid& grid, void* stream,
+                               std::uint64_t* key, std::uint64_t* values,
+                               void** parameters, Kernel& kernel) noexcept;
+  static const Failure* Add(const Grid& grid, BatchState* batch,
+                            std::uint64_t* key, std::uint64_t* values,
+                            void** parameters, Kernel& kernel) noexcept;
+  static const Failure* Launch(const Request& request, Kernel& kernel) noexcept;
+};
+INFINI_JIT_HIDDEN const Failure* LaunchSlowly(const Request& request,
+                                              Kernel& kernel) noexcept;
 INFINI_JIT_HIDDEN const Failure* Prepare(const Request& request,
                                          VariantInfo* info,
                                          Kernel& kernel) noexcept;
@@ -110,13 +116,20 @@ template <typename Name>
 const Failure* Launcher<Name>::Launch(const Grid& grid, void* stream,
                                       std::uint64_t* key, std::uint64_t* values,
                                       void** parameters) noexcept {
-  return INFINI_JIT_RUNTIME::Launch(grid, stream, key, values, parameters,
-                                    Name::kernel);
+  return Name::Path::Launch(grid, stream, key, values, parameters,
+                            Name::kernel);
+}
+
+template <typename Name>
+const Failure* Launcher<Name>::Add(const Grid& grid, BatchState* batch,
+                                   std::uint64_t* key, std::uint64_t* values,
+                                   void** parameters) noexcept {
+  return Name::Path::Add(grid, batch, key, values, parameters, Name::kernel);
 }
 
 template <typename Name>
 const Failure* Launcher<Name>::Launch(const Request& request) noexcept {
-  return INFINI_JIT_RUNTIME::Launch(request, Name::kernel);
+  return Name::Path::Launch(request, Name::kernel);
 }
 
 template <typename Name>

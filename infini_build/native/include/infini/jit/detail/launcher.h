@@ -30,6 +30,10 @@ struct INFINI_JIT_HIDDEN Launcher {
   static const Failure* Launch(const Grid& grid, void* stream,
                                std::uint64_t* key, std::uint64_t* values,
                                void** parameters) noexcept;
+  static const Failure* Add(const Grid& grid, BatchState* batch,
+                            std::uint64_t* key, std::uint64_t* values,
+                            void** parameters) noexcept;
+  // For any call.
   static const Failure* Launch(const Request& request) noexcept;
   static const Failure* Prepare(const Request& request,
                                 VariantInfo* info) noexcept;
@@ -66,6 +70,13 @@ INFINI_JIT_INLINE Status Launch(Launcher<Name> /*launcher*/, const Grid& grid,
                                 std::uint64_t* values, void** parameters) {
   return ToStatus(
       Launcher<Name>::Launch(grid, stream, key, values, parameters));
+}
+
+template <typename Name>
+INFINI_JIT_INLINE Status Add(Launcher<Name> /*launcher*/, const Grid& grid,
+                             BatchState* batch, std::uint64_t* key,
+                             std::uint64_t* values, void** parameters) {
+  return ToStatus(Launcher<Name>::Add(grid, batch, key, values, parameters));
 }
 
 template <typename Name>

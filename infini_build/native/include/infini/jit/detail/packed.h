@@ -2,6 +2,7 @@
 #ifndef INFINI_JIT_DETAIL_PACKED_H_
 #define INFINI_JIT_DETAIL_PACKED_H_
 
+#include <infini/jit/detail/batch_state.h>
 #include <infini/jit/detail/value.h>
 #include <infini/jit/grid.h>
 #include <infini/jit/variant_info.h>
@@ -51,6 +52,8 @@ struct Request {
   bool (*make_grid)(const Request& request, const Value* tuned,
                     Grid* grid) = nullptr;
   const void* callable = nullptr;
+  // If set, the launch waits there, and `stream` is not used.
+  BatchState* batch = nullptr;
 };
 
 // A launcher that the first release installed brings its own compiled runtime,

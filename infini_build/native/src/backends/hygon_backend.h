@@ -1,18 +1,22 @@
+// Hygon's DCUs.
+#ifndef INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_
+#define INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_
+
 #include <infini/jit/detail/kernel.h>
 
+#include "backends/gpu_graphs.h"
 #include "backends/hip_library.h"
 #include "backends/plain_gpu_backend.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
 
-Status HipFailure(const std::string& action, int error) {
+inline Status HipFailure(const std::string& action, int error) {
   return {StatusCode::kDeviceError,
           "cannot " + action + ": " + HipLibrary::Get().describe_error(error) +
               " (HIP error " + std::to_string(error) + ")."};
 }
 
-Status AskCurrentCard(HipCard* card) {
+inline Status AskCurrentCard(HipCard* card) {
   int device = 0;
   if (const auto error = RuntimeApi::GetDevice(&device)) {
     return RuntimeFailure("use the current device", error);
@@ -45,6 +49,15 @@ class Hygon final : public PlainGpuBackend {
     Status status = AskCurrentCard(&card);
     *name = card.name;
     return status;
+  }
+
+  const GraphDriver* Graphs() const override {
+    // Only in HIP do modules and the runtime share their type of error.
+    using Node =
+        std::conditional_t<std::is_same_v<DriverApi::Result, RuntimeApi::Error>,
+                           HipNode, CudaNode>;
+    static const GpuGraphs<Node, LastingContext> kGraphs(RTLD_DEFAULT);
+    return kGraphs.IfComplete();
   }
 
   void Unload(const Loaded& loaded) const override {
@@ -108,11 +121,8 @@ class Hygon final : public PlainGpuBackend {
   }
 };
 
-}  // namespace
-
-INFINI_JIT_WEAK const Backend& AcceleratorBackend() {
-  static constexpr Hygon kBackend{};
-  return kBackend;
-}
+using Accelerator = Hygon;
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+
+#endif  // INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_

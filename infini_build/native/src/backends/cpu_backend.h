@@ -1,3 +1,7 @@
+// The CPU device.
+#ifndef INFINI_JIT_SRC_BACKENDS_CPU_BACKEND_H_
+#define INFINI_JIT_SRC_BACKENDS_CPU_BACKEND_H_
+
 #include <dlfcn.h>
 #include <infini/jit/detail/kernel.h>
 #include <infini/rt/support/cpu_driver.h>
@@ -12,11 +16,10 @@
 #include "support/posix.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
 
 using rt::support::CpuDriver;
 
-Status CpuFailure(CpuDriver::Result result) {
+inline Status CpuFailure(CpuDriver::Result result) {
   switch (result) {
     case rt::support::kCpuErrorAssert:
       return {StatusCode::kDeviceError,
@@ -92,6 +95,13 @@ class Cpu final : public Backend {
     return result == CpuDriver::kSuccess ? Status() : CpuFailure(result);
   }
 
+  Status CheckGrid(const Loaded& /*loaded*/, const Grid& grid) const override {
+    std::int64_t programs = 0;
+    return __builtin_mul_overflow(grid.x * grid.y, grid.z, &programs)
+               ? CpuFailure(rt::support::kCpuErrorInvalidValue)
+               : Status();
+  }
+
   bool IsHost() const override { return true; }
 
   Status Card(std::string* name) const override {
@@ -155,11 +165,6 @@ class Cpu final : public Backend {
   }
 };
 
-}  // namespace
-
-INFINI_JIT_WEAK const Backend& CpuBackend() {
-  static constexpr Cpu kBackend{};
-  return kBackend;
-}
-
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+
+#endif  // INFINI_JIT_SRC_BACKENDS_CPU_BACKEND_H_

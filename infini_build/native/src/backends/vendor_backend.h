@@ -1,11 +1,13 @@
 // The cards that are known by their compute capability: Iluvatar's, MetaX's and
 // Moore's. Untested on hardware.
+#ifndef INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_
+#define INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_
+
 #include <infini/jit/detail/kernel.h>
 
 #include "backends/plain_gpu_backend.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
 
 class Vendor final : public PlainGpuBackend {
  public:
@@ -35,11 +37,8 @@ class Vendor final : public PlainGpuBackend {
   }
 };
 
-}  // namespace
-
-INFINI_JIT_WEAK const Backend& AcceleratorBackend() {
-  static constexpr Vendor kBackend{};
-  return kBackend;
-}
+using Accelerator = Vendor;
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+
+#endif  // INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_

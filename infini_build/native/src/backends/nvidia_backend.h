@@ -1,21 +1,46 @@
+// NVIDIA's cards.
+#ifndef INFINI_JIT_SRC_BACKENDS_NVIDIA_BACKEND_H_
+#define INFINI_JIT_SRC_BACKENDS_NVIDIA_BACKEND_H_
+
 #include <infini/jit/detail/kernel.h>
 #include <infini/rt/support/lazy_driver.h>
 
 #include "backends/gpu_backend.h"
+#include "backends/gpu_graphs.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
 
 // Unlike a context's handle, its id changes when the device is reset. Every
 // driver that can run Triton's code has these calls; CUDA 11's headers do not.
 using ContextId = std::uint64_t;
-rt::support::LazyDriverFunction<CUresult(CUcontext, ContextId*)> get_context_id(
-    "cuCtxGetId");
-rt::support::LazyDriverFunction<
+inline rt::support::LazyDriverFunction<CUresult(CUcontext, ContextId*)>
+    get_context_id("cuCtxGetId");
+inline rt::support::LazyDriverFunction<
     CUresult(TensorMap*, unsigned, unsigned, const void*, const std::uint64_t*,
              const std::uint64_t*, const std::uint32_t*, const std::uint32_t*,
              int, unsigned, int, int)>
     encode_tensor_map("cuTensorMapEncodeTiled");
+
+// A reset destroys a context, with its modules and its graphs.
+inline bool StillExists(CUcontext context, ContextId id) {
+  ContextId now = 0;
+  return get_context_id(context, &now) == CUDA_SUCCESS && now == id;
+}
+
+// The context that is current when it is made.
+class NvidiaContext {
+ public:
+  NvidiaContext() {
+    INFINI_RT_LAZY_DRIVER(cuCtxGetCurrent)(&handle_);
+    get_context_id(handle_, &id_);
+  }
+
+  bool IsAlive() const { return StillExists(handle_, id_); }
+
+ private:
+  CUcontext handle_ = nullptr;
+  ContextId id_ = 0;
+};
 
 class Nvidia final : public GpuBackend {
  public:
@@ -97,11 +122,17 @@ class Nvidia final : public GpuBackend {
     return GpuBackend::Load(loaded);
   }
 
-  // A reset has already taken the modules of the context that it destroyed.
+  const GraphDriver* Graphs() const override {
+    static const GpuGraphs<CudaNode, NvidiaContext> kGraphs(
+        dlopen("libcuda.so.1", RTLD_NOW));
+    return kGraphs.IfComplete();
+  }
+
+  bool GraphsAreFaster() const override { return true; }
+
   void Unload(const Loaded& loaded) const override {
     auto* context = static_cast<CUcontext>(loaded.context_handle);
-    ContextId id = 0;
-    if (get_context_id(context, &id) == CUDA_SUCCESS && id == loaded.context &&
+    if (StillExists(context, loaded.context) &&
         INFINI_RT_LAZY_DRIVER(cuCtxPushCurrent)(context) == CUDA_SUCCESS) {
       GpuBackend::Unload(loaded);
       INFINI_RT_LAZY_DRIVER(cuCtxPopCurrent)(&context);
@@ -176,9 +207,8 @@ class Nvidia final : public GpuBackend {
     constexpr std::uint32_t kLargestPortableCluster = 8;
     const Variant& variant = *loaded.variant;
     const std::uint32_t* cluster = variant.cluster;
-    const Grid blocks{grid.x * cluster[0], grid.y * cluster[1],
-                      grid.z * cluster[2]};
-    if (Status status = CheckGrid(blocks); !status.ok()) return status;
+    const Grid blocks = BlocksOf(variant, grid);
+    if (Status status = CheckAxes(blocks); !status.ok()) return status;
 
     CUlaunchAttribute attributes[4] = {};
     CUlaunchConfig config = {};
@@ -223,7 +253,7 @@ class Nvidia final : public GpuBackend {
     return result == CUDA_SUCCESS ? Status() : LaunchFailure(blocks, result);
   }
 
-  Status CheckGrid(const Grid& grid) const override {
+  Status CheckAxes(const Grid& grid) const override {
     constexpr std::int64_t kShortAxis = 65535;
     if (grid.x <= INT32_MAX && grid.y <= kShortAxis && grid.z <= kShortAxis) {
       return {};
@@ -238,11 +268,8 @@ class Nvidia final : public GpuBackend {
   }
 };
 
-}  // namespace
-
-INFINI_JIT_WEAK const Backend& AcceleratorBackend() {
-  static constexpr Nvidia kBackend{};
-  return kBackend;
-}
+using Accelerator = Nvidia;
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+
+#endif  // INFINI_JIT_SRC_BACKENDS_NVIDIA_BACKEND_H_

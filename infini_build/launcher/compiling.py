@@ -1,0 +1,139 @@
+"""Gets a launcher's variants: from the cache, or from as many compilers as there are job slots."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from infini_build.errors import BuildError
+from infini_build.launcher.build_cache import BuildCache
+from infini_build.launcher.client import KernelError, UnfitError, Worker
+from infini_build.launcher.codegen.source import Variant
+from infini_build.launcher.digests import digest, variant_digest
+from infini_build.launcher.job_slots import JobSlots
+from infini_build.launcher.spec import Spec
+from infini_build.launcher.variants.chooser import Wanted
+from infini_build.model.description import Description
+from infini_build.model.protocol import MOST_COMPILERS
+from infini_build.model.signature import split_signature
+from infini_build.model.variables import compiler_variables
+
+
+def _inputs_digest(spec: Spec, description: Description) -> str:
+    """A kernel that was not frozen whole may read anything in the files that it imported."""
+    is_frozen = bool(description.closure.kernel.text)
+    read = [] if is_frozen else [Path(path).stat() for path in description.dependencies]
+    return digest(
+        # Only a card that the build did not name depends on the rest of the kernel's file.
+        variant_digest(
+            spec.job,
+            [replace(description, closure=description.closure._replace(depends_on_target=False))],
+        ),
+        spec.job.encode().decode(),
+        hashlib.sha256(spec.archive.read_bytes()).hexdigest(),
+        compiler_variables(os.environ),
+        [[status.st_mtime_ns, status.st_size] for status in read],
+    )
+
+
+def _cache_for(spec: Spec, description: Description, report: Callable[[str], None]) -> BuildCache:
+    """What a kernel with no closure reads is not all known. A new build directory must renew it."""
+    if spec.use_cache and description.closure.kernel.text:
+        try:
+            return BuildCache.of_user(report)
+        except BuildError:
+            pass  # Configuring has said why.
+    return BuildCache(spec.shared / "cache", report)
+
+
+class VariantCompiler:
+    """For one launcher and one target."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        worker: Worker,
+        description: Description,
+        target: str,
+        report: Callable[[str], None],
+    ) -> None:
+        self._spec, self._worker, self._target, self._report = spec, worker, target, report
+        self._description = description
+        self._cache = _cache_for(spec, description, report)
+        self._inputs = _inputs_digest(spec, description)
+        # A kernel may refuse some configs, or some results of its heuristics.
+        # Triton never compiles a config that a pruner drops, so that may have any fault.
+        self._refusal = KernelError if description.plan.pruned else UnfitError
+
+    def _digest(self, signature: str) -> str:
+        return digest(self._inputs, self._target, signature)
+
+    def _cached(self, signature: str) -> bytes | BuildError | None:
+        if (found := self._cache.get(self._digest(signature))) is None:
+            return None
+        return UnfitError(found.content.decode()) if "refused" in found.fields else found.content
+
+    def _compile(self, signature: str, following: list[str], jobs: int) -> bytes | BuildError:
+        name = {"kernel": self._spec.job.name, "key": f"{self._target} {signature}"}
+        outcome: bytes | BuildError
+        try:
+            content = outcome = self._worker.compile(signature, following, jobs)
+        except BuildError as error:
+            if not isinstance(error, self._refusal):
+                return error
+            content, outcome, name = str(error).encode(), error, name | {"refused": "1"}
+        # A later build that skips the compile would not learn what this one did.
+        if not self._worker.has_learned():
+            self._cache.put(self._digest(signature), content, **name)
+        return outcome
+
+    def _outcomes(self, signatures: list[str], slots: JobSlots) -> Iterator[bytes | BuildError]:
+        known = {signature: self._cached(signature) for signature in signatures}
+        missing = [signature for signature, outcome in known.items() if outcome is None]
+        targets = self._spec.device.targets
+        total = len(signatures) * len(targets)
+        cores = min(len(os.sched_getaffinity(0)), MOST_COMPILERS)
+        for number, signature in enumerate(
+            signatures, len(signatures) * targets.index(self._target) + 1
+        ):
+            if (outcome := known[signature]) is None:
+                self._report(
+                    f"{self._spec.job.name}: variant {number} of {total}, {total - number} left: "
+                    f"[{signature}] for {self._target}"
+                )
+                missing.remove(signature)
+                jobs = 1 + slots.hold(min(len(missing), cores - 1))
+                outcome = known[signature] = self._compile(signature, missing[: 4 * jobs], jobs)
+            yield outcome
+        slots.hold(0)
+        self._cache.trim()
+
+    def compile_all(self, wanted: list[Wanted], slots: JobSlots) -> list[Variant]:
+        variants = []
+        unfit: dict[str, list[BuildError]] = {}
+        served = {""}
+        outcomes = self._outcomes([signature for signature, _ in wanted], slots)
+        for (signature, origin), outcome in zip(wanted, outcomes, strict=True):
+            if isinstance(outcome, bytes):
+                variants.append(Variant(self._target, signature, outcome))
+                served.add(origin)
+                continue
+            why = f", for {origin}" if origin else ", which NO_JIT adds for odd sizes and addresses"
+            why = "" if signature in origin else why
+            failure = BuildError(
+                f"{outcome}\n  while compiling [{signature}] for {self._target}{why}"
+            )
+            if not isinstance(outcome, self._refusal) or not split_signature(signature)[1]:
+                raise failure
+            unfit.setdefault(origin, []).append(failure)
+            self._report(f"{self._spec.job.name}: left out, since {str(outcome).splitlines()[0]}")
+        for origin in sorted(unfit.keys() - served):
+            first, *others = unfit[origin]
+            if not others:
+                raise first
+            raise BuildError(
+                f"{first}\n  The compiler rejected all {len(others) + 1} variants of that call, so "
+                "it could not run. Add a config that compiles."
+            )
+        return variants

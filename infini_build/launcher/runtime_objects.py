@@ -1,0 +1,81 @@
+"""Compiles one unit of our runtime, or takes its object from the user's cache."""
+
+import hashlib
+import itertools
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from infini_build import files
+from infini_build.errors import BuildError
+from infini_build.launcher.build_cache import BuildCache
+
+# These take the next word as their value. That says only where files are, and is no part of a key.
+_PLACES = {"-o", "-c", "-MT", "-MF", "-isystem"}
+# These write a file beside the object, read one that no flag names, or hide the object's strings.
+_NOT_CACHED = (
+    "--coverage", "-ftest-coverage", "-fprofile-", "-fauto-profile", "-fbranch-probabilities",
+    "-gsplit-dwarf", "-gz", "-save-temps", "-ftime-trace", "-fdump-", "-fstack-usage",
+    "-fsave-optimization-record", "-fcallgraph-info", "-fplugin", "-Xclang", "@",
+)  # fmt: skip
+
+
+def _flags(command: list[str]) -> Iterator[str]:
+    for before, word in itertools.pairwise(command):
+        if _PLACES.isdisjoint({before, word}) and not word.startswith(("-I", "-include/")):
+            yield word
+
+
+def _digest(command: list[str], build: str) -> str | None:
+    """None if the source cannot be preprocessed. That step also writes the build tool's depfile."""
+    flags = list(_flags(command))
+    output = command.index("-o")
+    words = [word for word in command[:output] + command[output + 2 :] if word != "-c"]
+    # Only with these flags does an object record where its sources are.
+    has_places = any(flag.startswith(("-g", "-fsanitize")) for flag in flags)
+    text = subprocess.run(
+        [*words, "-E", "-dD", *([] if has_places else ["-P"])], capture_output=True, check=False
+    )
+    if text.returncode != 0:
+        return None
+    version = subprocess.run([command[0], "--version"], capture_output=True, check=False).stdout
+    compiler = Path(shutil.which(command[0]) or command[0]).stat()
+    named = (Path(flag.partition("=")[2]) for flag in flags)
+    parts = [
+        version,
+        b"%d %d" % (compiler.st_size, compiler.st_mtime_ns),
+        *map(os.fsencode, flags),
+        *(path.read_bytes() for path in named if os.path.isfile(path)),  # noqa: PTH113 - It may be too long.
+        text.stdout,
+    ]
+    return hashlib.sha256(b"\0".join(parts).replace(os.fsencode(build), b".")).hexdigest()
+
+
+def compile_unit(
+    build: str, launcher: list[str], command: list[str], warn: Callable[[str], None]
+) -> int:
+    """`launcher` is the project's own, such as ccache. Give the compiler's exit status."""
+
+    def run() -> int:
+        return subprocess.run([*launcher, *command], check=False).returncode
+
+    if "-o" not in command or any(word.startswith(_NOT_CACHED) for word in command):
+        return run()
+    try:
+        cache = BuildCache.of_user(warn)
+    except BuildError:
+        return run()  # Configuring has said why.
+    if (digest := _digest(command, build)) is None:
+        return run()
+    output = Path(command[command.index("-o") + 1])
+    if found := cache.get(digest):
+        files.write(output, found.content)
+        return 0
+    status = run()
+    if status == 0 and os.fsencode(build) not in (content := output.read_bytes()):
+        unit = next((part for part in output.parts if part.endswith(".dir")), output.name)
+        cache.put(digest, content, kernel="runtime", key=unit.removesuffix(".dir"))
+        cache.trim()
+    return status

@@ -1,0 +1,162 @@
+// Graphs, through CUDA's driver API or through HIP. The calls are found by
+// name, since a toolkit's headers or libraries may lack them.
+#ifndef INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_
+#define INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_
+
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "backends/gpu_streams.h"
+#include "backends/graph_driver.h"
+
+namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+
+// The first version of CUDA_KERNEL_NODE_PARAMS, which the plain names take.
+struct CudaNode {
+  static constexpr const char* kPrefix = "cuGraph";
+
+  explicit CudaNode(const GraphNode& node)
+      : function(node.function),
+        grid{node.grid[0], node.grid[1], node.grid[2]},
+        block{node.threads, 1, 1},
+        shared_bytes(node.shared_bytes),
+        parameters(node.parameters) {}
+
+  void* function;
+  std::uint32_t grid[3];
+  std::uint32_t block[3];
+  std::uint32_t shared_bytes;
+  void** parameters;
+  void** extra = nullptr;
+};
+
+// hipKernelNodeParams.
+struct HipNode {
+  static constexpr const char* kPrefix = "hipGraph";
+
+  explicit HipNode(const GraphNode& node)
+      : block{node.threads, 1, 1},
+        function(node.function),
+        grid{node.grid[0], node.grid[1], node.grid[2]},
+        parameters(node.parameters),
+        shared_bytes(node.shared_bytes) {}
+
+  std::uint32_t block[3];
+  void** extra = nullptr;
+  void* function;
+  std::uint32_t grid[3];
+  void** parameters;
+  std::uint32_t shared_bytes;
+};
+
+// For a device whose context lasts as long as the process.
+struct LastingContext {
+  static bool IsAlive() { return true; }
+};
+
+// A `Context` is made with each graph, and says whether the graph still exists.
+template <typename Node, typename Context>
+class GpuGraphs final : public GraphDriver {
+ public:
+  // `library` is for dlsym.
+  explicit GpuGraphs(void* library) {
+    const auto find = [&](const char* name, auto* call) {
+      void* address =
+          dlsym(library, (Node::kPrefix + std::string(name)).c_str());
+      *call = reinterpret_cast<std::decay_t<decltype(*call)>>(address);
+      complete_ = complete_ && address != nullptr;
+    };
+    find("Create", &create_);
+    find("AddKernelNode", &add_);
+    find("InstantiateWithFlags", &instantiate_);
+    find("ExecKernelNodeSetParams", &patch_);
+    find("Launch", &launch_);
+    find("ExecDestroy", &destroy_executable_);
+    find("Destroy", &destroy_);
+  }
+
+  const GraphDriver* IfComplete() const { return complete_ ? this : nullptr; }
+
+  std::unique_ptr<Graph> NewGraph() const override {
+    return std::make_unique<Chain>(*this);
+  }
+
+ private:
+  class Chain final : public Graph {
+   public:
+    explicit Chain(const GpuGraphs& calls) : calls_(calls) {
+      if (!Done(calls_.create_(&graph_, 0))) graph_ = nullptr;
+    }
+    Chain(const Chain&) = delete;
+    Chain& operator=(const Chain&) = delete;
+    ~Chain() override {
+      if (graph_ == nullptr || !context_.IsAlive()) return;
+      const RelaxedCapture relaxed;
+      if (executable_ != nullptr) Done(calls_.destroy_executable_(executable_));
+      Done(calls_.destroy_(graph_));
+    }
+
+    bool Append(const GraphNode& node) override {
+      const Node described(node);
+      void* const last = nodes_.empty() ? nullptr : nodes_.back();
+      return graph_ != nullptr &&
+             Done(calls_.add_(&nodes_.emplace_back(), graph_,
+                              last != nullptr ? &last : nullptr,
+                              last != nullptr ? 1 : 0, &described));
+    }
+
+    bool Instantiate() override {
+      const RelaxedCapture relaxed;
+      if (!Done(calls_.instantiate_(&executable_, graph_, 0))) {
+        executable_ = nullptr;
+      }
+      return executable_ != nullptr;
+    }
+
+    bool Patch(std::size_t number, const GraphNode& node) override {
+      const Node described(node);
+      return Done(calls_.patch_(executable_, nodes_[number], &described));
+    }
+
+    bool Launch(void* stream) override {
+      return Done(calls_.launch_(executable_, stream));
+    }
+
+   private:
+    // We work around a failure, so the program must not find it later. Only
+    // HIP keeps one for the runtime to find.
+    static bool Done(int error) {
+      if (error != 0 && !std::is_same_v<Node, CudaNode>) {
+        static_cast<void>(RuntimeApi::GetLastError());
+      }
+      return error == 0;
+    }
+
+    const GpuGraphs& calls_;
+    Context context_;
+    void* graph_ = nullptr;  // It owns the nodes, which a patch names.
+    void* executable_ = nullptr;
+    std::vector<void*> nodes_;
+  };
+
+  bool complete_ = true;
+  int (*create_)(void** graph, unsigned flags) = nullptr;
+  int (*add_)(void** node, void* graph, void* const* after, std::size_t count,
+              const Node* described) = nullptr;
+  int (*instantiate_)(void** executable, void* graph,
+                      std::uint64_t flags) = nullptr;
+  int (*patch_)(void* executable, void* node, const Node* described) = nullptr;
+  int (*launch_)(void* executable, void* stream) = nullptr;
+  int (*destroy_executable_)(void* executable) = nullptr;
+  int (*destroy_)(void* graph) = nullptr;
+};
+
+}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+
+#endif  // INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_
