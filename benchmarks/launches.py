@@ -100,6 +100,15 @@ def cpu() -> None:
             report(f"CPU {name}, {who}", times, "plain loop", found[name, "loop"])
 
 
+def matmul() -> None:
+    program = build(HERE / "cpu", "cpu", "--device", "cpu") / "cpu_bench"
+    ours, numpy = [], []
+    for _ in range(5):
+        ours += json.loads(run(program, "large"))["ns"]
+        numpy += json.loads(run(sys.executable, HERE / "cpu/with_numpy.py"))["ns"]
+    report("CPU matmul, 768 cubed", ours, "NumPy", numpy)
+
+
 def large() -> None:
     program = build(HERE / "cpu", "cpu", "--device", "cpu") / "first_bench"
     found = samples(run(program, *ORIGINS))

@@ -1,6 +1,7 @@
 // Times three kernels on the CPU device, each in turns with a plain loop that
 // must give the same numbers. Prints a JSON line for each measurement.
 #include <kernels/add.h>
+#include <kernels/large_matmul.h>
 #include <kernels/matmul.h>
 #include <kernels/softmax.h>
 
@@ -159,9 +160,36 @@ void Matmul(Team& team) {
   Measure("matmul", kSide * kSide, kernel, loop);
 }
 
+// Its peer is in with_numpy.py. One row is checked.
+void LargeMatmul() {
+  constexpr int kLarge = 768;
+  const Floats a = Random(kLarge * kLarge);
+  const Floats b = Random(kLarge * kLarge);
+  Floats c(a.size(), NAN);
+  const auto launch = [&] {
+    const infini::jit::Status status = kernels::large_matmul(
+        {kLarge / 64, kLarge / 64}, nullptr, a.data(), b.data(), c.data(), kLarge, kLarge, kLarge);
+    if (!status.ok()) throw std::runtime_error(status.message());
+  };
+  launch();
+  for (int j = 0; j < kLarge; ++j) {
+    double sum = 0;
+    for (int k = 0; k < kLarge; ++k) sum += a[k] * b[(k * kLarge) + j];
+    if (!(std::abs(sum - c[j]) < 1e-3)) throw std::runtime_error("the large matmul is wrong");
+  }
+  Samples samples;
+  for (int i = 0; i < kSamples; ++i) samples.push_back(Time(launch));
+  Print("large matmul", "ours", samples);
+}
+
 }  // namespace
 
-int main() try {
+// With an argument, it times the large matmul alone.
+int main(int count, char** /*words*/) try {
+  if (count > 1) {
+    LargeMatmul();
+    return EXIT_SUCCESS;
+  }
   Team team;
   Add(team);
   Softmax(team);

@@ -16,7 +16,7 @@ from . import ir
 from .translate import SYMBOL, translate
 
 # The archive carries these beside this file. The last two are the runtime's own.
-HEADERS = ("prelude.h", "ptx.h", "cpu_kernel.h", "float_formats.h")
+HEADERS = ("prelude.h", "dot.h", "ptx.h", "cpu_kernel.h", "float_formats.h")
 
 # No -march: binaries are shipped, and caches are shared between machines.
 _FLAGS = (

@@ -5,7 +5,8 @@ from .shapes import Handler
 from .writer import Value, Writer, cpp_type, string_literal
 
 
-def dot(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
+def dot(out: Writer, operation: Operation, operands: list[Value], *, in_place: bool = False) -> list[Value]:
+    """`in_place` promises that nothing else reads the accumulator."""
     wide = operation.type.element if operation.type.element in {"f64", "i32"} else "f32"
 
     def widened(value: Value) -> Value:
@@ -15,7 +16,7 @@ def dot(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]
 
     left, right, start = map(widened, operands)
     # A copy that was made just now can be added to in place.
-    total = out.variable(start.type) if start is operands[2] else start
+    total = out.variable(start.type) if start is operands[2] and not in_place else start
     batch, rows, columns = (1, *operation.type.shape)[-3:]
     sizes = f"{batch}, {rows}, {columns}, {left.type.shape[-1]}"
     out.line(f"Dot<{sizes}>({left.storage}, {right.storage}, {start.storage}, {total.storage});")

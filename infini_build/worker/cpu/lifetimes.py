@@ -1,8 +1,8 @@
-"""Decides whether a loaded tensor can be read where it lies, with no copy."""
+"""Decides whether a tensor can be read or changed where it lies, with no copy."""
 
 from collections.abc import Sequence
 
-from .ir import Operation
+from .ir import Block, Operation
 
 # After an atomic operation, other programs may write too.
 _MAY_WRITE = ("tt.store", "tt.atomic_", "tt.call")
@@ -29,3 +29,15 @@ def ends_before_next_write(load: Operation, rest_of_block: Sequence[Operation]) 
         if operation.name not in _EAGER:
             pending.update(name for name, kind in operation.results.items() if kind.shape)
     return True
+
+
+def accumulating_dots(loop_body: Block) -> list[Operation]:
+    """The products that add to a tensor which the loop carries, and which nothing else reads."""
+    used = [name for top in loop_body.operations for op in top.walk() for name in op.operands]
+    return [
+        operation
+        for operation in loop_body.operations
+        if operation.name == "tt.dot"
+        and operation.operands[2] in loop_body.arguments
+        and used.count(operation.operands[2]) == 1
+    ]

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "cpu_kernel.h"
+#include "dot.h"
 #include "float_formats.h"
 
 using namespace infini::rt::support;  // NOLINT(google-*)
@@ -306,39 +307,6 @@ T AtomicUpdate(void* address, T operand, Update update) {
       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
   }
   return BitCast<T>(old);
-}
-
-// out = start + left x right, summed in order; `out` may be `start`. A strip of
-// one row stays in vector registers, of the size that every processor has.
-template <int kBatch, int kRows, int kColumns, int kDepth, typename T>
-[[gnu::noinline]] void Dot(const T* left, const T* right, const T* start,
-                           T* out) {
-  constexpr int kMostLanes = 16 / sizeof(T);
-  constexpr int kLanes = kColumns < kMostLanes ? kColumns : kMostLanes;
-  constexpr int kVectors = kColumns / kLanes < 8 ? kColumns / kLanes : 8;
-  typedef T Vector __attribute__((vector_size(kLanes * sizeof(T))));
-  for (int row = 0; row < kBatch * kRows; ++row) {
-    const T* matrix = right + (row / kRows * kDepth * kColumns);
-    for (int column = 0; column < kColumns; column += kVectors * kLanes) {
-      const int place = (row * kColumns) + column;
-      const Vector* first = reinterpret_cast<const Vector*>(start + place);
-      Vector sums[kVectors];
-#pragma GCC unroll 8
-      for (int j = 0; j < kVectors; ++j) sums[j] = first[j];
-#pragma GCC unroll 1
-      for (int k = 0; k < kDepth; ++k) {
-        const T factor = left[(row * kDepth) + k];
-        const Vector* strip =
-            reinterpret_cast<const Vector*>(matrix + (k * kColumns) + column);
-#pragma GCC unroll 8
-        for (int j = 0; j < kVectors; ++j) sums[j] += factor * strip[j];
-      }
-#pragma GCC unroll 8
-      for (int j = 0; j < kVectors; ++j) {
-        reinterpret_cast<Vector*>(out + place)[j] = sums[j];
-      }
-    }
-  }
 }
 
 // One of the two e2m1 numbers in a byte.

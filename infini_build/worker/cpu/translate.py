@@ -12,7 +12,7 @@ from . import assembly, atomics, contiguity, effects, shapes
 from .contiguity import Index
 from .elementwise import LIBRARY_CALL_COST, find_formula
 from .ir import Block, Module, Operation, Type
-from .lifetimes import ends_before_next_write
+from .lifetimes import accumulating_dots, ends_before_next_write
 from .memory import Memory
 from .pointer_loops import carry_offsets
 from .scaled_dot import scaled_dot
@@ -82,6 +82,7 @@ class _Translator:
         self._values: dict[str, Value] = {}
         self._uses: collections.Counter[str] = collections.Counter()
         self._callers: list[Operation] = []
+        self._accumulating: set[int] = set()  # By the operation's id().
         self._handlers: dict[str, Callable[[Operation, list[Value]], list[Value]]] = {
             "scf.for": self._for,
             "scf.while": self._while,
@@ -147,6 +148,8 @@ class _Translator:
             if operation.name == "tt.load":
                 may_stay = ends_before_next_write(operation, rest_of_block)
                 results = [self._memory.load(operation, operands, may_stay)]
+            elif id(operation) in self._accumulating:
+                results = effects.dot(self._out, operation, operands, in_place=True)
             elif handler := self._handlers.get(operation.name):
                 results = handler(operation, operands)
             elif simple := _SIMPLE_HANDLERS.get(operation.name):
@@ -254,6 +257,7 @@ class _Translator:
         out = self._out
         start, stop, step, *initial = operands
         carried = [out.fill(value.type, value.at) for value in initial]
+        self._accumulating.update(map(id, accumulating_dots(operation.regions[0][0])))
         counter = out.variable(start.type)
         name = counter.storage
         view = "Unsigned" if "unsignedCmp" in operation.attributes else "Signed"
