@@ -1,12 +1,26 @@
 """Rows that time configuring and building."""
 
+import json
 import os
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import CORES, TESTS, build, has_gpu, idle_driver, report, run, samples, timed
+from measure import (
+    CORES,
+    EXAMPLES,
+    TESTS,
+    build,
+    cpu_timed,
+    has_gpu,
+    idle_driver,
+    report,
+    run,
+    samples,
+    timed,
+)
 
 KERNEL = """
 @triton.jit
@@ -53,16 +67,15 @@ def _project(name: str, kernels: int, variants: int) -> Path:
 
 
 def _make(source: Path, *targets: str) -> float:
-    return timed("ninja", "-C", source / "build", "-j", CORES, *targets)
+    """Each project has its own cache, which is empty at first."""
+    command = ["ninja", "-C", source / "build", "-j", CORES, *targets]
+    return timed(*command, INFINI_JIT_CACHE_DIR=source / "cache")
 
 
 def cold() -> None:
-    source = _project("cold", 16, 4)
-    whole = _make(source, "k")
-    for pattern in ("*.variants", "*.cc"):
-        for path in source.glob(f"build/infini-build/launchers/k/{pattern}"):
-            path.unlink()
-    variants = _make(source, "k")
+    sources = [_project(f"cold{turn}", 16, 4) for turn in range(3)]
+    whole = [_make(source, "k") for source in sources]
+    source = sources[0]
 
     def tool(number: int, signature: str) -> str:
         command = [
@@ -81,11 +94,53 @@ def cold() -> None:
         with ThreadPoolExecutor(CORES) as pool:
             list(pool.map(tool, sorted(list(range(16)) * 4), _signatures(4) * 16))
         peer = [time.perf_counter_ns() - start]
-        report(f"Cold build of 64 variants, -j{CORES}", [whole], "triton.tools.compile", peer)
-        report("  with our runtime already compiled", [variants], "triton.tools.compile", peer)
+        report(f"Cold build of 64 variants, -j{CORES}", whole, "triton.tools.compile", peer)
     (source / "all.py").write_text((source / "all.py").read_text().replace("* 7.5", "* 7.25"))
-    report("One kernel of 16 edited", [_make(source, "k")], "cold build", [whole])
-    report("Nothing edited", [_make(source, "k") for _ in range(5)], "cold build", [whole])
+    report("One kernel of 16 edited", [_make(source, "k")], "cold build", whole)
+    report("Nothing edited", [_make(source, "k") for _ in range(5)], "cold build", whole)
+
+
+def _rebuilds(name: str, source: Path, recording: Path, *options: str) -> None:
+    """With one job, so that no compiler outlives the process that would count its time."""
+
+    def spent(directory: str) -> list[float]:
+        command = [
+            sys.executable,
+            "-m",
+            "infini_build",
+            "build",
+            source,
+            "-B",
+            f"{name}-{directory}",
+        ]
+        cache = Path(f"{name}-cache").resolve()
+        return [
+            cpu_timed(*command, "-j", 1, "--arch", "sm_90", *options, INFINI_JIT_CACHE_DIR=cache)
+        ]
+
+    *lines, last = recording.read_text().splitlines(keepends=True)
+    recording.write_text("".join(lines))
+    whole = spent("first")
+    recording.write_text("".join([*lines, last]))
+    report(f"CPU time, {name}, {len(lines)} calls and one new", spent("first"), "cold build", whole)
+    report("  the same in a fresh directory", spent("second"), "cold build", whole)
+
+
+def rebuild() -> None:
+    source = _project("one-kernel", 1, 1)
+    lists, recording = source / "CMakeLists.txt", source / "calls.jsonl"
+    lists.write_text(re.sub(r"SIGNATURES [^)]*", "RECORDING calls.jsonl", lists.read_text()))
+    calls = ({"x": "*fp32:16", "out": "*fp32:16", "n": "i32", "SHIFT": str(n)} for n in range(25))
+    recording.write_text(
+        "".join(json.dumps({"version": 1, "kernel": "k::k0", "arguments": c}) + "\n" for c in calls)
+    )
+    _rebuilds("one-kernel", source, recording)
+
+    source, recording = EXAMPLES / "model_kernels", Path("models.jsonl").resolve()
+    programs = build(source, "models-on-cpu", "--device", "cpu")
+    for name in ("conv2d", "gdn", "attention", "moe"):
+        run(programs / name, INFINI_JIT_RECORD=recording)
+    _rebuilds("model-kernels", source, recording, f"-DEXAMPLE_RECORDING={recording}")
 
 
 def scale() -> None:

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from measure import HERE, Samples, build, idle_driver, report, run, samples, timed
+from measure import EXAMPLES, HERE, Samples, build, idle_driver, report, run, samples, timed
 
 LAUNCH = HERE / "launch"
 ORIGINS = ("embedded", "compiled", "cached")
@@ -65,6 +65,39 @@ def kernels() -> None:
 def graph() -> None:
     found = samples(run(_program(), "graph"))
     report("500 launches replayed, each", found["replayed"], "one by one", found["singly"])
+
+
+def batch() -> None:
+    found = samples(run(_program(), "batch"))
+    for work, ours, bare in [
+        ("every argument list changed, host time", "changed-host", "bare-host"),
+        ("every argument list changed, to completion", "changed-done", "bare-done"),
+        ("nothing changed, host time", "same-host", "bare-host"),
+        ("nothing changed, to completion", "same-done", "bare-done"),
+        ("a new sequence every time, host time", "new-host", "mixed-host"),
+        ("a new sequence every time, to completion", "new-done", "mixed-done"),
+    ]:
+        report(f"Batch of 300, each; {work}", found[ours], "cuLaunchKernel", found[bare])
+
+
+def steps() -> None:
+    """The examples time themselves."""
+    directory = build(EXAMPLES / "model_kernels", "examples", "--device", "nvidia")
+    for name in ("moe", "gdn"):
+        for line in run(directory / name, "--time", INFINI_JIT_AUTOTUNE=1).splitlines():
+            print(f"{name}: {line}", flush=True)
+
+
+def tuning() -> None:
+    program, ours, python = _program(), [], []
+    for turn in range(3):
+        env = {
+            "INFINI_JIT_CACHE_DIR": f"tuning{turn}",
+            "TRITON_CACHE_DIR": Path(f"python{turn}").resolve(),
+        }
+        ours += samples(run(program, "tuning", INFINI_JIT_AUTOTUNE=1, **env))["tuning"]
+        python += samples(run(sys.executable, LAUNCH / "matmul.py", **env))["tuning"]
+    report("First call of a matmul with 32 configs", ours, "Python's first call", python)
 
 
 def first() -> None:

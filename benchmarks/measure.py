@@ -11,6 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TESTS = HERE.parent / "tests"
+EXAMPLES = HERE.parent / "examples"
 CORES = len(os.sched_getaffinity(0))
 Samples = list[float]
 
@@ -30,6 +31,16 @@ def timed(*command: object, **variables: object) -> float:
     start = time.perf_counter_ns()
     run(*command, **variables)
     return time.perf_counter_ns() - start
+
+
+def cpu_timed(*command: object, **variables: object) -> float:
+    """Of the command and all that it starts, in nanoseconds."""
+    before = os.times()
+    run(*command, **variables)
+    after = os.times()
+    return 1e9 * (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 def build(source: Path, directory: str, *options: str, step: str = "build") -> Path:
@@ -73,6 +84,10 @@ def report(work: str, ours: Samples, peer: str, theirs: Samples, *, extra: bool 
     """Medians, with half the distance between the quartiles. `extra` gives a difference."""
     a, b = statistics.median(ours), statistics.median(theirs)
     verdict = (
-        f"{a - b:+.4g} ns" if extra else f"{a / b:.3f} times" if a > b / 5 else f"1/{b / a:.1f}"
+        f"{a - b:+.4g} ns"
+        if extra
+        else f"{a / b:.3f} times"
+        if a > b / 5
+        else f"{a / b:.3g} times, or 1/{b / a:.1f}"
     )
     print(f"{work}: {_spell(ours)} | {peer}: {_spell(theirs)} | {verdict}", flush=True)

@@ -12,8 +12,23 @@ import builds
 import launches
 from measure import CORES, has_gpu, run
 
-NEED_GPU = [launches.warm, launches.kernels, launches.graph, launches.first]
-NEED_CUDA = [launches.own, launches.misses, builds.cold, builds.scale, builds.header]
+NEED_GPU = [
+    launches.warm,
+    launches.kernels,
+    launches.graph,
+    launches.batch,
+    launches.steps,
+    launches.tuning,
+    launches.first,
+]
+NEED_CUDA = [
+    launches.own,
+    launches.misses,
+    builds.cold,
+    builds.rebuild,
+    builds.scale,
+    builds.header,
+]
 ANYWHERE = [builds.configure, launches.cpu, launches.matmul, launches.large]
 ROWS = {row.__name__: row for row in [*NEED_GPU, *NEED_CUDA, *ANYWHERE]}
 

@@ -14,7 +14,7 @@ from support.wheels import OFFLINE
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["ccfade1"]
+RELEASES = ["ccfade1", "8c8ddca"]
 TUNED_CALLS = [("spin", 5), ("count", 1000), ("pruned", 50)]
 
 

@@ -20,7 +20,14 @@ infini_add_jit_launcher(
   KERNEL matmul
   CONSTANTS BLOCK_M=64 BLOCK_N=64 BLOCK_K=32
 )
-infini_add_jit_launcher(kernels DEVICE cpu SOURCE kernels.py KERNEL matmul NAME large_matmul CONSTANTS BLOCK_M=64 BLOCK_N=64 BLOCK_K=64)
+infini_add_jit_launcher(
+  kernels
+  DEVICE cpu
+  SOURCE kernels.py
+  KERNEL matmul
+  NAME large_matmul
+  CONSTANTS BLOCK_M=64 BLOCK_N=64 BLOCK_K=64
+)
 
 add_executable(cpu_bench main.cc)
 # The loops that the kernels are measured against, in any build type.

@@ -167,15 +167,17 @@ void LargeMatmul() {
   const Floats b = Random(kLarge * kLarge);
   Floats c(a.size(), NAN);
   const auto launch = [&] {
-    const infini::jit::Status status = kernels::large_matmul(
-        {kLarge / 64, kLarge / 64}, nullptr, a.data(), b.data(), c.data(), kLarge, kLarge, kLarge);
+    const infini::jit::Status status =
+        kernels::large_matmul({kLarge / 64, kLarge / 64}, nullptr, a.data(),
+                              b.data(), c.data(), kLarge, kLarge, kLarge);
     if (!status.ok()) throw std::runtime_error(status.message());
   };
   launch();
   for (int j = 0; j < kLarge; ++j) {
     double sum = 0;
     for (int k = 0; k < kLarge; ++k) sum += a[k] * b[(k * kLarge) + j];
-    if (!(std::abs(sum - c[j]) < 1e-3)) throw std::runtime_error("the large matmul is wrong");
+    if (!(std::abs(sum - c[j]) < 1e-3))
+      throw std::runtime_error("the large matmul is wrong");
   }
   Samples samples;
   for (int i = 0; i < kSamples; ++i) samples.push_back(Time(launch));

@@ -7,6 +7,7 @@ foreach(kernel narrow wide)
   infini_add_jit_launcher(k SOURCE kernels.py KERNEL ${kernel})
 endforeach()
 infini_add_jit_launcher(k SOURCE kernels.py KERNEL tuned)
+infini_add_jit_launcher(k SOURCE matmul.py KERNEL matmul)
 infini_add_jit_launcher(
   k
   SOURCE kernels.py

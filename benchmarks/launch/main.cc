@@ -2,6 +2,7 @@
 // a name and nanoseconds. The first argument names what to time.
 #include <dlfcn.h>
 #include <k/embedded.h>
+#include <k/matmul.h>
 #include <k/narrow.h>
 #include <k/tuned.h>
 #include <k/wide.h>
@@ -9,6 +10,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 #include <string>
 #include <thread>
 #include <vector>
@@ -141,6 +143,73 @@ void Graph() {
   }
 }
 
+// Each step is timed until the host is free, and until the device is.
+void Batches() {
+  constexpr int kLaunches = 300;
+  // Two variants: the second's first pointer is not aligned.
+  infini::jit::VariantInfo info;
+  Must(k::narrow_prepare({NARROW}, &info));
+  const Bare aligned(info);
+  Must(k::narrow_prepare({data + 1, data, data, size}, &info));
+  const Bare shifted(info);
+  std::vector<int> shifts(kLaunches);
+  const auto time = [](const std::string& name, auto step) {
+    Time((name + "-done").c_str(), 1,
+         [&](int) {
+           const auto start = Clock::now();
+           step();
+           const std::chrono::duration<double, std::nano> host =
+               Clock::now() - start;
+           Must(Runtime::StreamSynchronize(stream));
+           std::printf("%s-host %.2f\n", name.c_str(),
+                       host.count() / kLaunches);
+         },
+         kLaunches);
+  };
+  const auto bare = [&] {
+    for (const int shift : shifts)
+      (shift != 0 ? shifted : aligned)(data + shift, data, data, size);
+  };
+  const auto as = [&](infini::jit::Batch& batch) {
+    return [&] {
+      for (const int shift : shifts)
+        Must(k::narrow({1}, batch, data + shift, data, data, size));
+      Must(batch.Submit(stream));
+    };
+  };
+  infini::jit::Batch changing, steady, novel;
+  for (int round = 0; round < 501; ++round) {
+    size = 3 + (2 * round);
+    time("bare", bare);
+    time("changed", as(changing));
+    size = 7;
+    time("bare", bare);
+    time("same", as(steady));
+  }
+  std::mt19937 engine;
+  for (int round = 0; round < 501; ++round) {
+    for (int& shift : shifts) shift = static_cast<int>(engine() % 2);
+    time("mixed", bare);
+    time("new", as(novel));
+  }
+}
+
+// As in matmul.py.
+void Tuning() {
+  constexpr int kSide = 1024;
+  infini::rt::Float16* a = nullptr;
+  Must(Runtime::Malloc(reinterpret_cast<void**>(&a), 4 * kSide * kSide));
+  Must(Runtime::Memset(a, 0, 4 * kSide * kSide));
+  Must(Runtime::DeviceSynchronize());
+  const auto grid = [](const auto& meta) {
+    return infini::jit::Grid{kSide / meta.M, kSide / meta.N};
+  };
+  Time("tuning", 1, [&](int) {
+    Must(k::matmul(grid, stream, a, a, a + (kSide * kSide), kSide));
+    Must(Runtime::StreamSynchronize(stream));
+  });
+}
+
 }  // namespace
 
 int main(int count, char** words) {
@@ -155,6 +224,10 @@ int main(int count, char** words) {
     Time("embedded", 1, [](int) { Must(k::embedded({1}, stream, NARROW)); });
   } else if (what == "cached") {
     Time("cached", 1, Narrow);
+  } else if (what == "batch") {
+    Batches();
+  } else if (what == "tuning") {
+    Tuning();
   } else if (what == "graph") {
     Graph();
   } else if (what == "idle-misses") {

@@ -1,4 +1,5 @@
-// Checks both forms of the gated delta rule against plain loops.
+// Checks both forms of the gated delta rule against plain loops. See runner.h
+// for its options.
 #include <gdn_kernels/recurrent.h>
 #include <gdn_kernels/scan_chunks.h>
 #include <gdn_kernels/solve_chunks.h>
@@ -7,6 +8,7 @@
 #include <numeric>
 #include <optional>
 
+#include "runner.h"
 #include "support.h"
 
 namespace example {
@@ -104,8 +106,8 @@ auto ColumnGrid(const Layer& layer) {
   };
 }
 
-void RunChunked(Report& report, const Layer& layer, const Inputs& in,
-                const Result& expected) {
+void RunChunked(Report& report, Runner& runner, const Layer& layer,
+                const Inputs& in, const Result& expected) {
   const Tensor w(layer.dtype, Unwritten(layer.tokens() * layer.k_dim));
   const Tensor u(layer.dtype, Unwritten(layer.tokens() * layer.v_dim));
   const Tensor summed_g(DType::kFloat32, Unwritten(layer.tokens()));
@@ -122,7 +124,6 @@ void RunChunked(Report& report, const Layer& layer, const Inputs& in,
   const auto chunks = [&](const auto& meta) {
     return Grid{CeilDiv(layer.length, meta.CHUNK), layer.heads, layer.batch};
   };
-  Check(gdn_kernels::solve_chunks(chunks, nullptr, solve));
 
   const auto if_stateful = [&](const Tensor& tensor) {
     return layer.stateful ? std::optional(tensor.pointer()) : std::nullopt;
@@ -136,7 +137,13 @@ void RunChunked(Report& report, const Layer& layer, const Inputs& in,
   scan.final_state = if_stateful(final_state);
   scan.out = out.pointer();
   scan.scale = layer.scale();
-  Check(gdn_kernels::scan_chunks(ColumnGrid(layer), nullptr, scan));
+
+  // `queue` is a stream or a batch.
+  const auto launch = [&](auto& queue) {
+    Check(gdn_kernels::solve_chunks(chunks, queue, solve));
+    Check(gdn_kernels::scan_chunks(ColumnGrid(layer), queue, scan));
+  };
+  runner.Run(launch, {&w, &u, &summed_g, &out, &final_state});
 
   report.Compare("chunked", layer.dtype, out, expected.out);
   if (layer.stateful) {
@@ -144,8 +151,8 @@ void RunChunked(Report& report, const Layer& layer, const Inputs& in,
   }
 }
 
-void RunRecurrent(Report& report, const Layer& layer, const Inputs& in,
-                  const Result& expected) {
+void RunRecurrent(Report& report, Runner& runner, const Layer& layer,
+                  const Inputs& in, const Result& expected) {
   const Tensor out(layer.dtype, Unwritten(layer.tokens() * layer.v_dim));
   const Tensor state(DType::kFloat32, in.state.Read());
 
@@ -157,24 +164,31 @@ void RunRecurrent(Report& report, const Layer& layer, const Inputs& in,
   args.state = state.pointer();
   args.out = out.pointer();
   args.scale = layer.scale();
-  Check(gdn_kernels::recurrent(ColumnGrid(layer), nullptr, args));
+  const auto launch = [&](auto& queue) {
+    Check(gdn_kernels::recurrent(ColumnGrid(layer), queue, args));
+  };
+  runner.Run(launch, {&out, &state});
 
   report.Compare("recurrent", layer.dtype, out, expected.out);
   report.Compare("recurrent, state", DType::kFloat32, state, expected.state);
 }
 
-void RunAll(Report& report) {
+void RunAll(Report& report, Runner runner) {
   for (const Layer& layer :
        {Layer{DType::kFloat32, 2, 75, 3, 24, 40, true},
         Layer{DType::kBFloat16, 2, 45, 2, 20, 24, false}}) {
     const Inputs in(layer);
     const Result expected = Reference(layer, in);
-    RunChunked(report, layer, in, expected);
-    RunRecurrent(report, layer, in, expected);
+    RunChunked(report, runner, layer, in, expected);
+    RunRecurrent(report, runner, layer, in, expected);
   }
 }
 
 }  // namespace
 }  // namespace example
 
-int main() { return example::Main(example::RunAll); }
+int main(int count, char** words) {
+  return example::Main([&](example::Report& report) {
+    example::RunAll(report, {count, words});
+  });
+}

@@ -1,6 +1,7 @@
 // Checks a mixture-of-experts layer against plain loops. The host launches its
-// five steps without reading anything back.
+// six steps without reading anything back. See runner.h for its options.
 #include <moe_kernels/align.h>
+#include <moe_kernels/clear.h>
 #include <moe_kernels/combine.h>
 #include <moe_kernels/grouped_matmul.h>
 #include <moe_kernels/route.h>
@@ -10,6 +11,7 @@
 #include <numeric>
 #include <vector>
 
+#include "runner.h"
 #include "support.h"
 
 namespace example {
@@ -100,11 +102,17 @@ Result Reference(const Layer& layer, const Inputs& in) {
   return result;
 }
 
-void Route(const Layer& layer, const Tensor& logits, const Routing& routing) {
+// `queue` is a stream or a batch.
+template <typename Queue>
+void Route(Queue& queue, const Layer& layer, const Tensor& logits,
+           const Routing& routing) {
+  Check(
+      moe_kernels::clear({1}, queue, routing.counts.pointer(), layer.experts));
+
   const auto grid = [&](const auto& meta) {
     return CeilDiv(layer.tokens, meta.BLOCK_T);
   };
-  Check(moe_kernels::route(grid, nullptr, logits.pointer(),
+  Check(moe_kernels::route(grid, queue, logits.pointer(),
                            routing.chosen.pointer(), routing.shares.pointer(),
                            routing.counts.pointer(), layer.tokens,
                            layer.experts, layer.top_k));
@@ -118,12 +126,13 @@ void Route(const Layer& layer, const Tensor& logits, const Routing& routing) {
   args.choices = layer.choices();
   args.experts = layer.experts;
   args.BLOCK_M = kBlockRows;
-  Check(moe_kernels::align({layer.experts}, nullptr, args));
+  Check(moe_kernels::align({layer.experts}, queue, args));
 }
 
 // `args` has the operands, and what else sets one product apart.
-void MultiplyByExperts(const Layer& layer, const Routing& routing, int k, int n,
-                       moe_kernels::grouped_matmul_args args) {
+template <typename Queue>
+void MultiplyByExperts(Queue& queue, const Layer& layer, const Routing& routing,
+                       int k, int n, moe_kernels::grouped_matmul_args args) {
   args.order = routing.order.pointer();
   args.block_experts = routing.block_experts.pointer();
   args.used_blocks = routing.used_blocks.pointer();
@@ -134,17 +143,15 @@ void MultiplyByExperts(const Layer& layer, const Routing& routing, int k, int n,
   const auto grid = [&](const auto& meta) {
     return Grid{layer.most_blocks(), CeilDiv(n, meta.BLOCK_N)};
   };
-  Check(moe_kernels::grouped_matmul(grid, nullptr, args));
+  Check(moe_kernels::grouped_matmul(grid, queue, args));
 }
 
-void Run(Report& report, const Layer& layer) {
+void Run(Report& report, Runner& runner, const Layer& layer) {
   const Inputs in(layer);
   const Routing routing(layer);
   const Tensor hidden(layer.dtype, Unwritten(layer.choices() * layer.hidden));
   const Tensor parts(layer.dtype, Unwritten(layer.choices() * layer.width));
   const Tensor out(layer.dtype, Unwritten(layer.tokens * layer.width));
-
-  Route(layer, in.logits, routing);
 
   moe_kernels::grouped_matmul_args up;
   up.x = in.x.pointer();
@@ -152,20 +159,25 @@ void Run(Report& report, const Layer& layer) {
   up.out = hidden.pointer();
   up.CHOICES_PER_ROW = layer.top_k;
   up.ACTIVATION = "silu";
-  MultiplyByExperts(layer, routing, layer.width, layer.hidden, up);
 
   moe_kernels::grouped_matmul_args down;
   down.x = hidden.pointer();
   down.weights = in.down.pointer();
   down.out = parts.pointer();
   down.shares = routing.shares.pointer();
-  MultiplyByExperts(layer, routing, layer.hidden, layer.width, down);
 
   const auto grid = [&](const auto& meta) {
     return Grid{layer.tokens, CeilDiv(layer.width, meta.BLOCK)};
   };
-  Check(moe_kernels::combine(grid, nullptr, parts.pointer(), out.pointer(),
-                             layer.width, layer.top_k));
+  const auto launch = [&](auto& queue) {
+    Route(queue, layer, in.logits, routing);
+    MultiplyByExperts(queue, layer, routing, layer.width, layer.hidden, up);
+    MultiplyByExperts(queue, layer, routing, layer.hidden, layer.width, down);
+    Check(moe_kernels::combine(grid, queue, parts.pointer(), out.pointer(),
+                               layer.width, layer.top_k));
+  };
+  runner.Run(launch, {&routing.chosen, &routing.shares, &routing.counts,
+                      &routing.order, &hidden, &parts, &out});
 
   const Result expected = Reference(layer, in);
   report.Compare("chosen", DType::kInt32, routing.chosen, expected.chosen);
@@ -173,13 +185,17 @@ void Run(Report& report, const Layer& layer) {
   report.Compare("layer", layer.dtype, out, expected.out);
 }
 
-void RunAll(Report& report) {
-  Run(report, {DType::kFloat32, 53, 6, 2, 45, 70});
+void RunAll(Report& report, Runner runner) {
+  Run(report, runner, {DType::kFloat32, 53, 6, 2, 45, 70});
   // Its width is a multiple of one config's BLOCK_K, and not the other's.
-  Run(report, {DType::kBFloat16, 37, 7, 3, 48, 50});
+  Run(report, runner, {DType::kBFloat16, 37, 7, 3, 48, 50});
 }
 
 }  // namespace
 }  // namespace example
 
-int main() { return example::Main(example::RunAll); }
+int main(int count, char** words) {
+  return example::Main([&](example::Report& report) {
+    example::RunAll(report, {count, words});
+  });
+}

@@ -10,6 +10,13 @@ from tiles import load_tile
 COVER_EXPERTS = {"BLOCK_E": lambda args: triton.next_power_of_2(args["experts"])}
 
 
+@triton.heuristics(COVER_EXPERTS)
+@triton.jit
+def clear(counts, experts, BLOCK_E: tl.constexpr):
+    columns = tl.arange(0, BLOCK_E)
+    tl.store(counts + columns, 0, mask=columns < experts)
+
+
 @triton.autotune(
     configs=[
         triton.Config({"BLOCK_T": 16}, num_warps=1),

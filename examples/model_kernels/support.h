@@ -55,21 +55,10 @@ inline Numbers Unwritten(int size) { return Numbers(size, NAN); }
 class Tensor {
  public:
   Tensor(DType dtype, const Numbers& numbers)
-      : dtype_(dtype), size_(numbers.size()) {
-    WithItems([&](auto items) {
-      using T = typename decltype(items)::value_type;
-      for (size_t i = 0; i < size_; ++i) {
-        if constexpr (std::is_arithmetic_v<T>) {
-          items[i] = static_cast<T>(numbers[i]);
-        } else {
-          items[i] = T::FromFloat(static_cast<float>(numbers[i]));
-        }
-      }
-      bytes_ = size_ * sizeof(T);
-      Check(Runtime::Malloc(&data_, bytes_));
-      Check(Runtime::Memcpy(data_, items.data(), bytes_,
-                            Runtime::kMemcpyHostToDevice));
-    });
+      : dtype_(dtype), size_(numbers.size()), first_(numbers) {
+    WithItems([&](auto items) { bytes_ = size_ * sizeof(items[0]); });
+    Check(Runtime::Malloc(&data_, bytes_));
+    Reset();
   }
   Tensor(const Tensor&) = delete;
   Tensor& operator=(const Tensor&) = delete;
@@ -79,6 +68,22 @@ class Tensor {
 
   // With its size, which tuning needs in order to reset or restore it.
   infini::jit::Pointer pointer() const { return {data_, dtype_, bytes_}; }
+
+  // Gives it its first numbers again.
+  void Reset() const {
+    WithItems([&](auto items) {
+      using T = typename decltype(items)::value_type;
+      for (size_t i = 0; i < size_; ++i) {
+        if constexpr (std::is_arithmetic_v<T>) {
+          items[i] = static_cast<T>(first_[i]);
+        } else {
+          items[i] = T::FromFloat(static_cast<float>(first_[i]));
+        }
+      }
+      Check(Runtime::Memcpy(data_, items.data(), bytes_,
+                            Runtime::kMemcpyHostToDevice));
+    });
+  }
 
   // References start from this, so they see the inputs as they were rounded.
   Numbers Read() const {
@@ -117,6 +122,7 @@ class Tensor {
 
   DType dtype_;
   size_t size_;
+  Numbers first_;
   size_t bytes_ = 0;
   void* data_ = nullptr;
 };

@@ -11,7 +11,7 @@ COMPARISONS = {"conv2d": 2, "gdn": 7, "moe": 6, "attention": 3}
 KERNELS = {
     "conv2d": {"conv2d"},
     "gdn": {"recurrent", "solve_chunks", "scan_chunks"},
-    "moe": {"route", "align", "grouped_matmul", "combine"},
+    "moe": {"clear", "route", "align", "grouped_matmul", "combine"},
     "attention": {"attention"},
 }
 
@@ -45,6 +45,13 @@ def recording(once, built):
 @pytest.mark.parametrize("name", COMPARISONS)
 def test_it_matches_its_reference(name, device, built):
     assert_right(name, run(built(device) / name))
+
+
+@pytest.mark.parametrize("name", ["gdn", "moe"])
+def test_it_matches_its_reference_as_a_batch(name, device, built):
+    result = run(built(device) / name, "--batch", env={"INFINI_JIT_LOG": 1})
+    assert_right(name, result)
+    assert ("graphs 1, nodes 6" in result.err) == ((name, device) == ("moe", "nvidia"))
 
 
 @pytest.mark.parametrize("name", COMPARISONS)

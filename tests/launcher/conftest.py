@@ -25,6 +25,7 @@ def package(once):
     """The build directory of one of tests/packages, for a device."""
 
     def built(name, device, *options):
+        """`device` only names the directory if there are `options`."""
         words = options or ("--device", device)
         return once(f"{name}-{device}", lambda directory: build(PACKAGES / name, directory, *words))
 
@@ -33,8 +34,11 @@ def package(once):
 
 @pytest.fixture
 def stand_in_runner(package, dtk, gfx906, tmp_path):
-    options = ("--arch", gfx906, f"-DDTK_ROOT={dtk}")
-    return lambda name: _runner(package(name, "hygon", *options), tmp_path)
+    def runner(name, api="cuda"):
+        options = ("--arch", gfx906, f"-DDTK_ROOT={dtk}", f"-DINFINI_HYGON_API={api}")
+        return _runner(package(name, f"hygon-{api}", *options), tmp_path)
+
+    return runner
 
 
 @pytest.fixture
@@ -55,6 +59,11 @@ def decorated(package, device, tmp_path):
 @pytest.fixture
 def decorated_on_stand_in(stand_in_runner):
     return stand_in_runner("decorated")
+
+
+@pytest.fixture
+def batches(package, device, tmp_path):
+    return _runner(package("batches", device), tmp_path, autotune=0)
 
 
 @pytest.fixture

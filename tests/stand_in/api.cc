@@ -114,9 +114,9 @@ Result RT(GetLastError)() { return kSuccess; }
 Result RT(StreamIsCapturing)(Stream s, RT(StreamCaptureStatus)* status) { return Give(status, s != nullptr && Object<Queue>(s).capturing); }
 Result RT(StreamBeginCapture)(Stream s, RT(StreamCaptureMode)) { return BeginCapture(s); }
 Result RT(StreamEndCapture)(Stream s, Graph* g) { return EndCapture(s, g); }
-Result RT(GraphLaunch)(GraphExec exec, Stream s) { return Replay(exec, s); }
-Result RT(GraphExecDestroy)(GraphExec exec) { return Destroy<Queue>(exec); }
-Result RT(GraphDestroy)(Graph g) { return Destroy<Queue>(g); }
+Result RT(GraphLaunch)(GraphExec exec, Stream s) { return stand_in::IsChain(exec) ? As(stand_in::LaunchChain(exec, s)) : Replay(exec, s); }
+Result RT(GraphExecDestroy)(GraphExec exec) { return stand_in::IsChain(exec) ? As(stand_in::DestroyChain(exec)) : Destroy<Queue>(exec); }
+Result RT(GraphDestroy)(Graph g) { return stand_in::IsChain(g) ? As(stand_in::DestroyChain(g)) : Destroy<Queue>(g); }
 // clang-format on
 #endif
 
@@ -212,5 +212,41 @@ Result RT(DeviceGetAttribute)(int* value, Attribute which, int) {
 Result DRIVER(GetErrorString)(Result, const char** text) { return Give(text, "refused by the stand-in"); }
 Result DRIVER(FuncSetAttribute)(Function f, FunctionAttribute, int value) { return As(stand_in::OptIn(f, value)); }
 Result DRIVER(FuncSetCacheConfig)(Function, DRIVER_TYPE(func_cache)) { return As(stand_in::kOk); }
+#endif
+
+// Nodes are described by the real headers' structs.
+#if defined(STAND_IN_HIP)
+using NodeFacts = hipKernelNodeParams;
+using GraphNode = hipGraphNode_t;
+static stand_in::Launch Described(const NodeFacts& n) {
+  return {n.func, {n.gridDim.x, n.gridDim.y, n.gridDim.z}, {n.blockDim.x, n.blockDim.y, n.blockDim.z},
+          n.sharedMemBytes, nullptr, n.kernelParams, kNeedsContext};
+}
+#elif defined(STAND_IN_CUDA)
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
+using NodeFacts = CUDA_KERNEL_NODE_PARAMS_v1;
+using GraphNode = CUgraphNode;
+using Graph = CUgraph;
+using GraphExec = CUgraphExec;
+static stand_in::Launch Described(const NodeFacts& n) {
+  return {n.func, {n.gridDimX, n.gridDimY, n.gridDimZ}, {n.blockDimX, n.blockDimY, n.blockDimZ},
+          n.sharedMemBytes, nullptr, n.kernelParams, kNeedsContext};
+}
+Result cuGraphLaunch(GraphExec exec, DriverStream s) { return As(stand_in::LaunchChain(exec, s)); }
+Result cuGraphExecDestroy(GraphExec exec) { return As(stand_in::DestroyChain(exec)); }
+Result cuGraphDestroy(Graph g) { return As(stand_in::DestroyChain(g)); }
+#endif
+#if defined(STAND_IN_HIP) || defined(STAND_IN_CUDA)
+extern "C" {
+Result DRIVER(GraphCreate)(Graph* g, unsigned) { return As(stand_in::NewChain(Slot(g))); }
+Result DRIVER(GraphAddKernelNode)(GraphNode* node, Graph g, const GraphNode* after, size_t count, const NodeFacts* facts) {
+  return As(stand_in::AddNode(Slot(node), g, count == 1 ? *after : nullptr, Described(*facts)));
+}
+Result DRIVER(GraphInstantiateWithFlags)(GraphExec* exec, Graph g, unsigned long long) { return As(stand_in::Instantiate(Slot(exec), g)); }  // NOLINT
+Result DRIVER(GraphExecKernelNodeSetParams)(GraphExec exec, GraphNode node, const NodeFacts* facts) {
+  return As(stand_in::PatchNode(exec, node, Described(*facts)));
+}
+}
 #endif
 // clang-format on

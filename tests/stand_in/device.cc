@@ -33,11 +33,18 @@ struct Module {
   bool needs_context;  // Only the API that loaded a module can use it.
 };
 
+struct Node {
+  Launch launch;
+  std::vector<std::uint64_t> values;
+};
+using Chain = std::vector<Node>;
+
 struct State {
   std::recursive_mutex mutex;
   std::vector<std::string> cards = ReadCards();
   std::map<std::uintptr_t, std::size_t> allocations;
   std::set<void*> modules;
+  std::set<void*> chains;
 };
 
 State& Shared() {
@@ -76,6 +83,29 @@ void Add(const std::vector<std::uint64_t>& values, std::uint64_t blocks) {
   for (std::uint64_t i = 0; i < values[3] && i < blocks * 1024; ++i) {
     pointers[2][i] = pointers[0][i] + pointers[1][i];
   }
+}
+
+bool IsBroken(const std::string& call) {
+  std::string named;
+  return std::ifstream("stand-in.broken") >> named && named == call;
+}
+
+// A node has its own copy of the arguments.
+Node NodeFor(const Launch& launch) {
+  Node node{launch, {}};
+  for (const auto& parameter :
+       static_cast<Module*>(launch.function)->code.parameters) {
+    const void* source = launch.arguments[node.values.size()];
+    std::memcpy(&node.values.emplace_back(), source, parameter.size);
+  }
+  return node;
+}
+
+int KeepChain(void** handle, const Chain& chain) {
+  const std::lock_guard lock(Shared().mutex);
+  Shared().chains.insert(*handle = new Chain(chain));
+  Record("graph", "");
+  return kOk;
 }
 
 template <typename Numbers>
@@ -274,6 +304,58 @@ int LaunchKernel(const Launch& launch) {
   if (module.code.name != "add") return kOk;
   return Submit(launch.stream,
                 [values, along_x = launch.grid[0]] { Add(values, along_x); });
+}
+
+int NewChain(void** chain) { return KeepChain(chain, {}); }
+
+// A node's handle is its number, counted from 1.
+int AddNode(void** node, void* chain, void* after, const Launch& launch) {
+  Chain& nodes = *static_cast<Chain*>(chain);
+  if (IsBroken("add")) return Refuse(kInvalidValue, "add");
+  if (reinterpret_cast<std::uintptr_t>(after) != nodes.size()) {
+    return Refuse(kInvalidValue, "not a chain");
+  }
+  nodes.push_back(NodeFor(launch));
+  *node = reinterpret_cast<void*>(nodes.size());
+  return kOk;
+}
+
+int Instantiate(void** copy, void* chain) {
+  if (IsBroken("instantiate")) return Refuse(kInvalidValue, "instantiate");
+  return KeepChain(copy, *static_cast<Chain*>(chain));
+}
+
+int PatchNode(void* copy, void* node, const Launch& launch) {
+  if (IsBroken("patch")) return Refuse(kInvalidValue, "patch");
+  static_cast<Chain*>(copy)->at(reinterpret_cast<std::uintptr_t>(node) - 1) =
+      NodeFor(launch);
+  Record("patch", "");
+  return kOk;
+}
+
+bool IsChain(void* handle) {
+  const std::lock_guard lock(Shared().mutex);
+  return Shared().chains.count(handle) != 0;
+}
+
+int LaunchChain(void* copy, void* stream) {
+  if (IsBroken("launch")) return Refuse(kInvalidValue, "launch");
+  for (Node node : *static_cast<Chain*>(copy)) {
+    std::vector<void*> arguments;
+    for (std::uint64_t& value : node.values) arguments.push_back(&value);
+    node.launch.arguments = arguments.data();
+    node.launch.stream = stream;
+    if (const int error = LaunchKernel(node.launch)) return error;
+  }
+  return kOk;
+}
+
+int DestroyChain(void* chain) {
+  const std::lock_guard lock(Shared().mutex);
+  if (Shared().chains.erase(chain) == 0) return kInvalidHandle;
+  delete static_cast<Chain*>(chain);
+  Record("end of graph", "");
+  return kOk;
 }
 
 }  // namespace stand_in

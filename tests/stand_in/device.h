@@ -67,6 +67,17 @@ int FixedSharedBytes(int* value, void* function);
 int OptIn(void* function, int shared_bytes);
 int LaunchKernel(const Launch& launch);
 
+// Graphs that are made node by node. Each must be one chain. The file
+// stand-in.broken can name a call that then fails: add, instantiate, patch or
+// launch.
+int NewChain(void** chain);
+int AddNode(void** node, void* chain, void* after, const Launch& launch);
+int Instantiate(void** copy, void* chain);
+int PatchNode(void* copy, void* node, const Launch& launch);
+bool IsChain(void* handle);
+int LaunchChain(void* copy, void* stream);
+int DestroyChain(void* chain);
+
 }  // namespace stand_in
 
 #endif  // TESTS_STAND_IN_DEVICE_H_

@@ -7,7 +7,7 @@
 extern "C" {
 
 struct {
-  std::int64_t contexts, launches, loads, others;
+  std::int64_t contexts, launches, loads, others, graphs, patches, replays;
 } idle_calls;
 
 #ifdef COUNTING
@@ -31,12 +31,28 @@ GIVES(cuCtxGetCurrent, std::uintptr_t, 1, contexts)
 GIVES(cudaGetDevice, int, 0, others)
 GIVES(cudaGetDeviceCount, int, 1, others)
 SUCCEEDS(cuLaunchKernel, launches)
+GIVES(cuGraphCreate, std::uintptr_t, 1, others)
+GIVES(cuGraphAddKernelNode, std::uintptr_t, 1, others)
+GIVES(cuGraphInstantiateWithFlags, std::uintptr_t, 1, graphs)
+SUCCEEDS(cuGraphExecKernelNodeSetParams, patches)
+SUCCEEDS(cuGraphLaunch, replays)
+SUCCEEDS(cuGraphDestroy, others)
 SUCCEEDS(cuInit, others)
 SUCCEEDS(cuModuleUnload, others)
 SUCCEEDS(cuFuncSetAttribute, others)
 SUCCEEDS(cuFuncSetCacheConfig, others)
 SUCCEEDS(cudaSetDevice, others)
 SUCCEEDS(cudaFree, others)
+
+int cuGraphExecDestroy() {
+  --idle_calls.graphs;
+  return 0;
+}
+
+int cudaStreamIsCapturing(void*, int* status) {
+  *status = 0;
+  return COUNT(others);
+}
 
 int cuCtxGetId(void*, std::uint64_t* id) {
   *id = 1;

@@ -17,25 +17,25 @@ struct AnyProcessor {
 
 #if defined(__x86_64__)
 // The compiler may not fuse by itself, since that would change other results.
-#define INFINI_FUSING_PROCESSOR(Name, features, bytes, vectors)               \
-  struct Name {                                                               \
-    static constexpr int kBytes = bytes;                                      \
-    static constexpr int kVectors = vectors;                                  \
-                                                                              \
-    template <typename T, typename Vector>                                    \
-    [[gnu::target(features)]] static void AddProduct(                         \
-        Vector& sum, T factor, const Vector& b) { \
-      const Vector a = factor - Vector{}; /* In every lane. */ \
-      Vector total = sum; \
-      if constexpr (static_cast<T>(0.5) == 0 || sizeof(Vector) < 16) {        \
-        total += a * b;                                                       \
-      } else if constexpr (sizeof(T) == sizeof(float)) {                      \
-        __asm__("vfmadd231ps %2, %1, %0" : "+v"(total) : "v"(a), "v"(b));     \
-      } else {                                                                \
-        __asm__("vfmadd231pd %2, %1, %0" : "+v"(total) : "v"(a), "v"(b));     \
-      }                                                                       \
-      sum = total;                                                            \
-    }                                                                         \
+#define INFINI_FUSING_PROCESSOR(Name, features, bytes, vectors)             \
+  struct Name {                                                             \
+    static constexpr int kBytes = bytes;                                    \
+    static constexpr int kVectors = vectors;                                \
+                                                                            \
+    template <typename T, typename Vector>                                  \
+    [[gnu::target(features)]] static void AddProduct(Vector& sum, T factor, \
+                                                     const Vector& b) {     \
+      const Vector a = factor - Vector{}; /* In every lane. */              \
+      Vector total = sum;                                                   \
+      if constexpr (static_cast<T>(0.5) == 0 || sizeof(Vector) < 16) {      \
+        total += a * b;                                                     \
+      } else if constexpr (sizeof(T) == sizeof(float)) {                    \
+        __asm__("vfmadd231ps %2, %1, %0" : "+v"(total) : "v"(a), "v"(b));   \
+      } else {                                                              \
+        __asm__("vfmadd231pd %2, %1, %0" : "+v"(total) : "v"(a), "v"(b));   \
+      }                                                                     \
+      sum = total;                                                          \
+    }                                                                       \
   }
 INFINI_FUSING_PROCESSOR(Avx2, "avx2,fma", 32, 2);
 INFINI_FUSING_PROCESSOR(Avx512, "avx512f,avx512vl,fma", 64, 4);
@@ -75,7 +75,8 @@ template <typename Processor, int kRows, int kColumns, int kDepth, typename T>
           __builtin_memcpy(
               &strip, right + (k * kColumns) + column + (i % kVectors * kLanes),
               sizeof(Vector));
-          Processor::AddProduct(sums[i], left[((row + (i / kVectors)) * kDepth) + k], strip);
+          Processor::AddProduct(
+              sums[i], left[((row + (i / kVectors)) * kDepth) + k], strip);
         }
       }
 #pragma GCC unroll 16
@@ -95,8 +96,9 @@ struct Product {
   }
 
 #if defined(__x86_64__)
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void OnAvx2(
-      const T* left, const T* right, const T* start, T* out) {
+  [[gnu::target("avx2,fma"),
+    gnu::flatten]] static void OnAvx2(const T* left, const T* right,
+                                      const T* start, T* out) {
     DotByTiles<Avx2, kRows, kColumns, kDepth>(left, right, start, out);
   }
 

@@ -5,7 +5,9 @@ from .shapes import Handler
 from .writer import Value, Writer, cpp_type, string_literal
 
 
-def dot(out: Writer, operation: Operation, operands: list[Value], *, in_place: bool = False) -> list[Value]:
+def dot(
+    out: Writer, operation: Operation, operands: list[Value], *, in_place: bool = False
+) -> list[Value]:
     """`in_place` promises that nothing else reads the accumulator."""
     wide = operation.type.element if operation.type.element in {"f64", "i32"} else "f32"
 

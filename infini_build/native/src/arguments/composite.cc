@@ -72,7 +72,7 @@ INFINI_JIT_WEAK Status LaunchWithComposites(const KernelInfo& kernel,
   std::uint64_t* next_item = items;
   Status status;
   for (std::size_t place = 0; place < variant.slots.size() && status.ok();) {
-    const std::uint32_t slot = variant.slots[place];
+    const std::size_t slot = variant.slots[place];
     if (slot >= kernel.argument_count || !IsComposite(request, slot)) {
       *end++ = request.values + slot;
       ++place;

@@ -64,7 +64,7 @@ INFINI_JIT_INLINE Status AddLaunch(BatchState& batch, const Loaded& loaded,
     }
   }
   std::uint64_t* next = Append(batch, *loaded.operation, grid, slots.size(), 0);
-  for (const std::uint32_t slot : slots) *next++ = values[slot];
+  for (const std::size_t slot : slots) *next++ = values[slot];
   ++batch.launches;
   return {};
 }

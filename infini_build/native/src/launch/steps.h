@@ -82,7 +82,7 @@ INFINI_JIT_INLINE Status LaunchPlain(const AnyBackend& backend,
                                      void* stream, std::uint64_t* values,
                                      void** parameters) {
   std::size_t count = 0;
-  for (const std::uint32_t slot : loaded.variant->slots) {
+  for (const std::size_t slot : loaded.variant->slots) {
     parameters[count++] = values + slot;
   }
   return backend.Launch(loaded, grid, stream, parameters, count);

@@ -12,7 +12,8 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-bool ReadNumbers(std::string_view text, std::vector<std::uint32_t>* numbers) {
+template <typename Number>
+bool ReadNumbers(std::string_view text, std::vector<Number>* numbers) {
   while (!text.empty()) {
     const auto number = ParseNumber<std::uint32_t>(TakeUntil(text, ' '));
     if (!number) return false;

@@ -31,7 +31,7 @@ struct Variant {
   std::string symbol;
   std::string image;
   // For each of the kernel's parameters, the launcher argument that it takes.
-  std::vector<std::uint32_t> slots;
+  std::vector<std::size_t> slots;
   // For each slot, which leaf of that argument it is. A leaf is an item of a
   // tuple, at any depth, that is no tuple. Any other argument is its own leaf
   // 0.

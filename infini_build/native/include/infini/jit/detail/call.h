@@ -5,6 +5,7 @@
 
 #include <infini/jit.h>
 #include <infini/jit/detail/convert.h>
+#include <infini/jit/detail/hint_bits.h>
 #include <infini/jit/detail/launcher.h>
 #include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/specialize.h>
@@ -102,7 +103,8 @@ class Call {
   INFINI_JIT_INLINE explicit Call(Buffers& buffers) : buffers_(buffers) {}
 
   INFINI_JIT_INLINE void Add(const Argument& argument, Rule rule) {
-    const Specialized specialized = Specialize(Unwrap(argument), rule);
+    const Specialized specialized = Specialize(
+        Unwrap(argument), hints_.Take(Unwrap(argument), rule, arguments_ % 8));
     buffers_.values[arguments_] = specialized.bits;
     if (Unwrap(argument).kind == Kind::kDescriptor) ++composites_;
     if (Unwrap(argument).kind == Kind::kArgumentTuple) {
@@ -214,7 +216,7 @@ class Call {
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {
     codes_ |= std::uint64_t{code} << (8 * (arguments_ % 8));
     if (++arguments_ % 8 == 0 || arguments_ == kArguments) {
-      buffers_.key[(arguments_ - 1) / 8] = codes_;
+      buffers_.key[(arguments_ - 1) / 8] = codes_ | hints_.Finish();
       codes_ = 0;
     }
   }
@@ -226,6 +228,7 @@ class Call {
   std::size_t composites_ = 0;
   bool unset_ = false;
   std::uint64_t codes_ = 0;
+  HintBits hints_;
 };
 
 // The type of a positional argument that the call left out.

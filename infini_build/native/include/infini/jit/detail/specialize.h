@@ -128,13 +128,10 @@ INFINI_JIT_INLINE Specialized SpecializeInteger(const Value& value, Rule rule) {
   const bool folds =
       rule.Has(kFoldsOne) && !boolean && value.kind == Kind::kInt;
   // In arithmetic: the plain comparisons become two branches for each argument.
-  const std::uint64_t aligned = ((value.bits % 16) - 1) >> 63;
-  const std::uint64_t one = value.bits == 1 ? 1 : 0;
-  const std::uint64_t hints =
-      (aligned * kCodeAligned) + (one * kCodeOneOrBounded);
-  const int wanted =
-      (aligns ? kCodeAligned : 0) | (folds ? kCodeOneOrBounded : 0);
-  return {static_cast<std::uint8_t>(MakeCode(type) | (hints & wanted)),
+  const std::uint64_t aligned = aligns ? ((value.bits % 16) - 1) >> 63 : 0;
+  const std::uint64_t one = folds && value.bits == 1 ? 1 : 0;
+  return {static_cast<std::uint8_t>(MakeCode(type) + (aligned * kCodeAligned) +
+                                    (one * kCodeOneOrBounded)),
           value.bits};
 }
 

@@ -1,0 +1,195 @@
+"""What a build compiles, and how many compilers it runs at once. A wrapper counts them."""
+
+import itertools
+import json
+import os
+import shutil
+
+import pytest
+from support.running import build, infini_build, run, write_files, write_project, write_script
+
+pytestmark = pytest.mark.slow
+
+KERNEL = """
+    import triton
+    import triton.language as tl
+
+    @triton.jit
+    def put(out, VALUE: tl.constexpr):
+        tl.store(out, VALUE)
+
+    @triton.autotune([triton.Config({"VALUE": n}) for n in (3, 5, 7, 9)], key=[])
+    @triton.jit
+    def tuned(out, VALUE: tl.constexpr):
+        tl.static_assert(VALUE != 5)
+        tl.store(out, 1)
+"""
+CMAKE = """
+    infini_add_jit_launcher(k SOURCE put.py KERNEL put RECORDING calls.jsonl NO_JIT)
+    infini_add_jit_launcher(k SOURCE put.py KERNEL tuned ${TUNED})
+    add_executable(demo main.cc)
+    target_link_libraries(demo PRIVATE k)
+"""
+MAIN = """
+    #include <k/put.h>
+    #include <k/tuned.h>
+    #include <iostream>
+
+    int main(int count, char**) {
+      int out = 0;
+      std::cout << (count > 1 ? k::tuned({1}, nullptr, &out) : k::put({1}, nullptr, &out, 2)).message()
+                << out;
+    }
+"""
+# While the file `meet` exists, a kernel waits for a second one to start.
+WRAPPER = """
+log="${0%/*}/log"
+case "$*" in
+  *" -E "*) ;;
+  *" kernel.cc "*)
+    echo start >> "$log"
+    for i in $(seq 100); do
+      [ -e "${0%/*}/meet" ] && [ "$(grep -c start "$log")" -lt 2 ] && sleep 0.2
+    done
+    trap 'echo end >> "$log"' EXIT ;;
+  *_infini_build_worker*) ;;
+  *" -o "*/_infini_build_*) echo runtime >> "$log" ;;
+esac
+c++ "$@"
+"""
+RUNTIME_UNITS = 7
+TWO_CORES = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+
+
+class Project:
+    def __init__(self, directory):
+        self.directory = directory
+        self.source = write_project(
+            directory / "source", CMAKE, {"put.py": KERNEL, "main.cc": MAIN}
+        )
+        self.cache = directory / "cache"
+        self.env = {
+            "CXX": write_script(directory / "wrapper/c++", WRAPPER),
+            "CMAKE_CXX_COMPILER_LAUNCHER": "",
+            "INFINI_JIT_CACHE_DIR": self.cache,
+        }
+        self.record(3)
+
+    def record(self, count):
+        calls = ({"out": "*i32", "VALUE": str(value)} for value in range(count))
+        lines = (json.dumps({"version": 1, "kernel": "k::put", "arguments": c}) for c in calls)
+        write_files(self.source, {"calls.jsonl": "\n".join(lines)})
+
+    def count(self, action):
+        """Give the kernels that it compiled, the most at once, and the runtime's units."""
+        log = self.directory / "wrapper/log"
+        log.write_text("")
+        self.result = action()
+        lines = log.read_text().split()
+        running = itertools.accumulate((line == "start") - (line == "end") for line in lines)
+        return lines.count("start"), max(running, default=0), lines.count("runtime")
+
+    def build(self, name, *options, **env):
+        def action():
+            result = build(self.source, binary, "--device", "cpu", *options, env=self.env | env)
+            assert run(binary / "demo").out == "2"
+            return result
+
+        binary = self.directory / name
+        # -O0 keeps the runtime's compiles short.
+        options = ("-DCMAKE_BUILD_TYPE=Debug", *options)
+        return self.count(action)
+
+    def compiles(self, *arguments, **env):
+        kernels, _, units = self.build(*arguments, **env)
+        return kernels, units
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_nothing_is_compiled_twice(project):
+    tuned = "-DTUNED=SIGNATURES;*i32"
+    assert project.compiles("first", tuned) == (6, RUNTIME_UNITS)
+    assert "variant 2 of 4" in project.result.err
+    project.record(4)
+    assert project.compiles("first") == (1, 0)
+    assert project.compiles("a second", tuned) == (0, 0)
+    # The config that the kernel refuses is not tried again either.
+    assert (": variant" in project.result.err, "left out" in project.result.err) == (False, True)
+    assert "build " in infini_build("cache", "list", env=project.env).out
+
+    hermetic = ["third", tuned, "-DINFINI_BUILD_CACHE=OFF"]
+    before = {path: path.stat().st_mtime_ns for path in project.cache.iterdir()}
+    assert project.compiles(*hermetic) == (7, RUNTIME_UNITS)
+    project.record(5)
+    assert project.compiles(*hermetic) == (1, 0)
+    assert {path: path.stat().st_mtime_ns for path in project.cache.iterdir()} == before
+
+    project.record(4)
+    for path in project.cache.iterdir():
+        if b"k::put" in path.read_bytes()[:300]:
+            path.write_bytes(path.read_bytes()[:-1])
+    changed = "-DCMAKE_CXX_FLAGS=-fno-omit-frame-pointer"
+    assert project.compiles("a second", changed) == (4, RUNTIME_UNITS)
+    infini_build("cache", "prune", "--days", 0, env=project.env)
+    assert list(project.cache.iterdir()) == []
+
+
+def test_the_cache_keeps_to_its_limit_and_a_build_needs_none(project):
+    project.build("first", INFINI_JIT_CACHE_LIMIT=4)
+    assert 0 < sum(path.stat().st_size for path in project.cache.iterdir()) <= 4 << 20
+    assert len(list(project.cache.iterdir())) < 3 + RUNTIME_UNITS
+
+    project.cache.chmod(0o777)
+    shutil.rmtree(project.directory / "first/infini-build/launchers")
+    assert project.compiles("first", "-DAGAIN=1")[0] == 3
+    assert "Everybody can write to the cache" in project.result.words
+
+
+@TWO_CORES
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_variants_compile_side_by_side_under_the_job_limit(project, generator):
+    if generator != "Ninja" and not shutil.which("make"):
+        pytest.skip("needs make")
+    project.build("build", CMAKE_GENERATOR=generator)
+    project.record(6)
+    assert project.build("build", "-j", 1) == (3, 1, 0)
+    project.record(10)
+    (project.directory / "wrapper/meet").touch()
+    assert project.build("build", "-j", 2) == (4, 2, 0)
+
+
+@TWO_CORES
+def test_a_programs_configs_compile_side_by_side_and_once(project):
+    project.build("build")
+
+    def tune(cache, *under, **env):
+        env |= {"INFINI_JIT_AUTOTUNE": 1, "INFINI_JIT_CACHE_DIR": project.directory / cache}
+        counts = project.count(lambda: run(*under, project.directory / "build/demo", 1, env=env))
+        assert set(project.result.out) == {"1"}
+        return counts[:2]
+
+    assert tune("one job", INFINI_JIT_COMPILE_JOBS=1) == (3, 1)
+    assert tune("one core", "taskset", "-c", min(os.sched_getaffinity(0))) == (3, 1)
+    (project.directory / "wrapper/meet").touch()
+    ranks = ["sh", "-c", 'for rank in 1 2 3 4; do "$@" & done; wait', "sh"]
+    assert tune("ranks", *ranks, INFINI_JIT_COMPILE_JOBS=2) == (3, 2)
+    assert tune("ranks") == (0, 0)
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_kernel_waits_for_what_its_launcher_depends_on(generator, tmp_path):
+    if generator != "Ninja" and not shutil.which("make"):
+        pytest.skip("needs make")
+    cmake = """
+        add_custom_target(written COMMAND sleep 2 COMMAND cp ${CMAKE_SOURCE_DIR}/put.py late.py)
+        infini_add_jit_launcher(k MODULE late KERNEL put)
+        add_dependencies(k written)
+    """
+    source = write_project(tmp_path / "source", cmake, {"put.py": KERNEL})
+    env = {"CMAKE_GENERATOR": generator, "PYTHONPATH": tmp_path / "build"}
+    build(source, tmp_path / "build", "--device", "cpu", "-j", 16, env=env)
+    assert (tmp_path / "build/libk.a").exists()
