@@ -68,7 +68,7 @@ function(
   _infini_build_find_jit_python(python "${own_python}")
   set(header "${directory}/include/${target}/${name}.h")
   set(source "${directory}/${name}.cc")
-  set(archive "${shared}/worker.zip")
+  set(archive "${shared}/build_worker.zip")
   set(devices "${shared}/devices.json")
   set(target_facts "${directory}/target.facts")
   _infini_build_get(use_cache USE_CACHE)

@@ -1,11 +1,14 @@
 """Packs the worker as a zip application, which any Python with Triton can run."""
 
 import hashlib
+import importlib.util
 import io
+import marshal
 import zipfile
+from pathlib import Path
 
 from infini_build import files
-from infini_build.worker.cpu.build import HEADERS
+from infini_build.worker.cpu import HEADERS
 
 _PACKAGE = "infini_jit_worker"
 _CPU = f"{_PACKAGE}/worker/cpu"
@@ -37,10 +40,27 @@ def cpu_translator() -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
-def worker_archive() -> bytes:
-    """The same bytes for the same sources, so that nothing is rebuilt for it."""
+def _zipped(members: dict[str, bytes], compression: int) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in _members().items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, compression)
     return buffer.getvalue()
+
+
+def worker_archive() -> bytes:
+    """The same bytes for the same sources, so that nothing is rebuilt for it."""
+    return _zipped(_members(), zipfile.ZIP_DEFLATED)
+
+
+def with_bytecode(path: Path) -> bytes:
+    """The archive for a build's own use. It starts sooner in a Python of our own release."""
+    members = _members()
+    # PEP 552's header: the code is not checked against its source.
+    header = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+    compiled = {
+        f"{name}c": header + marshal.dumps(compile(data, path / name, "exec", optimize=0))
+        for name, data in members.items()
+        if name.endswith(".py")
+    }
+    return _zipped(members | compiled, zipfile.ZIP_STORED)

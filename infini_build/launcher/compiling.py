@@ -31,7 +31,7 @@ def _inputs_digest(spec: Spec, description: Description) -> str:
             [replace(description, closure=description.closure._replace(depends_on_target=False))],
         ),
         spec.job.encode().decode(),
-        hashlib.sha256(spec.archive.read_bytes()).hexdigest(),
+        hashlib.sha256((spec.shared / "worker.zip").read_bytes()).hexdigest(),
         compiler_variables(os.environ),
         [[status.st_mtime_ns, status.st_size] for status in read],
     )

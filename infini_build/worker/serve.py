@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import importlib
 import itertools
 import os
@@ -68,6 +69,8 @@ def _require_triton(job: Job) -> None:
             "to a Python that has it."
         )
 
+    # These modules last, so the collector need never look at them. That also speeds each fork.
+    gc.disable()
     try:
         lacking = import_triton()
         if not lacking:
@@ -79,6 +82,8 @@ def _require_triton(job: Job) -> None:
         raise unusable(f"cannot import Triton ({type(error).__name__}: {error})") from error
     if lacking:
         raise unusable(f"has a Triton that is too old: it lacks {lacking[0]}")
+    gc.freeze()
+    gc.enable()
 
 
 _VERDICTS: dict[type[Exception], bytes] = {

@@ -101,17 +101,17 @@ def test_a_module_loads_on_first_use_and_a_warm_launch_makes_two_calls(counted):
     assert warm == "1000 1000 0 0"
 
 
-def test_a_known_sequence_is_one_launch_and_a_patch_for_each_change(submitted):
+def test_a_known_sequence_is_two_graphs_and_a_patch_for_each_change(submitted):
     steps = [(300, changed, 0) for changed in (0, 0, 0, 7, 300)]
     assert submitted(*steps, (300, 0, 1), (299, 0, 0), (300, 300, 0)) == [
         (300, 0, 0, 0),
-        (0, 0, 1, 1),
-        (0, 0, 1, 1),
-        (0, 7, 1, 1),
-        (0, 300, 1, 1),
-        (300, 0, 0, 1),
-        (299, 0, 0, 1),
-        (0, 300, 1, 1),
+        (0, 0, 2, 2),
+        (0, 0, 2, 2),
+        (0, 7, 2, 2),
+        (0, 300, 2, 2),
+        (300, 0, 0, 2),
+        (299, 0, 0, 2),
+        (0, 300, 2, 2),
     ]
     assert submitted(*steps, INFINI_JIT_GRAPHS=0) == [(300, 0, 0, 0)] * 5
     assert submitted(*[(2, 0, 0)] * 3) == [(2, 0, 0, 0)] * 3

@@ -11,7 +11,7 @@ from infini_build import files
 from infini_build.errors import BuildError
 from infini_build.headers import tree
 from infini_build.headers.on_infinirt import on_infinirt
-from infini_build.launcher.archive import worker_archive
+from infini_build.launcher.archive import with_bytecode, worker_archive
 from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.codegen.source import render_worker_source
 from infini_build.launcher.spec import DeviceSettings
@@ -98,10 +98,11 @@ def _write_launcher_support(
     tree.replace_tree(private, directory / "private")
     archive = worker_archive()
     files.write_if_changed(directory / "devices.json", DeviceSettings.encode_all(devices))
-    files.write_if_changed(directory / "worker.zip", archive)
-    files.write_if_changed(
-        directory / "worker.cc", render_worker_source(directory / "worker.zip", archive)
-    )
+    carried, own = directory / "worker.zip", directory / "build_worker.zip"
+    if not (own.is_file() and carried.is_file() and carried.read_bytes() == archive):
+        files.write(own, with_bytecode(own))
+        files.write(carried, archive)
+    files.write_if_changed(directory / "worker.cc", render_worker_source(carried, archive))
     return private
 
 

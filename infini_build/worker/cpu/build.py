@@ -12,11 +12,8 @@ from ...model import machines
 from ...model.cache_file import Binary
 from ...model.failures import ToolError, UnavailableError
 from ...model.job import Job
-from . import ir
+from . import HEADERS, ir
 from .translate import SYMBOL, translate
-
-# The archive carries these beside this file. The last two are the runtime's own.
-HEADERS = ("prelude.h", "dot.h", "ptx.h", "cpu_kernel.h", "float_formats.h")
 
 # No -march: binaries are shipped, and caches are shared between machines.
 _FLAGS = (

@@ -91,4 +91,5 @@ def is_jit_function(value: object) -> bool:
 
 
 def all_functions() -> list[JitFunction]:
+    """But for those that Triton made as it was imported."""
     return [JitFunction(item) for item in gc.get_objects() if is_jit_function(item)]

@@ -1,7 +1,6 @@
 #include "batches/sequence.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
@@ -36,15 +35,17 @@ INFINI_JIT_WEAK Sequence::Sequence(const GraphDriver& driver,
                                    const Operations& operations,
                                    const std::uint64_t* words)
     : operations_(operations) {
-  const char* tmp = std::getenv("TMP_FIRST");
-  std::size_t most = tmp ? std::atoi(tmp) : 1 << 20;
-  tmp = std::getenv("TMP_GROW");
-  const std::size_t grow = tmp ? std::atoi(tmp) : 1;
+  // The device runs one graph while the host patches the next, which is longer.
+  constexpr std::size_t kGrowth = 4;
+  std::size_t most = 64;
   std::size_t end = 0;
   bool extends = false;
   for (const Operation* operation : operations) {
     const bool is_node = operation->function != nullptr;
-    if (extends && parts_.back().records == most) extends = false, most *= grow;
+    if (extends && parts_.back().records == most) {
+      extends = false;
+      most *= kGrowth;
+    }
     if (!extends || !is_node) parts_.push_back({end, end, 0, nullptr});
     extends = is_node;
     end += Record::At(words + end).words();
