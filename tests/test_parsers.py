@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from support.running import TESTS
 
 from infini_build.errors import BuildError
+from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.variants.recording import read_recordings
 from infini_build.model import signature
 from infini_build.toolkits import dtk, hygon
@@ -108,3 +109,12 @@ def test_a_tools_output_and_a_version_file(directory, data):
     (directory / "dtk").mkdir(exist_ok=True)
     (directory / "dtk/.dtk_version").write_bytes(data)
     assert re.fullmatch(r"([0-9]+(\.[0-9]+)+)?", dtk.read_version(directory / "dtk"))
+
+
+def test_a_builds_file_of_version_1_is_read(tmp_path):
+    digest = "0123456789abcdef" * 4
+    (tmp_path / f"{digest[:16]}.build").write_bytes((TESTS / "samples/1.build").read_bytes())
+    cache = BuildCache(tmp_path, pytest.fail)
+    fields, content = cache.get(digest)
+    assert (fields["refused"], content) == ("1", b"steps.py:9: the static assertion failed.")
+    assert cache.get(digest[:-1] + "0") is None

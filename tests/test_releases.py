@@ -23,7 +23,8 @@ class Release:
         self.directory = directory
 
     def build(self, source, binary, *options, step="build"):
-        words = [step, source, "-B", binary, "--device", "cpu", *options]
+        device = [] if "--arch" in options else ["--device", "cpu"]
+        words = [step, source, "-B", binary, *device, *options]
         result = run(sys.executable, "-B", "-m", "infini_build", *words, cwd=self.directory)
         assert f"={self.directory}/cmake\n" in (binary / "CMakeCache.txt").read_text()
         return result
@@ -95,13 +96,35 @@ def test_its_tuning_results_are_used(stored, with_its_cache, call):
     assert re.findall(r"choose the (.*) config|: time ", result.err) == ["cached"]
 
 
-def test_its_variants_may_be_stale_so_they_are_compiled_again_and_left_whole(
+def test_its_cpu_variants_are_from_another_translator_so_they_are_compiled_again_and_left_whole(
     stored, with_its_cache
 ):
     files = {path: path.read_bytes() for path in with_its_cache["INFINI_JIT_CACHE_DIR"].iterdir()}
     result = run(stored / "current/scenarios", "total", 100, env=with_its_cache)
     assert (result.out, result.events[0][:7]) == ("4950 99 128 2\n", "compile")
     assert {path: path.read_bytes() for path in files} == files
+
+
+def test_its_gpu_variants_are_used(earlier, dtk, gfx906, tmp_path):
+    if "ccfade1" in earlier.directory.name:
+        pytest.skip("its keys did not cover every value that a kernel reads")
+    main = """
+        #include <k/put.h>
+        int main() { return !k::put({1}, nullptr, infini::jit::Pointer::Null({}), 3, "x").ok(); }
+    """
+    cmake = """
+        infini_add_jit_launcher(k SOURCE put.py KERNEL put)
+        add_executable(demo main.cc)
+        target_link_libraries(demo PRIVATE k)
+    """
+    source = write_project(tmp_path / "source", cmake, {"put.py": KERNEL, "main.cc": main})
+    env = {"INFINI_JIT_CACHE_DIR": tmp_path / "cache", "INFINI_JIT_LOG": 1}
+    for builder, name, event in [
+        (earlier.build, "old", "compile ["),
+        (build, "new", "load cached"),
+    ]:
+        builder(source, tmp_path / name, "--arch", gfx906, f"-DDTK_ROOT={dtk}")
+        assert run(tmp_path / name / "demo", env=env, cwd=tmp_path).events[0].startswith(event)
 
 
 def test_its_cache_is_listed_and_cleared(with_its_cache):

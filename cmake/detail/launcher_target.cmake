@@ -49,23 +49,20 @@ function(_infini_build_use_cache target)
   # Debug information must not name the build directory, or no other could use it.
   target_compile_options(${target} PRIVATE "-fdebug-prefix-map=${CMAKE_BINARY_DIR}=.")
   _infini_build_get(wanted USE_CACHE)
-  if(NOT wanted)
-    return()
-  endif()
-  _infini_build_find_python(python)
+  # A project's own launcher, such as ccache, takes the place of ours.
   get_property(theirs TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
-  set(
-    ours
-    "${python}"
-    -X
-    utf8
-    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py"
-    object
-  )
-  set_property(
-    TARGET ${target}
-    PROPERTY CXX_COMPILER_LAUNCHER ${ours} "${CMAKE_BINARY_DIR}" ${theirs} --then
-  )
+  if(wanted AND NOT theirs)
+    _infini_build_find_python(python)
+    set(
+      ours
+      "${python}"
+      -X
+      utf8
+      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py"
+      object
+    )
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${ours} "${CMAKE_BINARY_DIR}")
+  endif()
 endfunction()
 
 # Sets `result` to the objects that a launcher for `device` needs.

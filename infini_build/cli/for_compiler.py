@@ -7,7 +7,6 @@ from infini_build.launcher.runtime_objects import compile_unit
 
 
 def main() -> int:
-    """The arguments are: object, the build directory, the project's launcher, --then, a command."""
-    _, build, *words = sys.argv[1:]
-    then = words.index("--then")
-    return guarded(lambda: sys.exit(compile_unit(build, words[:then], words[then + 1 :], say)))
+    """The arguments are the word "object", the build directory and the compiler's command."""
+    _, build, *command = sys.argv[1:]
+    return guarded(lambda: sys.exit(compile_unit(build, command, say)))

@@ -53,13 +53,11 @@ def _digest(command: list[str], build: str) -> str | None:
     return hashlib.sha256(b"\0".join(parts).replace(os.fsencode(build), b".")).hexdigest()
 
 
-def compile_unit(
-    build: str, launcher: list[str], command: list[str], warn: Callable[[str], None]
-) -> int:
-    """`launcher` is the project's own, such as ccache. Give the compiler's exit status."""
+def compile_unit(build: str, command: list[str], warn: Callable[[str], None]) -> int:
+    """Give the compiler's exit status."""
 
     def run() -> int:
-        return subprocess.run([*launcher, *command], check=False).returncode
+        return subprocess.run(command, check=False).returncode
 
     if "-o" not in command or any(word.startswith(_NOT_CACHED) for word in command):
         return run()
