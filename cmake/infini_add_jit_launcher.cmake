@@ -4,7 +4,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_step.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_target.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 
-# Turns a Triton kernel into a C++ function, in the static library `target`.
+# Turns a Triton kernel into a C++ function, in the library `target`.
 # See docs/cmake.md.
 #
 #   infini_add_jit_launcher(<target>
@@ -17,7 +17,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 #     [CONFIGS <config>... [TUNE_BY <argument>...]
 #       [RESET_TO_ZERO <argument>...] [RESTORE_VALUE <argument>...]]
 #     [SIGNATURES <signature>...] [RECORDING <file>...]
-#     [ENVIRONMENT <name>=<value>...] [DEVICE <device>] [NO_JIT])
+#     [ENVIRONMENT <name>=<value>...] [DEVICE <device>] [NO_JIT]
+#     [C_API] [SHARED])
 function(infini_add_jit_launcher target)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     _infini_build_message(
@@ -60,7 +61,7 @@ function(infini_add_jit_launcher target)
     string(REGEX REPLACE ".*\\." "" name "${call_KERNEL}")
   endif()
   set(directory "${CMAKE_CURRENT_BINARY_DIR}/infini-build/launchers/${target}")
-  _infini_build_launcher_target(${target} ${device} "${directory}")
+  _infini_build_launcher_target(${target} ${device} "${directory}" "${call_SHARED}")
   get_property(names TARGET ${target} PROPERTY _INFINI_BUILD_KERNELS)
   if(name IN_LIST names)
     _infini_build_message(

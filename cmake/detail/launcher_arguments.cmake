@@ -7,7 +7,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 # cmake_parse_arguments would make lists of them, and a list loses text: it
 # joins items after an unmatched bracket or a final backslash.
 function(_infini_build_read_launcher_call count)
-  set(flags NO_AUTOTUNE NO_JIT)
+  set(flags NO_AUTOTUNE NO_JIT C_API SHARED)
   set(
     single
     SOURCE

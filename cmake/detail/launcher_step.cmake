@@ -72,6 +72,7 @@ function(
   set(devices "${shared}/devices.json")
   set(target_facts "${directory}/target.facts")
   _infini_build_get(use_cache USE_CACHE)
+  get_target_property(type ${target} TYPE)
   set(project "${PROJECT_NAME}")
   set(list_file "${CMAKE_CURRENT_LIST_FILE}")
 
@@ -91,6 +92,7 @@ function(
     target_facts
     list_file
     use_cache
+    type
   )
     _infini_build_json(value "${${field}}")
     string(APPEND spec ",\n \"${field}\": ${value}")
@@ -98,6 +100,13 @@ function(
   file(CONFIGURE OUTPUT "${directory}/${name}.json" CONTENT "@spec@}" @ONLY)
 
   _infini_build_watch_inputs(watched "${directory}/${name}")
+  set(c_header "")
+  set(c_source "")
+  if(call_C_API)
+    set(c_header "${directory}/include/${target}/c/${name}.h")
+    set(c_source "${directory}/${name}.c_api.cc")
+  endif()
+  set(run "${own_python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py")
   # The step borrows Make's free job slots.
   set(jobserver "")
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)
@@ -105,10 +114,8 @@ function(
   endif()
   add_custom_command(
     OUTPUT "${source}"
-    BYPRODUCTS "${header}" "${directory}/${name}.bin"
-    COMMAND
-      "${own_python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py" launcher
-      "${directory}/${name}.json"
+    BYPRODUCTS "${header}" "${directory}/${name}.bin" ${c_header} ${c_source}
+    COMMAND ${run} launcher "${directory}/${name}.json"
     DEPENDS
       "${directory}/${name}.json"
       "${archive}"
@@ -123,11 +130,33 @@ function(
     ${jobserver}
   )
   target_sources(_infini_build_steps_${target} PRIVATE "${source}")
-  target_sources(${target} PRIVATE "${source}")
+  target_sources(${target} PRIVATE "${source}" ${c_source})
+
+  set(always "${directory}/${name}.headers")
+  add_custom_command(
+    OUTPUT "${always}"
+    COMMAND ${run} headers "${directory}/${name}.json"
+    DEPENDS ${kernel_file}
+    COMMENT "Writing the headers of ${target}/${name}"
+    VERBATIM
+  )
+  set_source_files_properties("${always}" PROPERTIES SYMBOLIC ON)
+  target_sources(_infini_build_headers_${target} PRIVATE "${always}")
+
   _infini_build_own_options(options)
   _infini_build_usual_abi_options(usual_abi)
   set_source_files_properties(
     "${source}"
     PROPERTIES COMPILE_OPTIONS "${options};${usual_abi}" SKIP_LINTING ON SKIP_PRECOMPILE_HEADERS ON
   )
+  if(c_source)
+    set_source_files_properties(
+      "${c_source}"
+      PROPERTIES
+        COMPILE_OPTIONS "${options}"
+        SKIP_LINTING ON
+        SKIP_PRECOMPILE_HEADERS ON
+        SKIP_UNITY_BUILD_INCLUSION ON
+    )
+  endif()
 endfunction()

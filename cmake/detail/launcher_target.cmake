@@ -84,10 +84,11 @@ function(_infini_build_runtime_objects result device)
 endfunction()
 
 # Creates a launcher's library, or checks that a later call may add to it.
-function(_infini_build_launcher_target target device own_directory)
+function(_infini_build_launcher_target target device own_directory shared)
   if(TARGET ${target})
     get_target_property(earlier ${target} _INFINI_BUILD_DEVICE)
     get_target_property(directory ${target} BINARY_DIR)
+    get_target_property(type ${target} TYPE)
     if(NOT earlier)
       set(
         problem
@@ -103,6 +104,11 @@ function(_infini_build_launcher_target target device own_directory)
         problem
         "${target} holds kernels for ${earlier}, and a target has one device.\n  Use another target for ${device}."
       )
+    elseif(shared AND NOT type STREQUAL "SHARED_LIBRARY")
+      set(
+        problem
+        "${target} is already a static library.\n  Give SHARED in the first call for ${target}."
+      )
     else()
       return()
     endif()
@@ -110,7 +116,12 @@ function(_infini_build_launcher_target target device own_directory)
   endif()
 
   _infini_build_runtime_objects(objects ${device})
-  add_library(${target} STATIC ${objects})
+  if(shared)
+    add_library(${target} SHARED ${objects})
+    target_compile_definitions(${target} PRIVATE INFINI_JIT_HAS_STRINGS)
+  else()
+    add_library(${target} STATIC ${objects})
+  endif()
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${own_directory}/include>")
   target_link_libraries(${target} PUBLIC InfiniBuild::rt)
   set_target_properties(
@@ -120,5 +131,6 @@ function(_infini_build_launcher_target target device own_directory)
   # The kernels' steps belong to this target too, so they do not wait for the runtime.
   add_custom_target(_infini_build_steps_${target})
   add_dependencies(${target} _infini_build_steps_${target})
+  add_custom_target(_infini_build_headers_${target})
   _infini_build_write_facts_later(${target} "${own_directory}/target.facts")
 endfunction()

@@ -7,8 +7,8 @@ from pathlib import Path
 from infini_build import files
 from infini_build.cli.output import guarded, say
 from infini_build.errors import BuildError
-from infini_build.launcher.generate import generate
-from infini_build.launcher.spec import call_site, read_spec
+from infini_build.launcher.generate import generate, generate_headers
+from infini_build.launcher.spec import Spec, call_site, read_spec
 from infini_build.project import progress
 from infini_build.project.for_cmake import cards, find_dtk
 from infini_build.project.for_cmake.cmake_script import cmake_script
@@ -50,9 +50,9 @@ def _report(text: str) -> None:
         say(text)
 
 
-def _launcher(spec: str) -> None:
+def _for_launcher(spec: str, step: Callable[[Spec], None]) -> None:
     try:
-        generate(read_spec(Path(spec)), _report)
+        step(read_spec(Path(spec)))
     except BuildError as error:
         raise BuildError(
             f"{error}\n  in infini_add_jit_launcher, at {call_site(Path(spec))}"
@@ -62,7 +62,8 @@ def _launcher(spec: str) -> None:
 _COMMANDS: dict[str, Callable[..., None]] = {
     "configure": _configure,
     "find-dtk": _find_dtk,
-    "launcher": _launcher,
+    "launcher": lambda spec: _for_launcher(spec, lambda read: generate(read, _report)),
+    "headers": lambda spec: _for_launcher(spec, generate_headers),
     "cards": lambda build: print(cmake_script(cards.for_ctest(Path(build)))),
     "node": lambda *variables: print(compute_nodes.describe_this_node(_host(variables))),
     "node-cards": lambda build: print(cards.describe_this_node(Path(build))),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build import __version__, files
-from infini_build.cli import cache, doctor, env, init, steps
+from infini_build.cli import cache, doctor, env, init, inspect, record, steps
 from infini_build.cli.output import guarded
 from infini_build.errors import UsageError
 from infini_build.headers import tree
@@ -36,6 +36,8 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     init.add_commands(commands)
     steps.add_commands(commands)
+    record.add_commands(commands)
+    inspect.add_commands(commands)
     doctor.add_commands(commands)
     env.add_commands(commands)
     cache.add_commands(commands)

@@ -86,6 +86,9 @@ def launcher_headers(device: str) -> Tree:
         path: render.header(path, includes, "infini::jit", body),
         dtype: shared_tables.dtype(dtype),
         tables: shared_tables.launcher_tables(tables),
+        "infini/jit/c_enumerators.h": shared_tables.c_enumerators(
+            files.read_text(_INCLUDE / "infini/jit/status.h")
+        ),
     }
     return _fixed("infini/jit.h") | _fixed("infini/jit/**/*.h") | generated
 

@@ -17,7 +17,7 @@ from infini_build.launcher.variants.chooser import Wanted
 from infini_build.model.description import Description
 from infini_build.model.protocol import MOST_COMPILERS
 from infini_build.model.signature import split_signature
-from infini_build.model.variables import compiler_variables
+from infini_build.model.variables import DUMP_VARIABLE, compiler_variables
 
 
 def _inputs_digest(spec: Spec, description: Description) -> str:
@@ -31,7 +31,7 @@ def _inputs_digest(spec: Spec, description: Description) -> str:
             [replace(description, closure=description.closure._replace(depends_on_target=False))],
         ),
         spec.job.encode().decode(),
-        hashlib.sha256((spec.shared / "worker.zip").read_bytes()).hexdigest(),
+        hashlib.sha256((spec.own_directory / "worker.zip").read_bytes()).hexdigest(),
         compiler_variables(os.environ),
         [[status.st_mtime_ns, status.st_size] for status in read],
     )
@@ -44,7 +44,7 @@ def _cache_for(spec: Spec, description: Description, report: Callable[[str], Non
             return BuildCache.of_user(report)
         except BuildError:
             pass  # Configuring has said why.
-    return BuildCache(spec.shared / "cache", report)
+    return BuildCache(spec.own_directory / "cache", report)
 
 
 class VariantCompiler:
@@ -70,7 +70,8 @@ class VariantCompiler:
         return digest(self._inputs, self._target, signature)
 
     def _cached(self, signature: str) -> bytes | BuildError | None:
-        if (found := self._cache.get(self._digest(signature))) is None:
+        found = None if os.environ.get(DUMP_VARIABLE) else self._cache.get(self._digest(signature))
+        if found is None:
             return None
         return UnfitError(found.content.decode()) if "refused" in found.fields else found.content
 

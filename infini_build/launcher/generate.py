@@ -2,20 +2,19 @@
 
 import dataclasses
 import os
-import re
 from collections.abc import Callable
-from pathlib import Path
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher import digests, inputs, job_slots
+from infini_build.launcher import digests, inputs, interface, job_slots
 from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.codegen.call_layout import lay_out
-from infini_build.launcher.codegen.header import render_header
+from infini_build.launcher.codegen.names import without_symbols
 from infini_build.launcher.codegen.source import Compilation, Contents, render_source
 from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import VariantChooser
+from infini_build.launcher.variants.fixed_values import without_fixed_values
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
 from infini_build.model.description import Closure, Description, Frozen, Winner
@@ -112,14 +111,6 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
     )
 
 
-def _short_path(spec: Spec, description: Description) -> str:
-    """The kernel's file, by a name that does not depend on where the project is built."""
-    path, project = Path(description.path), Path(spec.job.search_path[-1])
-    if in_package := re.search(r".*/(?:site|dist)-packages/(.*)", description.path):
-        return in_package[1]
-    return str(path.relative_to(project)) if path.is_relative_to(project) else path.name
-
-
 def generate(spec: Spec, report: Report) -> None:
     started = inputs.mark_start(spec.source)
     command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
@@ -131,14 +122,20 @@ def generate(spec: Spec, report: Report) -> None:
     # A kernel's file may ask Triton about the target, so each target imports it afresh.
     for target in spec.device.targets:
         with (
-            job_slots.borrowing(spec.shared / "slots") as slots,
+            job_slots.borrowing(spec.own_directory / "slots") as slots,
             start_worker(command, spec.job, target) as worker,
         ):
             description = worker.describe()
-            winners[target] = find_winners(recorded, description, target, report)
+            fitting = without_fixed_values(recorded, spec.job, description, report)
+            winners[target] = find_winners(fitting, description, target, report)
             _check_pruned(spec, description, target, winners[target])
             chooser = VariantChooser(spec.job, description, winners[target], worker.resolve)
-            wanted = chooser.choose(spec.signatures, recorded, no_jit=spec.no_jit)
+            wanted = chooser.choose(spec.signatures, fitting, no_jit=spec.no_jit)
+            if spec.no_jit and not wanted:
+                raise BuildError(
+                    f"No recorded call of {spec.job.name} has the values that the build fixes.\n"
+                    "  With NO_JIT, no call could run. Record again, or add SIGNATURES."
+                )
             if wanted:
                 compiler = VariantCompiler(spec, worker, description, target, report)
                 variants += compiler.compile_all(wanted, slots)
@@ -155,6 +152,7 @@ def generate(spec: Spec, report: Report) -> None:
     won = [sorted({winner.config for winner in found}) for found in winners.values()]
     contents = Contents(
         on_cpu=spec.job.backend == CPU,
+        shared=spec.is_shared,
         layout=layout,
         plans={target: (d.plan, winners[target]) for target, d in descriptions.items()},
         tuning_digests=digests.tuning_digests(spec.job, described, [spec.no_jit, won]),
@@ -162,17 +160,26 @@ def generate(spec: Spec, report: Report) -> None:
         compilation=None if spec.no_jit else _compilation(spec, descriptions),
     )
     data_path = spec.source.with_suffix(".bin")
-    place = (spec.job.kernel, _short_path(spec, described[0]))
-    launcher = spec.launcher._replace(
-        identity=digests.launcher_identity(
-            spec.job,
-            render_header(spec.launcher, layout, *place),
-            render_source(spec.launcher, contents, Path())[0] if spec.callers_travel else None,
-        )
-    )
+    launcher = interface.identified(spec, described[0], contents)
     source, data = render_source(launcher, contents, data_path)
     inputs.write_inputs(spec, described, started)
     files.write(data_path, data)
-    files.write_if_changed(spec.header, render_header(launcher, layout, *place))
+    for path, text in interface.render(spec, launcher, layout, described[0]).items():
+        files.write_if_changed(path, text)
     # Last and always: the build tool takes this file as proof of the whole step.
     files.write(spec.source, source)
+
+
+def generate_headers(spec: Spec) -> None:
+    """For an editor. It compiles no variant, so a launcher's symbols may not be the final ones."""
+    command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
+    described = []
+    for target in spec.device.targets:
+        with start_worker(command, spec.job, target) as worker:
+            described.append(worker.describe())
+    layout = lay_out(spec.job.kernel, described)
+    for path, text in interface.render(spec, spec.launcher, layout, described[0]).items():
+        if without_symbols(files.read_text(path)) != without_symbols(text):
+            # The whole step must then run before anything is compiled.
+            spec.source.unlink(missing_ok=True)
+            files.write(path, text)

@@ -10,6 +10,7 @@ from infini_build.errors import BuildError
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.names import LauncherName
 from infini_build.model.card import Facts, read_fact
+from infini_build.model.debugging import debug_flags
 from infini_build.model.job import Job, Tuning
 from infini_build.model.signature import split_items
 from infini_build.toolkits.platforms import PLATFORMS
@@ -41,6 +42,8 @@ class Spec:
     signatures: list[str]
     recordings: list[Path]
     no_jit: bool
+    c_api: bool
+    is_shared: bool
     # Whether code that calls it may leave the build before it is linked.
     callers_travel: bool
     python: str
@@ -51,8 +54,8 @@ class Spec:
     source: Path
 
     @property
-    def shared(self) -> Path:
-        """The directory that all the launchers of the build share."""
+    def own_directory(self) -> Path:
+        """Our own directory in the build tree, which all its launchers share."""
         return self.archive.parent
 
 
@@ -200,7 +203,9 @@ def read_spec(path: Path) -> Spec:
         cards=_cards(call, device),
         toolkit_version=device.toolkit_version,
         toolkit_environment=device.toolkit_environment,
-        compiler=target["compiler"] if device.backend == "cpu" else [],
+        compiler=[*target["compiler"], *debug_flags(target["debug_flags"])]
+        if device.backend == "cpu"
+        else [],
         path_map=dict(pair.rpartition("=")[::2] for pair in target["prefix_maps"]),
     )
     return Spec(
@@ -209,6 +214,8 @@ def read_spec(path: Path) -> Spec:
         signatures=call.get("SIGNATURES", []),
         recordings=[Path(fields["search_path"][0], name) for name in call.get("RECORDING", [])],
         no_jit="NO_JIT" in call,
+        c_api="C_API" in call,
+        is_shared=fields["type"] == "SHARED_LIBRARY",
         callers_travel=target["callers_travel"],
         python=fields["python"],
         device=device,

@@ -5,3 +5,4 @@ CACHE_FILE_VERSIONS = {"variant": 1, "tuning": 1, "build": 1}
 # How much each of the kinds "variant" and "build" may take, unless the user says otherwise.
 CACHE_MEBIBYTES = 4096
 RECORDING_VERSION = 1
+SAVED_CALL_VERSION = 1

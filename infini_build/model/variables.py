@@ -14,6 +14,9 @@ CHANGE_CODE = (
 # These match a prefix above, but only say where Triton keeps its files.
 CHANGE_NO_CODE = ("TRITON_CACHE_", "TRITON_HOME=")
 
+# With it, a compile writes its stages, so nothing is taken from a cache.
+DUMP_VARIABLE = "INFINI_JIT_DUMP_DIR"
+
 # Every worker starts with these. Paths reach it as UTF-8, whatever the locale. A set of strings
 # has the same order in every process, so that a kernel that is made from one has one identity.
 WORKER_VARIABLES = {"PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}

@@ -8,7 +8,9 @@ from pathlib import Path
 from infini_build.model import cache_file
 from infini_build.model.formats import CACHE_FILE_VERSIONS
 
-_NAME = re.compile(rf"[0-9a-f]{{16}}\.({'|'.join(CACHE_FILE_VERSIONS)})(\.lock|\.\d+-\d+\.tmp)?")
+_NAME = re.compile(
+    rf"[0-9a-f]{{16}}\.({'|'.join(CACHE_FILE_VERSIONS)}|module)(\.lock|\.\d+-\d+\.tmp)?"
+)
 _DAY = 24 * 60 * 60
 _HEADER_BYTES = 1 << 16
 
@@ -16,7 +18,7 @@ _HEADER_BYTES = 1 << 16
 @dataclass(frozen=True)
 class Entry:
     path: Path
-    kind: str  # Of CACHE_FILE_VERSIONS; or "leftover", for a lock or an unfinished file.
+    kind: str  # Of CACHE_FILE_VERSIONS; "module"; or "leftover", for a lock or an unfinished file.
     size: int
     idle_days: float
     newer_version: int = 0  # Its version, if a later release wrote it.
@@ -28,7 +30,7 @@ class Entry:
 def _read(path: Path, kind: str) -> Entry:
     status = path.stat()
     size, idle_days = status.st_size, (time.time() - status.st_mtime) / _DAY
-    if kind == "leftover":
+    if kind not in CACHE_FILE_VERSIONS:
         return Entry(path, kind, size, idle_days)
     try:
         with path.open("rb") as file:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from infini_build import files, programs
 from infini_build.errors import BuildError
+from infini_build.model.variables import DUMP_VARIABLE
 from infini_build.project import progress
 from infini_build.project.for_cmake import cards
 from infini_build.project.for_cmake.cmake_cache import read_cache
@@ -113,8 +114,8 @@ class Project:
         command: list[str | Path] = ["cmake", "--build", self._options.build, "-j", str(jobs)]
         with progress.listening(self._report) as environment:
             # The steps run in other directories than ours.
-            if cache := os.environ.get("INFINI_JIT_CACHE_DIR"):
-                environment["INFINI_JIT_CACHE_DIR"] = str(Path(cache).absolute())
+            for name in filter(os.environ.get, ("INFINI_JIT_CACHE_DIR", DUMP_VARIABLE)):
+                environment[name] = str(Path(os.environ[name]).absolute())
             programs.run("build", command + self._configuration("--config"), environment)
 
     def install(self) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ..model.cache_file import Binary, write_variant
@@ -17,6 +17,7 @@ from . import advice, diagnostics
 from .binding import Bound, bind, passed_items, pruner_arguments
 from .closure import KernelParts
 from .cpu import build as cpu
+from .dump import dump
 from .importing.failures import explain_question
 from .parameters import LauncherParameters
 from .plan import prune, read_plan
@@ -158,7 +159,14 @@ class Kernel:
             )
         text = self._toolchain.generic_ir(bound.call)
         library = Path(mapped(str(installation.DIRECTORY), self._job.path_map))
-        return cpu.build(text, self._job, self._target, library)
+        source = cpu.to_cpp(text, self._job, library)
+        self._dump(bound, {"ttir": text, "cc": source})
+        binary = cpu.build(source, self._job, self._target)
+        self._dump(bound, {"so": binary.image})
+        return binary
+
+    def _dump(self, bound: Bound, stages: Mapping[str, str | bytes]) -> None:
+        dump(self._job.name, self._target, bound.signature, stages)
 
     def _compile_gpu(self, bound: Bound, passed: list[Item]) -> Binary:
         start = diagnostics.output_size()
@@ -170,6 +178,7 @@ class Kernel:
                 self._check_compiler(bound)
             raise failure from None
         self._target_works = True
+        self._dump(bound, {**stages, "bin": binary.image})
         declared = [size for item in passed for size in _parameter_sizes(item, binary)]
         actual = parameter_sizes(self._job.backend, stages, binary.image, binary.symbol)
         hidden = len(actual) - len(declared)

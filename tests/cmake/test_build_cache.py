@@ -37,8 +37,8 @@ MAIN = """
 
     int main(int count, char**) {
       int out = 0;
-      std::cout << (count > 1 ? k::tuned({1}, nullptr, &out) : k::put({1}, nullptr, &out, 2)).message()
-                << out;
+      auto status = count > 1 ? k::tuned({1}, nullptr, &out) : k::put({1}, nullptr, &out, 2);
+      std::cout << status.message() << out;
     }
 """
 # While the file `meet` exists, a kernel waits for a second one to start.

@@ -25,7 +25,8 @@ KERNEL = """
         tl.store(data + i, a + 3 * b + 5 * c)
 """
 CMAKE = """
-    infini_add_jit_launcher(k SOURCE chain.py KERNEL chain NO_JIT SIGNATURES "*fp32, i32" "*fp64, i32")
+    infini_add_jit_launcher(k SOURCE chain.py KERNEL chain NO_JIT
+      SIGNATURES "*fp32, i32" "*fp64, i32")
     add_executable(demo main.cc)
     target_link_libraries(demo PRIVATE k)
 """

@@ -65,6 +65,15 @@ def comment(lines: Iterable[str]) -> str:
     return "\n".join(f"// {safe(line)}".rstrip() for line in lines)
 
 
+def hiding_macros(names: Iterable[str]) -> tuple[str, str]:
+    """Give the lines that hide any macros of these names, and the lines that bring them back."""
+    macros = [name for name in dict.fromkeys(names) if name != "defined"]
+    return (
+        "\n".join(f'#pragma push_macro("{name}")\n#undef {name}' for name in macros),
+        "\n".join(f'#pragma pop_macro("{name}")' for name in macros),
+    )
+
+
 def named(**members: object) -> list[str]:
     """An aggregate's members, each after its name. C++17 has no designated initializers."""
     return [

@@ -22,13 +22,13 @@ _HEADER = """\
 
 #include <infini/jit.h>
 #include <infini/jit/detail/call.h>
-
+{more_includes}
 // The kernel's names may be macros in the including file.
 {hide_macros}
 
 namespace infini::jit::detail {{
 struct INFINI_JIT_HIDDEN {symbol};
-}}  // namespace infini::jit::detail
+{imports}}}  // namespace infini::jit::detail
 
 // Another library may have a launcher of this name. The two must never merge.
 namespace {namespace} {{
@@ -42,6 +42,15 @@ inline namespace {symbol} {{
 {restore_macros}
 
 #endif  // {guard}
+"""
+_IMPORTS = """\
+extern "C" INFINI_JIT_EXPORTED const Exports {symbol}_exports;
+template <>
+struct Launcher<{symbol}> : SharedLauncher<{symbol}_exports> {{}};
+#if !defined(INFINI_JIT_HAS_STRINGS)
+#define INFINI_JIT_HAS_STRINGS
+INFINI_JIT_BORROW_STRINGS({symbol}_exports)
+#endif
 """
 
 
@@ -257,7 +266,14 @@ INFINI_JIT_HIDDEN {_STATUS} {names.function}(
 }}"""
 
 
-def render_header(launcher: LauncherName, layout: CallLayout, kernel: str, file: str) -> str:
+def field_names(launcher: LauncherName, layout: CallLayout) -> dict[str, str]:
+    """The member of the _args or _meta struct, for each of the kernel's names."""
+    return _Names(launcher, layout).of
+
+
+def render_header(
+    launcher: LauncherName, layout: CallLayout, kernel: str, file: str, *, shared: bool
+) -> str:
     """`kernel` and `file` are the Triton function's, for the comment on top."""
     names = _Names(launcher, layout)
     definitions = [
@@ -268,13 +284,15 @@ def render_header(launcher: LauncherName, layout: CallLayout, kernel: str, file:
         _launch_with_named_arguments(names, layout),
         _launch_with_positional_arguments(names),
     ]
-    macros = [n for n in dict.fromkeys([*names.of.values(), launcher.name]) if n != "defined"]
+    hide, restore = cpp.hiding_macros([*names.of.values(), launcher.name])
     return _HEADER.format(
         summary=_summary(names, layout, kernel, file),
         guard=f"{launcher.symbol.upper()}_H_",
         symbol=launcher.symbol,
         namespace=launcher.namespace,
-        hide_macros="\n".join(f'#pragma push_macro("{name}")\n#undef {name}' for name in macros),
+        more_includes="#include <infini/jit/detail/shared_launcher.h>\n" * shared,
+        imports=_IMPORTS.format(symbol=launcher.symbol) * shared,
+        hide_macros=hide,
         definitions="\n\n".join(definitions),
-        restore_macros="\n".join(f'#pragma pop_macro("{name}")' for name in macros),
+        restore_macros=restore,
     )

@@ -33,10 +33,14 @@ struct INFINI_JIT_HIDDEN {symbol} {{
   static inline INFINI_JIT_RUNTIME::Kernel kernel{{
       INFINI_JIT_RUNTIME::{info}}};
 }};
-template struct Launcher<{symbol}>;
+{entry_points}
 
 }}  // namespace infini::jit::detail
 """
+_STATIC = "template struct Launcher<{symbol}>;"
+_SHARED = """\
+extern "C" INFINI_JIT_EXPORTED const Exports {symbol}_exports =
+    INFINI_JIT_RUNTIME::ExportsOf<{symbol}>();"""
 _MACHINE_CHECK = """
 #if !defined({macro})
 #error "These CPU kernels are for {name}, and this compiler is not. {fix}"
@@ -62,6 +66,7 @@ class Compilation(NamedTuple):
 
 class Contents(NamedTuple):
     on_cpu: bool
+    shared: bool
     layout: CallLayout
     plans: dict[str, tuple[Plan, list[Winner]]]  # By target.
     tuning_digests: list[str]
@@ -180,6 +185,11 @@ def render_source(launcher: LauncherName, contents: Contents, data_path: Path) -
         bytes(data),
         body,
         check="".join(map(_machine_check, contents.plans)) if contents.on_cpu else "",
-        exports=_EXPORTS.format(symbol=launcher.symbol, device=device, info=f"{tables}::{info}"),
+        exports=_EXPORTS.format(
+            entry_points=(_SHARED if contents.shared else _STATIC).format(symbol=launcher.symbol),
+            symbol=launcher.symbol,
+            device=device,
+            info=f"{tables}::{info}",
+        ),
     )
     return source, bytes(data)

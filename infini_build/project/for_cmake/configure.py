@@ -47,7 +47,7 @@ _RUNTIME_UNITS = {
     "warm_calls": [f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor")],
     "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
     "cold_calls": ["launch/*.cc", "arguments/*.cc"],
-    "cold_tuning": ["tuning/*.cc", "support/*.cc"],
+    "cold_tuning": ["tuning/*.cc", "support/*.cc", "backends/*.cc"],
     "cold_variants": ["variants/*.cc", "storage/*.cc"],
 }
 
@@ -69,13 +69,12 @@ def _select(host: Host, report: Callable[[str], None]) -> tuple[DeviceChoice, Ea
     return replace(selection, warnings=[compute_nodes.NO_CARD]), None, ""
 
 
-def _write_launcher_support(
-    selection: DeviceChoice, facts: dict[str, Facts], host: Host, directory: Path, *, rpath: bool
-) -> tree.Tree:
-    """Give the runtime's private headers."""
+def device_settings(
+    selection: DeviceChoice, facts: dict[str, Facts], host: Host, *, rpath: bool
+) -> dict[str, DeviceSettings]:
+    """For each of the build's devices that has a launcher."""
     processor = usual_name(host.variables.get("CMAKE_SYSTEM_PROCESSOR") or platform.machine())
     devices = {CPU: DeviceSettings(CPU, [processor], {}, [], rpath)}
-    private = tree.private_headers()
     if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
         devices[selection.device] = DeviceSettings(
             backend=launcher.triton_backend,
@@ -88,6 +87,15 @@ def _write_launcher_support(
             toolkit_version=toolkit.api_version or toolkit.version,
             cards=facts,
         )
+    return devices
+
+
+def _write_launcher_support(
+    selection: DeviceChoice, devices: dict[str, DeviceSettings], directory: Path
+) -> tree.Tree:
+    """Give the runtime's private headers."""
+    private = tree.private_headers()
+    if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
         private |= tree.backend_headers(
             selection.device,
             toolkit.api,
@@ -203,7 +211,9 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
     headers = _runtime_headers(host, selection, devices)
     headers |= tree.launcher_headers(selection.device)
     tree.replace_tree(headers, directory / "include")
-    private = _write_launcher_support(selection, facts, host, directory, rpath=rpath)
+    private = _write_launcher_support(
+        selection, device_settings(selection, facts, host, rpath=rpath), directory
+    )
     package_files, package_digest = _stamp_package(directory)
 
     results: Results = {

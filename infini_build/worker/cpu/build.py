@@ -8,22 +8,23 @@ import tempfile
 from importlib import resources
 from pathlib import Path
 
-from ...model import machines
+from ...model import debugging, machines
 from ...model.cache_file import Binary
 from ...model.failures import ToolError, UnavailableError
 from ...model.job import Job
 from . import HEADERS, ir
-from .translate import SYMBOL, translate
+from .translate import SYMBOL, Visibility, translate
 
 # No -march: binaries are shipped, and caches are shared between machines.
 _FLAGS = (
-    "-std=c++17", "-O3", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-s", "-w",
+    "-std=c++17", "-O3", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-w",
     # Triton's integers wrap, and its pointers may be null or of any type.
     "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
     "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
     # Every loop has a fixed length. Unrolling them all would treble some compile times.
     "--param=max-completely-peel-times=3",
 )  # fmt: skip
+_DEBUG_FLAGS = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
 _ROOT_FLAGS = ("--sysroot=", "--gcc-toolchain=", "--gcc-install-dir=")
 
 
@@ -65,10 +66,20 @@ def compiler_version(job: Job) -> str:
     return _run([*_compiler(job), "--version"]).stdout.partition("\n")[0]
 
 
-def build(generic_ir: str, job: Job, target: str, library: Path) -> Binary:
-    compiler = _compiler(job)
-    source = translate(ir.parse(generic_ir), library)
+def to_cpp(generic_ir: str, job: Job, library: Path) -> str:
+    visibility = Visibility(
+        job.kernel.rpartition(".")[2],
+        lines=debugging.DEBUG in job.compiler,
+        exact_lines=debugging.EXACT_LINES in job.compiler,
+    )
+    return translate(ir.parse(generic_ir), library, visibility)
+
+
+def build(source: str, job: Job, target: str) -> Binary:
+    compiler = [word for word in _compiler(job) if word != debugging.EXACT_LINES]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
+        if debugging.DEBUG in compiler:
+            compiler += [*_DEBUG_FLAGS, f"-fdebug-prefix-map={Path(directory).resolve()}=."]
         for name in HEADERS:
             Path(directory, name).write_bytes((resources.files(__package__) / name).read_bytes())
         Path(directory, "kernel.cc").write_text(source, encoding="utf-8")

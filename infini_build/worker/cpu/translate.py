@@ -3,9 +3,11 @@
 import collections
 import contextlib
 import graphlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...model.failures import KernelError
 from . import assembly, atomics, contiguity, effects, shapes
@@ -58,23 +60,34 @@ struct Workspace {{
   {arrays}
 }};
 
-bool Program(void* const* arguments, const uint32_t* pid, const uint32_t* grid,
-             Workspace& __restrict w) {{
+// Debuggers and profilers show this name.
+{place}[[gnu::noinline]] bool {name}(void* const* arguments, const uint32_t* pid,
+    const uint32_t* grid, Workspace& __restrict w) {{
   {scalars}
 {body}
   return true;
 }}
-
+{end_of_places}
 constexpr uint8_t kArgumentSizes[] = {{{sizes}}};
 
 }}  // namespace
 
-INFINI_EXPORT_KERNEL({symbol}, Workspace, Program, kArgumentSizes, {count});
+INFINI_EXPORT_KERNEL({symbol}, Workspace, {name}, kArgumentSizes, {count});
 """
 
 
+class Visibility(NamedTuple):
+    """What tools are to see of a kernel."""
+
+    name: str
+    lines: bool  # Its lines in the Python file.
+    # Each load happens at its own line, and not where its value is used. That is slower.
+    exact_lines: bool
+
+
 class _Translator:
-    def __init__(self, module: Module, library: Path) -> None:
+    def __init__(self, module: Module, library: Path, visibility: Visibility) -> None:
+        self._visibility = visibility
         self._module = module
         self._library = library
         self._out = Writer()
@@ -102,6 +115,7 @@ class _Translator:
         )
         types = list(kernel.regions[0][0].arguments.values())
         with self._located(kernel):
+            place = out.directive()
             arguments = [out.variable(kind) for kind in types]
             for number, argument in enumerate(arguments):
                 out.line(
@@ -117,19 +131,29 @@ class _Translator:
             sizes=", ".join(str(byte_size(kind)) for kind in types) or "0",
             count=len(types),
             symbol=SYMBOL,
+            name="triton_" + re.sub(r"\W", "_", self._visibility.name, flags=re.ASCII),
+            place=place and place + "\n",
+            end_of_places=place and '#line 1 "kernel.cc"',
         )
 
-    def _place(self, operation: Operation) -> str:
+    def _users_line(self, operation: Operation) -> tuple[str, int] | None:
         """The innermost line that is the user's, not Triton's own."""
         for source in (operation, *reversed(self._callers)):
             for path, line in self._module.places(source.location):
                 if not Path(path).is_relative_to(self._library):
-                    return f"{path}:{line}"
-        return "the kernel"
+                    return path, line
+        return None
+
+    def _place(self, operation: Operation) -> str:
+        found = self._users_line(operation)
+        return f"{found[0]}:{found[1]}" if found else "the kernel"
 
     @contextlib.contextmanager
     def _located(self, operation: Operation) -> Iterator[None]:
         self._callers.append(operation)
+        outer = self._out.place
+        if self._visibility.lines:
+            self._out.place = self._users_line(operation)
         try:
             yield
         except UnsupportedError as error:
@@ -141,12 +165,15 @@ class _Translator:
             raise KernelError(f"{self._place(operation)}: {error}") from None
         finally:
             self._callers.pop()
+            self._out.place = outer
 
     def _operation(self, operation: Operation, rest_of_block: list[Operation]) -> None:
         operands = [self._values[name] for name in operation.operands]
         with self._located(operation):
             if operation.name == "tt.load":
-                may_stay = ends_before_next_write(operation, rest_of_block)
+                may_stay = not self._visibility.exact_lines and ends_before_next_write(
+                    operation, rest_of_block
+                )
                 results = [self._memory.load(operation, operands, may_stay)]
             elif id(operation) in self._accumulating:
                 results = effects.dot(self._out, operation, operands, in_place=True)
@@ -362,8 +389,8 @@ class _Translator:
         return []
 
 
-def translate(module: Module, library: Path) -> str:
+def translate(module: Module, library: Path, visibility: Visibility) -> str:
     """`library` is Triton's directory: its lines are passed over when an error is placed."""
     for function in module.functions:
         carry_offsets(function.regions[0])
-    return _Translator(module, library).program()
+    return _Translator(module, library, visibility).program()

@@ -97,13 +97,20 @@ class Writer:
         # Declared at the top, since a goto may not pass a declaration.
         self.scalars: list[str] = []
         self.lines: list[str] = []
+        # If set, a debugger takes each line that is written for this line of the kernel.
+        self.place: tuple[str, int] | None = None
         self._numbers = itertools.count()
         self._scopes: list[dict[tuple[object, Index], str]] = [{}]
 
     def name(self, prefix: str) -> str:
         return f"{prefix}{next(self._numbers)}"
 
+    def directive(self) -> str:
+        return f"#line {self.place[1]} {string_literal(self.place[0])}" if self.place else ""
+
     def line(self, text: str) -> None:
+        if self.place:
+            self.lines.append(self.directive())
         self.lines.append("  " * len(self._scopes) + text)
 
     @contextlib.contextmanager

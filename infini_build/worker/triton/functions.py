@@ -20,6 +20,7 @@ class Parameter(NamedTuple):
     position: int
     is_constexpr: bool
     is_annotated: bool
+    is_float: bool  # By its annotation.
     has_default: bool
     default: object
 
@@ -35,13 +36,29 @@ class JitFunction:
         return function
 
     @property
+    def name(self) -> str:
+        return str(self._function.fn.__name__)
+
+    @property
+    def module_name(self) -> str:
+        return str(self._function.fn.__module__)
+
+    @property
     def is_gluon(self) -> bool:
         return bool(getattr(self._function, "is_gluon", bool)())
 
     @property
     def parameters(self) -> list[Parameter]:
         return [
-            Parameter(p.name, p.num, p.is_constexpr, bool(p.annotation), p.has_default, p.default)
+            Parameter(
+                p.name,
+                p.num,
+                p.is_constexpr,
+                bool(p.annotation),
+                bool(re.match(r"(tl\.)?(fp|bf|float)", p.annotation or "")),
+                p.has_default,
+                p.default,
+            )
             for p in self._function.params
         ]
 

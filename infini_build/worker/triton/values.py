@@ -28,6 +28,14 @@ def to_triton(value: object) -> object:
     return getattr(tl, TYPES[value.name].triton) if isinstance(value, DType) else value
 
 
+def is_constexpr(value: object) -> bool:
+    return isinstance(value, tl.constexpr)
+
+
+def is_descriptor(value: object) -> bool:
+    return _HAS_DESCRIPTORS and isinstance(value, _descriptor_class())
+
+
 def _without_constexpr(value: Any) -> object:
     return value.value if isinstance(value, tl.constexpr) else value
 

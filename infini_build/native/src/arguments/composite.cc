@@ -1,6 +1,7 @@
 #include "arguments/composite.h"
 
 #include "arguments/descriptor.h"
+#include "backends/tracing.h"
 #include "batches/adding.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -16,7 +17,8 @@ std::uint64_t TupleWord(const Value& tuple, const Rule* rule) {
     if (count++ > kMaxItems) return;
     StoredItem item = Stored(value);
     if (value.kind == Kind::kConstantItem) {
-      item = Stored(*rt::support::BitCast<const Value*>(value.bits));
+      item =
+          Stored(Reinterned(*rt::support::BitCast<const Value*>(value.bits)));
     } else if (value.kind == Kind::kArgumentTuple) {
       item.bits = TupleSize(value);
     } else if (value.kind == Kind::kDescriptor) {
@@ -41,6 +43,28 @@ INFINI_JIT_WEAK std::uint64_t TupleAsKey(std::uint64_t address,
     items[i] = Stored(AsKey(PlainItem(tuple, i)));
   }
   return InternTuple(items, size).bits;
+}
+
+INFINI_JIT_WEAK const Request& WithOwnStrings(
+    const Request& request, const KernelInfo& kernel) noexcept {
+  std::uint64_t* word = request.key + CodeWords(kernel.argument_count);
+  const std::uint64_t* end = request.key + kernel.key_words;
+  for (std::size_t i = 0; word != end; ++i) {
+    if (kernel.parameters[i].role != Role::kConstant) continue;
+    const auto kind = static_cast<Kind>(CodeAt(request.key, i));
+    const Value own = Reinterned({kind, *word});
+    *word++ = own.bits;
+    // Memory may have run out, which changes the kind.
+    request.key[i / 8] ^=
+        std::uint64_t{CodeAt(request.key, i) ^ static_cast<unsigned>(own.kind)}
+        << (8 * (i % 8));
+  }
+  const std::size_t inputs =
+      kernel.decorators != nullptr ? kernel.decorators->inputs.size : 0;
+  for (std::size_t i = 0; i < inputs; ++i) {
+    const_cast<Value&>(request.inputs[i]) = Reinterned(request.inputs[i]);
+  }
+  return request;
 }
 
 INFINI_JIT_WEAK std::uint64_t* AddCompositesToKey(const KernelInfo& kernel,
@@ -106,7 +130,7 @@ INFINI_JIT_WEAK Status LaunchWithComposites(const KernelInfo& kernel,
     return AddLaunch(*request.batch, loaded, grid, {parameters, count},
                      descriptors.maps());
   }
-  return backend.Launch(loaded, grid, request.stream, parameters, count);
+  return LaunchOn(backend, loaded, grid, request.stream, parameters, count);
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -18,16 +18,6 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-std::string JsonString(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    // Constants are spelled without these. A card's name could have one.
-    json += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  }
-  return json + '"';
-}
-
 std::string JsonObject(const NamedItems& items) {
   std::string json;
   for (const auto& [name, value] : items) {

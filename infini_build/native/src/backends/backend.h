@@ -17,6 +17,7 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 class GraphDriver;
 struct LaunchOperation;
+struct Traced;
 
 // Of one launch, with its tuples, descriptors and hidden pointers.
 constexpr std::size_t kMostParameters = 1280;
@@ -34,6 +35,7 @@ struct Loaded {
   void* module = nullptr;
   void* function = nullptr;
   const LaunchOperation* operation = nullptr;  // For batches.
+  const Traced* traced = nullptr;
   // The longest x axis that is safe to hand to the driver.
   std::uint32_t longest_x = UINT32_MAX;
   bool plain = true;  // No scratch memory and no launch attributes.
@@ -56,8 +58,9 @@ class Backend {
   // The current device's architecture, such as sm_90 or gfx936.
   virtual Status Target(std::string* target) const = 0;
 
-  // Fills in `loaded`, whose variant and context are set.
-  virtual Status Load(Loaded* loaded) const = 0;
+  // Fills in `loaded`, whose variant and context are set. `file` is empty, or
+  // holds the variant's image where tools can read it.
+  virtual Status Load(Loaded* loaded, const std::string& file) const = 0;
 
   virtual void Unload(const Loaded& loaded) const = 0;
 
@@ -97,6 +100,22 @@ class Backend {
   // Waits for what `launch` submits, and gives the time that the device took.
   virtual Status Time(const std::function<Status()>& launch, void* stream,
                       double* microseconds) const = 0;
+
+  // What tracing needs, on any device but the host. A mark is a moment in a
+  // stream. Both marks stay null if they cannot be made.
+  virtual void MarkAround(const std::function<void()>& /*launch*/,
+                          void* /*stream*/, void** /*before*/,
+                          void** /*after*/) const {}
+  // False only while the device has yet to get there.
+  virtual bool Reached(const Loaded& /*loaded*/, void* /*mark*/,
+                       bool /*wait*/) const {
+    return true;
+  }
+  virtual bool Between(const Loaded& /*loaded*/, void* /*first*/,
+                       void* /*second*/, double* /*microseconds*/) const {
+    return false;
+  }
+  virtual void DropMark(const Loaded& /*loaded*/, void* /*mark*/) const {}
 
  protected:
   ~Backend() = default;

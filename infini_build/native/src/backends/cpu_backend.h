@@ -62,13 +62,17 @@ class Cpu final : public Backend {
     return {};
   }
 
-  Status Load(Loaded* loaded) const override {
-    CpuDriver::Module module = nullptr;
+  Status Load(Loaded* loaded, const std::string& file) const override {
+    // The file's directory may forbid running code. Memory does not.
+    auto* module = static_cast<CpuDriver::Module>(
+        file.empty() ? nullptr : dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL));
     CpuDriver::Function function = nullptr;
     const Variant& variant = *loaded->variant;
-    if (auto result =
-            CpuDriver::ModuleLoadData(&module, variant.image.data())) {
-      return CpuFailure(result);
+    if (module == nullptr) {
+      if (auto result =
+              CpuDriver::ModuleLoadData(&module, variant.image.data())) {
+        return CpuFailure(result);
+      }
     }
     loaded->module = module;
     if (auto result = CpuDriver::ModuleGetFunction(&function, module,

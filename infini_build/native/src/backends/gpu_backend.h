@@ -34,7 +34,7 @@ inline Status DriverFailure(const std::string& action,
 
 class GpuBackend : public Backend {
  public:
-  Status Load(Loaded* loaded) const override {
+  Status Load(Loaded* loaded, const std::string& /*file*/) const override {
     const Variant& variant = *loaded->variant;
     if (variant.threads > kMaxThreads) {
       return TooLarge(variant.threads, kMaxThreads, "threads a block",
@@ -169,7 +169,52 @@ class GpuBackend : public Backend {
     return RuntimeFailure("time the kernel", error);
   }
 
+  void MarkAround(const std::function<void()>& launch, void* stream,
+                  void** before, void** after) const final {
+    const RelaxedCapture relaxed;
+    RuntimeApi::Event start = nullptr;
+    RuntimeApi::Event end = nullptr;
+    const bool started = Quietly(RuntimeApi::EventCreate(&start)) &&
+                         Quietly(RuntimeApi::EventCreate(&end)) &&
+                         Quietly(RuntimeApi::EventRecord(start, Queue(stream)));
+    launch();
+    if (started && Quietly(RuntimeApi::EventRecord(end, Queue(stream)))) {
+      *before = start;
+      *after = end;
+      return;
+    }
+    for (const RuntimeApi::Event event : {start, end}) {
+      if (event != nullptr) Quietly(RuntimeApi::EventDestroy(event));
+    }
+  }
+
+  bool Reached(const Loaded& loaded, void* mark, bool wait) const final {
+    if (!HasContext(loaded)) return true;
+    const RelaxedCapture relaxed;
+    if (!wait) return Quietly(RuntimeApi::EventQuery(EventOf(mark)));
+    Quietly(RuntimeApi::EventSynchronize(EventOf(mark)));
+    return true;
+  }
+
+  bool Between(const Loaded& loaded, void* first, void* second,
+               double* microseconds) const final {
+    const RelaxedCapture relaxed;
+    float milliseconds = 0;
+    const bool known = HasContext(loaded) &&
+                       Quietly(RuntimeApi::EventElapsedTime(
+                           &milliseconds, EventOf(first), EventOf(second)));
+    *microseconds = 1000.0 * milliseconds;
+    return known;
+  }
+
+  void DropMark(const Loaded& loaded, void* mark) const final {
+    if (HasContext(loaded)) Quietly(RuntimeApi::EventDestroy(EventOf(mark)));
+  }
+
  protected:
+  // False if a reset is known to have destroyed it.
+  virtual bool HasContext(const Loaded& /*loaded*/) const { return true; }
+
   // Kernels may use this much dynamic shared memory without asking.
   static constexpr std::uint32_t kDefaultSharedBytes = 48 * 1024;
 
@@ -270,6 +315,17 @@ class GpuBackend : public Backend {
 
  private:
   static constexpr std::uint32_t kMaxThreads = 1024;
+
+  // The program must not find our error later.
+  static bool Quietly(RuntimeApi::Error error) {
+    if (error != RuntimeApi::kSuccess)
+      static_cast<void>(RuntimeApi::GetLastError());
+    return error == RuntimeApi::kSuccess;
+  }
+
+  static RuntimeApi::Event EventOf(void* mark) {
+    return static_cast<RuntimeApi::Event>(mark);
+  }
 
   static RuntimeApi::Stream Queue(void* stream) {
     return static_cast<RuntimeApi::Stream>(stream);

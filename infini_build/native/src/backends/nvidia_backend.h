@@ -115,11 +115,11 @@ class Nvidia final : public GpuBackend {
     return {};
   }
 
-  Status Load(Loaded* loaded) const override {
+  Status Load(Loaded* loaded, const std::string& file) const override {
     CUcontext context = nullptr;
     INFINI_RT_LAZY_DRIVER(cuCtxGetCurrent)(&context);
     loaded->context_handle = context;
-    return GpuBackend::Load(loaded);
+    return GpuBackend::Load(loaded, file);
   }
 
   const GraphDriver* Graphs() const override {
@@ -132,7 +132,7 @@ class Nvidia final : public GpuBackend {
 
   void Unload(const Loaded& loaded) const override {
     auto* context = static_cast<CUcontext>(loaded.context_handle);
-    if (StillExists(context, loaded.context) &&
+    if (HasContext(loaded) &&
         INFINI_RT_LAZY_DRIVER(cuCtxPushCurrent)(context) == CUDA_SUCCESS) {
       GpuBackend::Unload(loaded);
       INFINI_RT_LAZY_DRIVER(cuCtxPopCurrent)(&context);
@@ -140,6 +140,11 @@ class Nvidia final : public GpuBackend {
   }
 
  private:
+  bool HasContext(const Loaded& loaded) const override {
+    return StillExists(static_cast<CUcontext>(loaded.context_handle),
+                       loaded.context);
+  }
+
   Status ReserveResources(const Loaded& loaded) const override {
     Status status = ReserveSharedMemory(loaded);
     if (status.ok()) status = CheckRegisters(loaded);

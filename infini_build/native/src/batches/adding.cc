@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 
+#include "backends/tracing.h"
 #include "batches/submitter.h"
 #include "support/failure.h"
 #include "support/settings.h"
@@ -23,9 +24,9 @@ const Failure* RunLaunch(const Record& record, void* stream) noexcept {
   return Named(launch.kernel->name, [&] {
     void* parameters[kMostParameters];
     record.PointAtParameters(parameters);
-    return launch.kernel->backend().Launch(
-        *launch.loaded, {record.grid[0], record.grid[1], record.grid[2]},
-        stream, parameters, record.parameter_count);
+    return LaunchOn(launch.kernel->backend(), *launch.loaded,
+                    {record.grid[0], record.grid[1], record.grid[2]}, stream,
+                    parameters, record.parameter_count);
   });
 }
 
@@ -86,8 +87,10 @@ Status MoveTo(BatchState& batch, const Backend& backend,
 
 INFINI_JIT_WEAK LaunchOperation::LaunchOperation(const KernelInfo& kernel,
                                                  const Loaded& loaded)
-    : Operation{RunLaunch, loaded.plain ? loaded.function : nullptr,
-                loaded.variant->threads, loaded.variant->shared_bytes},
+    : Operation{
+          RunLaunch,
+          loaded.plain && loaded.traced == nullptr ? loaded.function : nullptr,
+          loaded.variant->threads, loaded.variant->shared_bytes},
       kernel(&kernel),
       loaded(&loaded),
       device(DeviceOf(kernel.backend())) {}

@@ -9,8 +9,10 @@
 
 #include "arguments/intern.h"
 #include "arguments/recording_writer.h"
+#include "storage/cache.h"
 #include "support/log.h"
 #include "support/settings.h"
+#include "support/trace_file.h"
 #include "variants/signature.h"
 #include "variants/worker_client.h"
 
@@ -35,10 +37,22 @@ __attribute__((destructor)) void NoteUnloading() {
 __attribute__((destructor(101))) void ReleaseIfUnloading() {
   if (!unloading) return;
   const rt::support::NoCancellation until_released;
+  FreeTracer();
   KernelState::ReleaseAll();
   FreeIdleWorker();
   FreeRecording();
   FreeInterned();
+}
+
+// Debuggers and profilers read a CPU kernel's symbols from its file.
+std::string FileForTools(const KernelInfo& kernel, const Settings& settings,
+                         const Variant& variant) {
+  const bool wanted = kernel.backend().IsHost() &&
+                      (settings.symbols ||
+                       variant.image.find(".debug_line") != std::string::npos);
+  return wanted ? CacheEntry(settings, kModuleFile, "", variant.image)
+                      .Holding(kernel.name, variant.image)
+                : "";
 }
 
 }  // namespace
@@ -110,7 +124,16 @@ INFINI_JIT_WEAK Status KernelState::Load(const VariantProvider& provider,
   const std::lock_guard lock(module.mutex);
   if (!module.ready) {
     module.loaded = {&variant, context};
-    Status status = kernel_.info.backend().Load(&module.loaded);
+    Status status;
+    if (!settings.trace.empty()) {
+      module.traced = {kernel_.info.name, settings.trace};
+      module.loaded.traced = &module.traced;
+      status = AddToTrace(settings.trace, "");
+    }
+    if (status.ok()) {
+      status = kernel_.info.backend().Load(
+          &module.loaded, FileForTools(kernel_.info, settings, variant));
+    }
     if (!status.ok()) return status;
     module.operation = LaunchOperation(kernel_.info, module.loaded);
     module.loaded.operation = &module.operation;

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "backends/backend.h"
+#include "backends/tracing.h"
 #include "batches/adding.h"
 #include "launch/table.h"
 #include "support/locks.h"
@@ -72,6 +73,7 @@ class KernelState {
     Mutex mutex;
     Loaded loaded;
     LaunchOperation operation;
+    Traced traced;
     bool ready = false;
   };
 

@@ -12,6 +12,7 @@
 
 #include "arguments/composite.h"
 #include "backends/backend.h"
+#include "backends/tracing.h"
 #include "batches/adding.h"
 #include "support/failure.h"
 #include "tuning/buffers.h"
@@ -85,7 +86,7 @@ INFINI_JIT_INLINE Status LaunchPlain(const AnyBackend& backend,
   for (const std::size_t slot : loaded.variant->slots) {
     parameters[count++] = values + slot;
   }
-  return backend.Launch(loaded, grid, stream, parameters, count);
+  return LaunchOn(backend, loaded, grid, stream, parameters, count);
 }
 
 // Launches a variant, whose heuristics are in request.computed.

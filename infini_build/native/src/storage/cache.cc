@@ -96,6 +96,17 @@ INFINI_JIT_WEAK void CacheEntry::Write(const char* kernel,
   }
 }
 
+INFINI_JIT_WEAK std::string CacheEntry::Holding(const char* kernel,
+                                                std::string_view text) const {
+  if (!CheckDirectory().ok()) return "";
+  if (Read() != text) {
+    CreatePrivateDirectories(settings_.cache_directory);
+    Write(kernel, text);
+  }
+  NoteUse();
+  return Read() == text ? path_ : "";
+}
+
 INFINI_JIT_WEAK std::string CacheEntry::Store(std::string_view text) const {
   if (path_.empty()) return "neither HOME nor INFINI_JIT_CACHE_DIR is set";
   if (IsNewerCacheFile(format_, Read())) {

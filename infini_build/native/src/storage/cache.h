@@ -42,6 +42,9 @@ class CacheEntry {
   // Warns, once in a process, if the file cannot be stored.
   void Write(const char* kernel, std::string_view text) const;
 
+  // Gives the path of a file with exactly this text; or nothing, if it cannot.
+  std::string Holding(const char* kernel, std::string_view text) const;
+
  private:
   // Gives the reason, if it fails.
   std::string Store(std::string_view text) const;

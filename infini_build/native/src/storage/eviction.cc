@@ -19,8 +19,11 @@ namespace {
 
 bool IsVariantName(std::string_view name) {
   constexpr std::size_t kDigits = 16;
-  return name.find_first_not_of("0123456789abcdef") == kDigits &&
-         name.substr(kDigits) == std::string(".") + kVariantFile.kind;
+  if (name.find_first_not_of("0123456789abcdef") != kDigits ||
+      name[kDigits] != '.')
+    return false;
+  name.remove_prefix(kDigits + 1);
+  return name == kVariantFile.kind || name == kModuleFile.kind;
 }
 
 void Evict(DIR* directory, std::uint64_t limit, std::uint64_t goal) {

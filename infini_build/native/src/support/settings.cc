@@ -73,11 +73,14 @@ class PathVariable {
 PathVariable python_variable("INFINI_JIT_PYTHON");
 PathVariable recording_variable("INFINI_JIT_RECORD");
 PathVariable cache_variable("INFINI_JIT_CACHE_DIR");
+PathVariable trace_variable("INFINI_JIT_TRACE");
+PathVariable dump_variable(kDumpVariable);
 
 // The program may change its directory before its first launch.
 __attribute__((constructor(101))) void SeePaths() {
   for (PathVariable* variable :
-       {&python_variable, &recording_variable, &cache_variable}) {
+       {&python_variable, &recording_variable, &cache_variable, &trace_variable,
+        &dump_variable}) {
     variable->Read();
   }
 }
@@ -118,6 +121,12 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
     settings->python = python_variable.Read();
   }
   settings->recording = recording_variable.Read();
+  settings->trace = trace_variable.Read();
+  settings->dump_directory = dump_variable.Read();
+  // perf and Valgrind leave these marks on a program that they start.
+  settings->symbols =
+      !Variable("PERF_BUILDID_DIR").empty() ||
+      Variable("LD_PRELOAD").find("vgpreload") != std::string::npos;
   settings->cache_directory = CacheDirectory();
   std::set<std::string_view> entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -127,6 +136,8 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
     settings->compiler_environment.append(entry).push_back('\n');
   }
   Status status = ReadSwitch("INFINI_JIT_COMPILE", &settings->compile);
+  if (status.ok())
+    status = ReadSwitch("INFINI_JIT_SYMBOLS", &settings->symbols);
   if (status.ok()) status = ReadSwitch("INFINI_JIT_LOG", &settings->log);
   if (status.ok()) {
     status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);

@@ -20,6 +20,11 @@ struct Settings {
   std::optional<bool> graphs;
   int compile_jobs = 0;   // 0: one for each core.
   std::string recording;  // Empty: record nothing.
+  std::string trace;
+  std::string dump_directory;
+  // Whether a tool wants to read CPU kernels' symbols, even with no debug
+  // build.
+  bool symbols = false;
   std::chrono::seconds compile_timeout{600};
   int cache_mebibytes = kCacheMebibytes;
   std::string python;           // Empty: the build's.

@@ -1,9 +1,10 @@
-// Reads text in pieces.
+// Reads and writes small pieces of text.
 #ifndef INFINI_JIT_SRC_SUPPORT_TEXT_H_
 #define INFINI_JIT_SRC_SUPPORT_TEXT_H_
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -13,6 +14,16 @@ inline std::string_view TakeUntil(std::string_view& text, char separator) {
   const std::string_view taken = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(text.size(), taken.size() + 1));
   return taken;
+}
+
+inline std::string JsonString(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') json += '\\';
+    // Constants are spelled without these. A card's name could have one.
+    json += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  }
+  return json + '"';
 }
 
 // Nothing unless `digits` is a decimal number that fits. GCC 7, which DCU

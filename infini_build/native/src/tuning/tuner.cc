@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arguments/recording_writer.h"
+#include "support/trace_file.h"
 #include "tuning/pruner.h"
 #include "tuning/timing.h"
 
@@ -264,6 +265,8 @@ class Tuner {
               "captured.\n  Launch it once before the capture (_prepare "
               "times nothing), or set INFINI_JIT_AUTOTUNE=0."};
     }
+    const TraceSpan span(call_.settings.trace, "tune", call_.kernel.name,
+                         call_.key);
     Timer timer(call_.kernel, call_.request);
     Status status = timer.Begin();
     if (!status.ok()) return status;

@@ -11,6 +11,7 @@
 #include "runtime_tables.h"
 #include "storage/cache.h"
 #include "support/log.h"
+#include "support/trace_file.h"
 #include "variants/signature.h"
 #include "variants/worker_client.h"
 
@@ -30,6 +31,11 @@ struct VariantProvider::Wanted {
       }
     }
     return nullptr;
+  }
+
+  // A dump needs a compile.
+  bool SkipsCache() const {
+    return settings.compile && !settings.dump_directory.empty();
   }
 
   CacheEntry Entry(const std::string& any_signature) const {
@@ -99,7 +105,7 @@ INFINI_JIT_WEAK bool VariantProvider::NeedsCompiler(
   const Wanted wanted{kernel, settings, target, signature, {}};
   return origin_ == nullptr && refusal_.ok() && wanted.Embedded() == nullptr &&
          WhyNoCompiler(kernel, settings).empty() &&
-         wanted.Entry(signature).Read().empty();
+         (wanted.SkipsCache() || wanted.Entry(signature).Read().empty());
 }
 
 INFINI_JIT_WEAK bool VariantProvider::Take(std::optional<Variant> variant,
@@ -129,6 +135,7 @@ VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
   CacheEntry entry = wanted.Entry(wanted.signature);
   int error = 0;
   const auto take_cached = [&] {
+    if (wanted.SkipsCache()) return false;
     auto variant = ParseVariant(entry.Read(&error), kernel.item_count);
     return variant && variant->key == entry.key() &&
            Take(std::move(variant), "cached");
@@ -151,6 +158,8 @@ VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
   if (take_cached()) return {};
 
   wanted.Log("compile " + wanted.Name());
+  const TraceSpan span(wanted.settings.trace, "compile", kernel.name,
+                       wanted.Name());
   const WorkerReply reply = AskWorker(
       *kernel.compile, wanted.settings, wanted.target,
       {protocol::kCompile, wanted.signature, entry.key(), wanted.Ahead()});

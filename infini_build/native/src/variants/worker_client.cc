@@ -23,10 +23,12 @@ namespace {
 using Clock = WorkerProcess::Clock;
 using Outcome = WorkerReply::Outcome;
 
-std::vector<std::string> WorkerEnvironment(const std::string& library_path) {
+std::vector<std::string> WorkerEnvironment(const Settings& settings,
+                                           const std::string& library_path) {
   // Of two entries for one name, the first counts.
   std::vector<std::string> entries(std::begin(kWorkerVariables),
                                    std::end(kWorkerVariables));
+  entries.push_back(kDumpVariable + ('=' + settings.dump_directory));
   std::string libraries = library_path;
   constexpr std::string_view kLibraries = "LD_LIBRARY_PATH=";
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -163,7 +165,7 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
   const std::string fix =
       "\n  Set INFINI_JIT_PYTHON to a Python that has the build's Triton.";
   const Recipe recipe{python, WorkingDirectory(), info.environment,
-                      WorkerEnvironment(info.library_path)};
+                      WorkerEnvironment(settings, info.library_path)};
   const auto deadline = Clock::now() + settings.compile_timeout;
 
   std::optional<WorkerReply> reply;

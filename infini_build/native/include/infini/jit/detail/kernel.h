@@ -4,6 +4,7 @@
 
 #include <infini/jit/detail/launcher.h>
 #include <infini/jit/detail/plan.h>
+#include <infini/jit/detail/shared_launcher.h>
 #include <infini/jit/detail/specialize.h>
 #include <infini/jit/detail/tuple.h>
 #include <infini/jit/detail/value.h>
@@ -107,6 +108,25 @@ INFINI_JIT_HIDDEN const Failure* Prepare(const Request& request,
                                          Kernel& kernel) noexcept;
 INFINI_JIT_HIDDEN const Failure* GridCallableThrew(
     const Kernel& kernel) noexcept;
+
+// Strings are compared by address, and a caller of a SHARED target may have got
+// its addresses from another runtime. This gives the request our own.
+INFINI_JIT_HIDDEN const Request& WithOwnStrings(
+    const Request& request, const KernelInfo& kernel) noexcept;
+
+template <typename Name>
+constexpr Exports ExportsOf() {
+  return {[](const Request& request) noexcept {
+            return Name::Path::Launch(
+                WithOwnStrings(request, Name::kernel.info), Name::kernel);
+          },
+          [](const Request& request, VariantInfo* info) noexcept {
+            return Prepare(WithOwnStrings(request, Name::kernel.info), info,
+                           Name::kernel);
+          },
+          []() noexcept { return GridCallableThrew(Name::kernel); }, Intern,
+          InternedText};
+}
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

@@ -70,12 +70,24 @@ inline Value TupleItem(const Value& tuple, std::size_t index) {
   return {static_cast<Kind>(item.kind), item.bits};
 }
 
+// The same constant, interned by this runtime, whichever one it came from.
+INFINI_JIT_HIDDEN inline Value Reinterned(const Value& value) {
+  if (value.kind == Kind::kString) return Intern(TextOf(value.bits));
+  if (value.kind != Kind::kConstantTuple) return value;
+  const std::size_t size = TupleSize(value);
+  auto* items = static_cast<StoredItem*>(
+      __builtin_alloca((size + 1) * sizeof(StoredItem)));
+  for (std::size_t i = 0; i < size; ++i)
+    items[i] = Stored(Reinterned(TupleItem(value, i)));
+  return InternTuple(items, size);
+}
+
 // An item as Python's code would read it: with no width and no tl.constexpr.
 inline Value PlainItem(const Value& tuple, std::size_t index) {
   Value item = TupleItem(tuple, index);
   if (item.kind == Kind::kInt64) item.kind = Kind::kInt;
   return item.kind == Kind::kConstantItem
-             ? *rt::support::BitCast<const Value*>(item.bits)
+             ? Reinterned(*rt::support::BitCast<const Value*>(item.bits))
              : item;
 }
 

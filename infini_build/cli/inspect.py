@@ -1,0 +1,43 @@
+"""The command inspect."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from infini_build.project.inspection import LauncherFacts, inspect
+
+_ROW = "  {:<9} {:>9} {:>7} {:>7} {:>9}  {}"
+
+
+def _show(launcher: LauncherFacts) -> None:
+    count = len(launcher.variants)
+    jit = "can compile more" if launcher.compiles else "compiles nothing at run time"
+    print(f"{launcher.name}: {count} variant{'s' * (count != 1)}; it {jit}")
+    if launcher.variants:
+        print(_ROW.format("target", "bytes", "threads", "shared", "registers", "signature"))
+    for v in launcher.variants:
+        print(
+            _ROW.format(
+                v.target, v.bytes, v.threads, v.shared_bytes, v.registers or "-", v.signature
+            )
+        )
+
+
+def _inspect(arguments: argparse.Namespace) -> None:
+    launchers = inspect(arguments.file)
+    if arguments.json:
+        print(json.dumps({"format": 1, "kernels": list(map(asdict, launchers))}, indent=1))
+        return
+    for launcher in launchers:
+        _show(launcher)
+    if not launchers:
+        print(f"{arguments.file} holds no launcher. One of its shared libraries may.")
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    text = "show the kernels and variants in a program or a library"
+    parser = commands.add_parser("inspect", help=text, description=text, allow_abbrev=False)
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=_inspect)

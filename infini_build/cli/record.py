@@ -1,0 +1,95 @@
+"""The command record."""
+
+import argparse
+import math
+import re
+import shlex
+from pathlib import Path
+
+from infini_build.cli.output import say
+from infini_build.errors import UsageError
+from infini_build.model.dtypes import TYPES
+from infini_build.project.record.record import RecordOptions, record
+
+_DEFAULT_MEBIBYTES = 1024
+
+
+def _tolerance(text: str) -> str:
+    name, _, number = text.partition("=")
+    if (
+        name not in {*TYPES, "dot"}
+        or not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number)
+        or math.isinf(float(number))
+    ):
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not TYPE=NUMBER, such as fp32=1e-3. The types are: "
+            f"{', '.join(TYPES)}, dot"
+        )
+    return text
+
+
+def _mebibytes(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of MiB")
+    return int(text)
+
+
+def _target(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][\w-]*", text, re.ASCII):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a name of letters, digits, _ and -")
+    return text
+
+
+def _record(arguments: argparse.Namespace) -> None:
+    program = arguments.program[1:] if arguments.program[:1] == ["--"] else arguments.program
+    if not program:
+        raise UsageError("No program is given.\n  Write: record -o DIR -- script.py [arguments]")
+    if not arguments.check and (arguments.tolerance or arguments.max_saved):
+        raise UsageError("--tolerance and --max-saved are about saved calls.\n  Add --check.")
+    limit = (arguments.max_saved or _DEFAULT_MEBIBYTES) << 20
+    directory = arguments.output.expanduser()
+    record(
+        RecordOptions(
+            directory, program, arguments.target, limit * arguments.check, arguments.tolerance
+        ),
+        say,
+    )
+    say(f"Build it{' and run its checks' * arguments.check}:")
+    say(f"  infini-build {'cycle' if arguments.check else 'build'} {shlex.quote(str(directory))}")
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    text = "run a Python program, and write a C++ project that makes its launches"
+    parser = commands.add_parser("record", help=text, description=text, allow_abbrev=False)
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="DIR", help="a new directory"
+    )
+    parser.add_argument("--check", action="store_true", help="save calls, and add a test for each")
+    parser.add_argument(
+        "--target",
+        type=_target,
+        default="kernels",
+        metavar="NAME",
+        help="the launchers' target and namespace (default: kernels)",
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=_tolerance,
+        action="append",
+        default=[],
+        metavar="TYPE=NUMBER",
+        help="such as fp32=1e-3",
+    )
+    parser.add_argument(
+        "--max-saved",
+        type=_mebibytes,
+        metavar="MIB",
+        help=f"the most for all saved calls (default: {_DEFAULT_MEBIBYTES})",
+    )
+    parser.add_argument(
+        "program",
+        nargs=argparse.REMAINDER,
+        metavar="-- PROGRAM",
+        help="script.py and its arguments, or -m and a module",
+    )
+    parser.set_defaults(run=_record)

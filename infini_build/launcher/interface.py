@@ -1,0 +1,53 @@
+"""The files that a launcher's callers compile, and the symbols that join them to the launcher."""
+
+import re
+from pathlib import Path
+
+from infini_build import files
+from infini_build.launcher import digests
+from infini_build.launcher.codegen.c_api import render_c_api
+from infini_build.launcher.codegen.call_layout import CallLayout
+from infini_build.launcher.codegen.header import render_header
+from infini_build.launcher.codegen.names import LauncherName
+from infini_build.launcher.codegen.source import Contents, render_source
+from infini_build.launcher.spec import Spec
+from infini_build.model.description import Description
+
+# What a caller and a SHARED target exchange.
+_EXCHANGED = ("packed.h", "shared_launcher.h")
+
+
+def _short_path(spec: Spec, description: Description) -> str:
+    """The kernel's file, by a name that does not depend on where the project is built."""
+    path, project = Path(description.path), Path(spec.job.search_path[-1])
+    if in_package := re.search(r".*/(?:site|dist)-packages/(.*)", description.path):
+        return in_package[1]
+    return str(path.relative_to(project)) if path.is_relative_to(project) else path.name
+
+
+def render(
+    spec: Spec, launcher: LauncherName, layout: CallLayout, description: Description
+) -> dict[Path, str]:
+    place = spec.job.kernel, _short_path(spec, description)
+    texts = {spec.header: render_header(launcher, layout, *place, shared=spec.is_shared)}
+    if spec.c_api:
+        header, source = render_c_api(launcher, layout, spec.header.name)
+        texts[spec.header.parent / "c" / spec.header.name] = header
+        texts[spec.source.with_suffix(".c_api.cc")] = source
+    return texts
+
+
+def identified(spec: Spec, description: Description, contents: Contents) -> LauncherName:
+    """The launcher, with the identity that decides its symbols."""
+    header = render(spec, spec.launcher, contents.layout, description)[spec.header]
+    if spec.is_shared:
+        # A caller can use any later library for which it would have been compiled the same.
+        detail = files.NATIVE / "include/infini/jit/detail"
+        texts = [header, *(files.read_text(detail / name) for name in _EXCHANGED)]
+        identity = digests.digest(
+            spec.job.backend, [re.sub(r"(?m)^\s*//.*", "", text).split() for text in texts]
+        )
+    else:
+        source = render_source(spec.launcher, contents, Path())[0] if spec.callers_travel else None
+        identity = digests.launcher_identity(spec.job, header, source)
+    return spec.launcher._replace(identity=identity)

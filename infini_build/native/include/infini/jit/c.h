@@ -1,0 +1,96 @@
+/* The types that a launcher's C header uses. They have no union and no bit
+ * field, so that any language can declare them. */
+#ifndef INFINI_JIT_C_H_
+#define INFINI_JIT_C_H_
+
+#include <infini/jit/c_enumerators.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  INFINI_JIT_UNSET = 0, /* The parameter takes its Python default. */
+  INFINI_JIT_NONE = 1,
+  INFINI_JIT_POINTER = 2, /* `address`, `dtype`, and `size` in bytes or 0. */
+  INFINI_JIT_INT = 3,     /* `integer`. It is i32 if it fits. */
+  INFINI_JIT_INT64 = 4,   /* `integer`. It is always i64. */
+  INFINI_JIT_UINT = 5,    /* `integer`, read as unsigned. */
+  INFINI_JIT_FLOAT = 6,   /* `real`. */
+  INFINI_JIT_BOOL = 7,    /* `integer`. */
+  INFINI_JIT_STRING = 8,  /* `size` bytes of UTF-8 at `address`. */
+  INFINI_JIT_DTYPE = 9,   /* `dtype`. */
+  INFINI_JIT_TUPLE = 10,  /* `size` values at `address`. */
+  INFINI_JIT_DESCRIPTOR = 11, /* An infini_jit_descriptor at `address`. */
+  INFINI_JIT_CONSTEXPR =
+      12 /* In a tuple: the value at `address`, as a constant. */
+};
+
+/* One argument or constant. `kind` says which of the other members count. */
+typedef struct infini_jit_value {
+  int32_t kind;
+  int32_t dtype;
+  int64_t integer;
+  double real;
+  const void* address;
+  size_t size;
+} infini_jit_value;
+
+/* A tensor, and the block in which a kernel loads and stores it. */
+typedef struct infini_jit_descriptor {
+  const void* base;
+  int32_t dtype;
+  int32_t rank;
+  int64_t shape[5];
+  int64_t strides[5]; /* In elements. */
+  int64_t block_shape[5];
+  int32_t pads_with_nan;
+} infini_jit_descriptor;
+
+typedef struct infini_jit_grid {
+  int64_t x, y, z;
+} infini_jit_grid;
+
+static inline infini_jit_value infini_jit_make(int32_t kind, int32_t dtype,
+                                               int64_t integer, double real,
+                                               const void* address,
+                                               size_t size) {
+  const infini_jit_value value = {kind, dtype, integer, real, address, size};
+  return value;
+}
+
+static inline infini_jit_value infini_jit_none(void) {
+  return infini_jit_make(INFINI_JIT_NONE, 0, 0, 0, NULL, 0);
+}
+
+/* A null address is None. `bytes` may be 0, unless tuning must restore it. */
+static inline infini_jit_value infini_jit_pointer(const void* address,
+                                                  int32_t dtype, size_t bytes) {
+  return infini_jit_make(INFINI_JIT_POINTER, dtype, 0, 0, address, bytes);
+}
+
+static inline infini_jit_value infini_jit_int(int64_t number) {
+  return infini_jit_make(INFINI_JIT_INT, 0, number, 0, NULL, 0);
+}
+
+static inline infini_jit_value infini_jit_float(double number) {
+  return infini_jit_make(INFINI_JIT_FLOAT, 0, 0, number, NULL, 0);
+}
+
+static inline infini_jit_value infini_jit_bool(int truth) {
+  return infini_jit_make(INFINI_JIT_BOOL, 0, truth, 0, NULL, 0);
+}
+
+static inline infini_jit_value infini_jit_string(const char* text) {
+  return infini_jit_make(INFINI_JIT_STRING, 0, 0, 0, text,
+                         __builtin_strlen(text));
+}
+
+static inline infini_jit_value infini_jit_dtype(int32_t dtype) {
+  return infini_jit_make(INFINI_JIT_DTYPE, dtype, 0, 0, NULL, 0);
+}
+
+static inline infini_jit_value infini_jit_tuple(const infini_jit_value* items,
+                                                size_t count) {
+  return infini_jit_make(INFINI_JIT_TUPLE, 0, 0, 0, items, count);
+}
+
+#endif /* INFINI_JIT_C_H_ */

@@ -1,0 +1,222 @@
+// Compares a replayed buffer with what Python's launch left in it.
+#ifndef INFINI_JIT_DETAIL_COMPARISON_H_
+#define INFINI_JIT_DETAIL_COMPARISON_H_
+
+#include <infini/jit/detail/saved_file.h>
+#include <infini/jit/detail/specialize.h>
+#include <infini/rt/support/float_formats.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace infini::jit::detail {
+
+// By a type's name in a signature, or "dot".
+using Tolerances = std::map<std::string, double>;
+
+inline Tolerances DefaultTolerances() {
+  Tolerances tolerances{{"fp64", 1e-9},
+                        {"fp32", 1e-4},
+                        {"fp16", 4e-3},
+                        {"bf16", 3e-2},
+                        {"dot", 1e-2}};
+  for (const DTypeFacts& facts : kDTypes) {
+    tolerances.emplace(facts.name, facts.name[0] == 'f' ? 0.25 : 0);
+  }
+  return tolerances;
+}
+
+inline bool HoldsFloats(DType type) {
+  return !IsInteger(type) && type != DType::kBool;
+}
+
+template <typename T>
+T ReadAt(const char* address) {
+  T value;
+  std::memcpy(&value, address, sizeof(T));
+  return value;
+}
+
+// It holds every 64-bit integer exactly.
+inline long double NumberAt(const char* address, DType type) {
+  using rt::support::FloatFormat;
+  using rt::support::Specials;
+  const auto byte = ReadAt<std::uint8_t>(address);
+  switch (type) {
+    case DType::kInt8:
+      return ReadAt<std::int8_t>(address);
+    case DType::kInt16:
+      return ReadAt<std::int16_t>(address);
+    case DType::kInt32:
+      return ReadAt<std::int32_t>(address);
+    case DType::kInt64:
+      return ReadAt<std::int64_t>(address);
+    case DType::kUInt16:
+      return ReadAt<std::uint16_t>(address);
+    case DType::kUInt32:
+      return ReadAt<std::uint32_t>(address);
+    case DType::kUInt64:
+      return ReadAt<std::uint64_t>(address);
+    case DType::kFloat16:
+      return rt::support::Float16Format::Widen(ReadAt<std::uint16_t>(address));
+    case DType::kBFloat16:
+      return rt::support::BFloat16Format::Widen(ReadAt<std::uint16_t>(address));
+    case DType::kFloat32:
+      return ReadAt<float>(address);
+    case DType::kFloat64:
+      return ReadAt<double>(address);
+    case DType::kFloat8E4M3:
+      return FloatFormat<std::uint8_t, 4, 3, 7, Specials::kNanIsAllOnes>::Widen(
+          byte);
+    case DType::kFloat8E5M2:
+      return FloatFormat<std::uint8_t, 5, 2, 15, Specials::kIeee>::Widen(byte);
+    case DType::kFloat8E4M3Fnuz:
+      return FloatFormat<std::uint8_t, 4, 3, 8,
+                         Specials::kNanIsNegativeZero>::Widen(byte);
+    case DType::kFloat8E5M2Fnuz:
+      return FloatFormat<std::uint8_t, 5, 2, 16,
+                         Specials::kNanIsNegativeZero>::Widen(byte);
+    case DType::kFloat8E4B15:
+      return FloatFormat<std::uint8_t, 4, 3, 15, Specials::kNone>::Widen(byte);
+    default:
+      return byte;
+  }
+}
+
+class Comparison {
+ public:
+  // `replayed` is the content of buffer `number` after our launch.
+  Comparison(const SavedFile& file, std::size_t number,
+             const std::string& replayed, const Tolerances& tolerances)
+      : file_(file),
+        number_(number),
+        buffer_(file.buffers[number]),
+        replayed_(replayed),
+        tolerances_(tolerances) {}
+
+  // Gives a line for each argument that is wrong.
+  std::string Faults() {
+    if (replayed_ == buffer_.after()) return "";
+    judged_.assign(buffer_.size, false);
+    // Memory that is passed both as floats and as integers is judged as floats.
+    std::vector<const SavedTensor*> views;
+    for (const SavedTensor& tensor : file_.tensors) {
+      if (tensor.buffer == number_)
+        views.insert(
+            HoldsFloats(tensor.dtype) ? views.begin() + floats_++ : views.end(),
+            &tensor);
+    }
+    std::string faults;
+    for (const SavedTensor* view : views) faults += Judge(*view, nullptr);
+    if (views.empty()) return faults;
+    // A kernel can reach past a view, to the rest of its memory.
+    SavedTensor rest = *views.front();
+    const auto width = static_cast<std::size_t>(SizeOf(rest.dtype));
+    rest.offset %= width;
+    rest.shape = {(buffer_.size - rest.offset) / width};
+    rest.strides = {1};
+    return faults + Judge(rest, views.front());
+  }
+
+ private:
+  using Index = std::vector<std::size_t>;
+
+  // Visits each element that has not been judged, with its place in the buffer.
+  template <typename Visit>
+  void ForEach(const SavedTensor& view, Visit visit) const {
+    if (std::count(view.shape.begin(), view.shape.end(), 0) != 0) return;
+    const auto width = static_cast<std::size_t>(SizeOf(view.dtype));
+    for (Index index(view.shape.size());;) {
+      std::size_t place = view.offset;
+      for (std::size_t axis = 0; axis < index.size(); ++axis)
+        place += index[axis] * view.strides[axis] * width;
+      if (!judged_[place]) visit(index, place);
+      std::size_t axis = index.size();
+      // An axis whose stride is 0 has only one element.
+      while (axis != 0 && (view.strides[axis - 1] == 0 ||
+                           ++index[axis - 1] == view.shape[axis - 1]))
+        index[--axis] = 0;
+      if (axis == 0) return;
+    }
+  }
+
+  // The root mean square of the finite numbers that Python's launch changed.
+  long double Scale(const SavedTensor& view) const {
+    long double squares = 0;
+    std::size_t count = 0;
+    ForEach(view, [&](const Index&, std::size_t place) {
+      const long double number = NumberAt(&buffer_.after()[place], view.dtype);
+      if (std::isfinite(number) &&
+          Differ(buffer_.before, buffer_.after(), place, view.dtype)) {
+        squares += number * number;
+        ++count;
+      }
+    });
+    return count != 0 ? std::sqrt(squares / count) : 0;
+  }
+
+  static bool Differ(const std::string& a, const std::string& b,
+                     std::size_t place, DType type) {
+    return std::memcmp(&a[place], &b[place],
+                       static_cast<std::size_t>(SizeOf(type))) != 0;
+  }
+
+  // `beyond` is set if `view` is the memory around that tensor.
+  std::string Judge(const SavedTensor& view, const SavedTensor* beyond) {
+    const char* type = kDTypes[static_cast<int>(view.dtype)].name;
+    const bool is_product = file_.has_dot && HoldsFloats(view.dtype) &&
+                            view.dtype != DType::kFloat64 &&
+                            tolerances_.at("dot") > tolerances_.at(type);
+    const char* kind = is_product ? "dot" : type;
+    const double tolerance = tolerances_.at(kind);
+    const long double scale = Scale(view);
+    std::ostringstream first;
+    first.precision(HoldsFloats(view.dtype) ? 9 : 20);
+    std::size_t wrong = 0;
+    ForEach(view, [&](const Index& index, std::size_t place) {
+      std::fill_n(judged_.begin() + static_cast<std::ptrdiff_t>(place),
+                  SizeOf(view.dtype), true);
+      if (!Differ(replayed_, buffer_.after(), place, view.dtype)) return;
+      const long double ours = NumberAt(&replayed_[place], view.dtype);
+      const long double theirs = NumberAt(&buffer_.after()[place], view.dtype);
+      const bool close = std::isfinite(theirs)
+                             ? std::abs(ours - theirs) <=
+                                   tolerance * (std::abs(theirs) + scale)
+                             : std::isnan(ours) && std::isnan(theirs);
+      if (close || wrong++ != 0) return;
+      first << file_.kernel << ": " << view.name;
+      if (beyond != nullptr) {
+        const auto distance =
+            static_cast<std::ptrdiff_t>(place - beyond->offset);
+        first << " + " << distance / SizeOf(view.dtype)
+              << ", which is outside its view,";
+      } else {
+        for (std::size_t axis = 0; axis < index.size(); ++axis)
+          first << (axis == 0 ? "[" : ", ") << index[axis];
+        first << (index.empty() ? "" : "]");
+      }
+      first << " is " << ours << ", and Python's is " << theirs;
+    });
+    if (wrong == 0) return "";
+    first << ". In all, " << wrong << " element(s) are beyond the tolerance "
+          << kind << '=' << tolerance << ".\n";
+    return first.str();
+  }
+
+  const SavedFile& file_;
+  std::size_t number_;
+  const SavedBuffer& buffer_;
+  const std::string& replayed_;
+  const Tolerances& tolerances_;
+  std::vector<bool> judged_;  // For each byte.
+  std::ptrdiff_t floats_ = 0;
+};
+
+}  // namespace infini::jit::detail
+
+#endif  // INFINI_JIT_DETAIL_COMPARISON_H_

@@ -1,0 +1,65 @@
+// How a launcher's header calls a SHARED target, which hides all but one table
+// for each launcher.
+#ifndef INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_
+#define INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_
+
+#include <infini/jit/detail/launcher.h>
+
+#include <cstdint>
+#include <string_view>
+
+#define INFINI_JIT_EXPORTED __attribute__((visibility("default")))
+
+namespace infini::jit::detail {
+
+struct Exports {
+  const Failure* (*launch)(const Request& request) noexcept;
+  const Failure* (*prepare)(const Request& request, VariantInfo* info) noexcept;
+  const Failure* (*grid_callable_threw)() noexcept;
+  Value (*intern)(std::string_view text) noexcept;
+  std::string_view (*interned_text)(std::uint64_t bits) noexcept;
+};
+
+// It has the members of Launcher.
+template <const Exports& kExports>
+struct INFINI_JIT_HIDDEN SharedLauncher {
+  static const Failure* Launch(const Grid& grid, void* stream,
+                               std::uint64_t* key, std::uint64_t* values,
+                               void** parameters) noexcept {
+    return Launch({key, values, parameters, stream, grid});
+  }
+
+  static const Failure* Add(const Grid& grid, BatchState* batch,
+                            std::uint64_t* key, std::uint64_t* values,
+                            void** parameters) noexcept {
+    Request request{key, values, parameters, nullptr, grid};
+    request.batch = batch;
+    return Launch(request);
+  }
+
+  static const Failure* Launch(const Request& request) noexcept {
+    return kExports.launch(request);
+  }
+
+  static const Failure* Prepare(const Request& request,
+                                VariantInfo* info) noexcept {
+    return kExports.prepare(request, info);
+  }
+
+  static const Failure* GridCallableThrew() noexcept {
+    return kExports.grid_callable_threw();
+  }
+};
+
+}  // namespace infini::jit::detail
+
+// A caller may have no runtime of its own, so it borrows a library's strings.
+#define INFINI_JIT_BORROW_STRINGS(exports)                                     \
+  INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept {               \
+    return (exports).intern(text);                                             \
+  }                                                                            \
+  INFINI_JIT_WEAK std::string_view InternedText(std::uint64_t bits) noexcept { \
+    return (exports).interned_text(bits);                                      \
+  }
+
+#endif  // INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_

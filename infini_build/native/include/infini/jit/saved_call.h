@@ -1,0 +1,123 @@
+// Replays a call that `infini-build record --check` saved.
+#ifndef INFINI_JIT_SAVED_CALL_H_
+#define INFINI_JIT_SAVED_CALL_H_
+
+#include <infini/jit.h>
+#include <infini/jit/detail/comparison.h>
+#include <infini/jit/detail/saved_file.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace infini::jit {
+
+// A saved call's buffers on the current device, as they were before its launch.
+// Its members throw std::runtime_error.
+class SavedCall {
+ public:
+  explicit SavedCall(const std::string& path) : file_(path) {
+    constexpr std::size_t kAlignment = detail::SavedBuffer::kAlignment;
+    for (const detail::SavedBuffer& buffer : file_.buffers) {
+      void* block = nullptr;
+      Check(Runtime::Malloc(&block, buffer.size + (2 * kAlignment)),
+            "allocate");
+      blocks_.emplace_back(block, [](void* memory) {
+        static_cast<void>(Runtime::Free(memory));
+      });
+      const std::size_t skipped =
+          -reinterpret_cast<std::uintptr_t>(block) % kAlignment;
+      starts_.push_back(static_cast<char*>(block) + skipped + buffer.remainder);
+      Check(Runtime::Memcpy(starts_.back(), buffer.before.data(), buffer.size,
+                            Runtime::kMemcpyHostToDevice),
+            "fill");
+    }
+  }
+
+  // `name` is an argument's, or an item's such as parts[0].
+  Pointer tensor(const std::string& name) const {
+    for (const detail::SavedTensor& each : file_.tensors) {
+      if (each.name == name)
+        return {starts_[each.buffer] + each.offset, each.dtype, each.span};
+    }
+    throw std::runtime_error("the saved call has no tensor " + name +
+                             ". Record it again.");
+  }
+
+  // Waits for the device. Gives a line for each argument that differs from
+  // Python's result.
+  std::string Faults(const detail::Tolerances& tolerances) const {
+    Check(Runtime::DeviceSynchronize(), "run the kernel on");
+    std::string faults;
+    for (std::size_t i = 0; i < starts_.size(); ++i) {
+      std::string replayed(file_.buffers[i].size, '\0');
+      Check(Runtime::Memcpy(replayed.data(), starts_[i], replayed.size(),
+                            Runtime::kMemcpyDeviceToHost),
+            "read");
+      faults += detail::Comparison(file_, i, replayed, tolerances).Faults();
+    }
+    return faults;
+  }
+
+ private:
+  using Runtime = rt::runtime::Runtime<kDevice>;
+
+  void Check(Runtime::Error error, const char* action) const {
+    if (error == Runtime::kSuccess) return;
+    throw std::runtime_error(file_.kernel + ": cannot " + action +
+                             " its buffers (runtime error " +
+                             std::to_string(error) + ").");
+  }
+
+  detail::SavedFile file_;
+  std::vector<std::unique_ptr<void, void (*)(void*)>> blocks_;
+  std::vector<char*> starts_;
+};
+
+using Replay = Status (*)(const SavedCall& saved, void* stream);
+
+// The main function of a program that takes a saved call's file, and then
+// tolerances such as fp32=1e-3. `replays` are by the file's name, less ".call".
+inline int CheckSavedCall(int count, char** words,
+                          const std::map<std::string, Replay>& replays) try {
+  const std::string path = count > 1 ? words[1] : "";
+  const std::string file = path.substr(path.rfind('/') + 1);
+  const auto replay = replays.find(file.substr(0, file.rfind(".call")));
+  if (replay == replays.end()) {
+    throw std::runtime_error("'" + path +
+                             "' is not one of this program's saved calls. Give "
+                             "a file in the directory saved.");
+  }
+  detail::Tolerances tolerances = detail::DefaultTolerances();
+  for (int i = 2; i < count; ++i) {
+    std::istringstream word(words[i]);
+    std::string type;
+    std::getline(word, type, '=');
+    if (tolerances.count(type) == 0 || !(word >> tolerances[type]) ||
+        !word.eof() || tolerances[type] < 0) {
+      throw std::runtime_error(
+          "'" + word.str() +
+          "' is not a tolerance. Write it as in fp32=1e-3 or dot=0.02.");
+    }
+  }
+  const SavedCall saved(path);
+  const Status status = replay->second(saved, nullptr);
+  if (!status.ok()) throw std::runtime_error(status.message());
+  const std::string faults = saved.Faults(tolerances);
+  std::cout << (faults.empty()
+                    ? replay->first + ": every buffer is as Python left it.\n"
+                    : faults);
+  return faults.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}
+
+}  // namespace infini::jit
+
+#endif  // INFINI_JIT_SAVED_CALL_H_

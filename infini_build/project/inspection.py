@@ -1,0 +1,102 @@
+"""Finds the launchers and the variants that a program or a library holds."""
+
+import json
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from infini_build.errors import BuildError
+from infini_build.model import cache_file
+from infini_build.model.formats import CACHE_FILE_VERSIONS
+
+_VARIANT = re.compile(rb"infini-jit-variant ([0-9]{1,9}) ([0-9]{1,10})\n(?=kernel )")
+# The start of model/job.py's Job, which a launcher carries if it can compile.
+_JOB = re.compile(rb'\{"name": ("[^"]*"), "kernel": "[^"]*", "backend": "')
+# In a cubin's section .nv.info, each entry starts with its form, its kind and its size.
+_REGISTER_COUNT = struct.pack("<BBH", 4, 0x2F, 8)
+
+
+@dataclass(frozen=True)
+class VariantFacts:
+    target: str
+    signature: str
+    bytes: int
+    threads: int
+    shared_bytes: int
+    registers: int | None  # For each thread. None on the CPU, and in a format that we cannot read.
+
+
+@dataclass
+class LauncherFacts:
+    name: str
+    compiles: bool = False  # At run time.
+    variants: list[VariantFacts] = field(default_factory=list)
+
+
+def _section(image: bytes, wanted: bytes) -> bytes:
+    """Of a 64-bit ELF file. Empty if it has no such section."""
+    (table,) = struct.unpack_from("<Q", image, 0x28)
+    size, count, names = struct.unpack_from("<3H", image, 0x3A)
+    headers = [struct.unpack_from("<I20xQQ", image, table + i * size) for i in range(count)]
+    for name, start, length in headers:
+        if image.startswith(wanted + b"\0", headers[names][1] + name):
+            return image[start : start + length]
+    return b""
+
+
+def _registers(image: bytes) -> int | None:
+    # A code object's notes are MessagePack, where a number above 127 follows a mark.
+    if found := re.search(rb"\xab\.vgpr_count(?:\xcd(..)|\xcc?(.))", image, re.DOTALL):
+        return int.from_bytes(found[1] or found[2], "big")
+    info = _section(image, b".nv.info") if image.startswith(b"\x7fELF\x02") else b""
+    starts = (i for i in range(0, len(info), 4) if info.startswith(_REGISTER_COUNT, i))
+    return max((int.from_bytes(info[i + 8 : i + 12], "little") for i in starts), default=None)
+
+
+def _with_checksum(data: bytes, checksum: int) -> bytes | None:
+    """A variant does not state its size, so find the start of `data` that has its checksum."""
+    if zlib.crc32(data) == checksum:
+        return data
+    running = 0
+    for size in range(len(data)):
+        running = zlib.crc32(data[size : size + 1], running)
+        if running == checksum:
+            return data[: size + 1]
+    return None
+
+
+def _variants(path: Path, data: bytes) -> Iterator[tuple[str, VariantFacts]]:
+    heads = list(_VARIANT.finditer(data))
+    ends = [head.start() for head in heads[1:]] + [len(data)]
+    for head, end in zip(heads, ends, strict=False):
+        if int(head[1]) > CACHE_FILE_VERSIONS["variant"]:
+            raise BuildError(
+                f"{path} has variants of version {int(head[1])}, from a newer infini-build.\n"
+                "  Upgrade infini-build."
+            )
+        body = _with_checksum(data[head.end() : end], int(head[2]))
+        if body is None:
+            raise BuildError(
+                f"{path} has a damaged variant, at byte {head.start()}.\n  Build it again."
+            )
+        fields, image = cache_file.read_fields(body), body.partition(b"\n\n")[2]
+        threads, shared = map(int, fields["block"].split())
+        place = fields["target"], fields["signature"]
+        yield fields["kernel"], VariantFacts(*place, len(image), threads, shared, _registers(image))
+
+
+def inspect(path: Path) -> list[LauncherFacts]:
+    data = path.read_bytes()
+    if not data.startswith((b"\x7fELF", b"!<arch>", b"infini-jit-variant")):
+        raise BuildError(
+            f"{path} is not a program, a library, an object file or a variant.\n"
+            "  Name a file that a build made. Unpack a wheel first."
+        )
+    names = (json.loads(found[1]) for found in _JOB.finditer(data))
+    launchers = {name: LauncherFacts(name, compiles=True) for name in names}
+    for name, variant in _variants(path, data):
+        launchers.setdefault(name, LauncherFacts(name)).variants.append(variant)
+    return [launchers[name] for name in sorted(launchers)]

@@ -1,0 +1,1 @@
+"""Turns the launches of a Python program into a project."""

@@ -1,0 +1,163 @@
+"""Writes launches as C++ calls."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from infini_build.launcher.codegen import cpp
+from infini_build.launcher.codegen.header import field_names
+from infini_build.model.launches import Launch, Passed
+from infini_build.model.signature import parse_constant, parse_item
+from infini_build.project.record.launchers import Launcher
+
+_LOCALS = ("args", "grid", "meta", "stream", "saved", "infini", "std", "Pointer")
+
+
+def _constant(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"std::make_tuple({', '.join(map(_constant, value))})"
+    if isinstance(value, str) and "\0" not in value:
+        return cpp.string(value)
+    return cpp.literal(value)[1].removeprefix("::")
+
+
+def _list(numbers: list[int]) -> str:
+    return f"{{{', '.join(map(str, numbers))}}}"
+
+
+def _argument(name: str, passed: Passed, tensor: Callable[[str], str]) -> str:
+    """`tensor` gives the Pointer for an argument, or for an item such as parts[0]."""
+    item = parse_item(passed.item)
+    if item.type == "tuple":
+        items = (_argument(f"{name}[{i}]", each, tensor) for i, each in enumerate(passed.items))
+        return f"std::make_tuple({', '.join(items)})"
+    if item.constant:
+        return f"infini::jit::Constant({_constant(parse_constant(item.constant))})"
+    if item.block:
+        sizes = ", ".join(map(_list, (passed.shape, passed.strides, list(item.block))))
+        padding = ", infini::jit::Padding::kNan" * passed.pads_with_nan
+        return f"infini::jit::TensorDescriptor({tensor(name)}, {sizes}{padding})"
+    return tensor(name) if item.pointer else _constant(parse_constant(passed.number or "None"))
+
+
+def _test(member: str, text: str) -> str:
+    value = parse_constant(text)
+    if isinstance(value, str):
+        return f"{member}.as_string() == {_constant(value)}"
+    if isinstance(value, float):
+        return f"{member}.as_double() == {_constant(value)}"
+    return f"{member} == {int(value) if isinstance(value, bool) else value}"
+
+
+def _grid(launcher: Launcher, launch: Launch, fields: dict[str, str]) -> list[str]:
+    """Python's grid is known only by its values, for each config."""
+
+    def usable(name: str, text: str) -> bool:
+        return name in launcher.layout.tuned and type(parse_constant(text)) in {
+            int,
+            float,
+            bool,
+            str,
+        }
+
+    def decide(names: list[str]) -> dict[tuple[str | None, ...], list[int]] | None:
+        table: dict[tuple[str | None, ...], list[int]] = {}
+        for config, grid in launch.grids:
+            if table.setdefault(tuple(map(config.get, names)), grid) != grid:
+                return None
+        return table
+
+    if len(launch.grids) == 1:
+        return [f"const infini::jit::Grid grid{_list(launch.grids[0][1])};"]
+    names = list(
+        dict.fromkeys(n for config, _ in launch.grids for n, t in config.items() if usable(n, t))
+    )
+    for name in reversed(names):
+        if decide(fewer := [other for other in names if other != name]):
+            names = fewer
+    lines = ["const auto grid = [](const auto& meta) -> infini::jit::Grid {"]
+    # A config that leaves a name out comes after those that give it.
+    for texts, grid in sorted((decide(names) or {}).items(), key=lambda row: row[0].count(None)):
+        tests = [_test(f"meta.{fields[n]}", t) for n, t in zip(names, texts, strict=True) if t]
+        lines.append(f"  if ({' && '.join(tests) or 'true'}) return {_list(grid)};")
+    return [*lines, "  return {-1};  // Python's grid is not known for this config.", "};"]
+
+
+def _body(launcher: Launcher, launch: Launch, tensor: Callable[[str], str]) -> str:
+    fields = field_names(launcher.name, launcher.layout)
+    constants = {argument.name for argument in launcher.layout.arguments if argument.rule is None}
+    lines = [f"::{launcher.name.qualified}_args args;"]
+    for name, passed in launcher.passed(launch).items():
+        text = (
+            _constant(parse_constant(passed.item))
+            if name in constants
+            else _argument(name, passed, tensor)
+        )
+        # The struct keeps only the address of these.
+        if name not in constants and passed.item.startswith(("(", "tensordesc")):
+            lines.append(f"const auto {fields[name]}_value = {text};")
+            text = f"{fields[name]}_value"
+        shape = (
+            f"  // {parse_item(passed.item).type}{passed.shape}, strides {passed.strides}"
+            if passed.shape
+            else ""
+        )
+        lines.append(f"args.{fields[name]} = {text};{shape}")
+    lines += [
+        *_grid(launcher, launch, fields),
+        f"return ::{launcher.name.qualified}(grid, stream, args);",
+    ]
+    return "".join(f"  {line}\n" for line in lines)
+
+
+def _includes(launchers: list[Launcher]) -> str:
+    return "".join(f"#include <{each.name.target}/{each.name.name}.h>\n" for each in launchers)
+
+
+def _function_to_copy(name: str, launcher: Launcher, launch: Launch) -> str:
+    tensors: dict[str, str] = {}
+
+    def parameter(tensor: str) -> str:
+        plain = re.sub(r"\[(\d+)\]", r"_\1", tensor)
+        tensors[tensor] = cpp.identifier(plain, {*_LOCALS, *tensors.values()})
+        return tensors[tensor]
+
+    body = _body(launcher, launch, parameter)
+    parameters = ",\n    ".join(["void* stream", *(f"Pointer {each}" for each in tensors.values())])
+    comment = cpp.comment([f"{launch.site}:", f"  {launch.code}"])
+    return f"{comment}\ninfini::jit::Status {name}(\n    {parameters}) {{\n{body}}}\n"
+
+
+def render_calls(launchers: list[Launcher]) -> str:
+    functions: dict[str, str] = {}
+    for launcher in launchers:
+        for launch in {launch.site: launch for launch in reversed(launcher.launches)}.values():
+            path, _, line = launch.site.rpartition(":")
+            name = cpp.identifier(f"{launcher.name.name}_in_{Path(path).stem}_{line}", functions)
+            functions[name] = _function_to_copy(name, launcher, launch)
+    return (
+        "// Each call site of the Python program, in C++, with the numbers of its first launch.\n"
+        "// Copy from here, and put your own numbers in.\n"
+        f"{_includes(launchers)}\n#include <tuple>\n\nusing infini::jit::Pointer;\n\n"
+    ) + "\n".join(functions.values())
+
+
+def render_checks(launchers: list[Launcher], checks: list[tuple[str, Launcher, Launch]]) -> str:
+    """Each check has a name, which is also that of its saved call."""
+    replays = "".join(
+        f"    {{{cpp.string(name)}, [](const SavedCall& saved, void* stream) {{\n"
+        + re.sub(
+            r"(?m)^(?=.)",
+            "      ",
+            _body(launcher, launch, lambda n: f"saved.tensor({cpp.string(n)})"),
+        )
+        + "    }},\n"
+        for name, launcher, launch in checks
+    )
+    return (
+        "// Replays a saved call, and compares its buffers with Python's results.\n"
+        f"#include <infini/jit/saved_call.h>\n{_includes(launchers)}\n#include <tuple>\n\n"
+        "using infini::jit::SavedCall;\n\n"
+        "int main(int count, char** words) {\n"
+        f"  return infini::jit::CheckSavedCall(count, words, {{\n{replays}  }});\n}}\n"
+    )

@@ -1,0 +1,73 @@
+"""Writes a recorded project's CMake files."""
+
+import os
+from pathlib import Path
+
+from infini_build.files import cmake_string
+from infini_build.project.record.launchers import Launcher
+
+_PROJECT = """\
+cmake_minimum_required(VERSION 3.22)
+project(recorded CXX)
+
+find_package(InfiniBuild CONFIG REQUIRED)
+include(kernels.cmake)
+
+# It is built only to show that it compiles.
+add_library({target}_calls OBJECT calls.cc)
+target_link_libraries({target}_calls PRIVATE {target})
+"""
+_CHECKS = """
+set(CHECK_TOLERANCES {tolerances} CACHE STRING "Such as fp32=1e-3;bf16=0.05")
+
+add_executable({target}_checks checks.cc)
+target_link_libraries({target}_checks PRIVATE {target})
+# It only launches, so its time to compile matters more than its speed.
+target_compile_options({target}_checks PRIVATE -O0)
+
+enable_testing()
+foreach(
+  call
+{names})
+  set(saved "${{CMAKE_CURRENT_SOURCE_DIR}}/saved/${{call}}.call")
+  infini_add_test(NAME ${{call}} COMMAND {target}_checks "${{saved}}" ${{CHECK_TOLERANCES}})
+  # Trial launches would change the buffers of a kernel that works in place.
+  set_property(TEST ${{call}} APPEND PROPERTY ENVIRONMENT INFINI_JIT_AUTOTUNE=0)
+endforeach()
+"""
+
+
+def _here(path: str) -> str:
+    return '"${CMAKE_CURRENT_LIST_DIR}/' + cmake_string(path)[1:]
+
+
+def _call(launcher: Launcher, directory: Path) -> str:
+    job = launcher.job
+    # A relative path lets the project move with its program's sources.
+    source = f"SOURCE {_here(os.path.relpath(job.source, directory))}" if job.source else ""
+    lines = [source or f"MODULE {job.module}", f"KERNEL {cmake_string(job.kernel)}"]
+    if launcher.name.name != job.kernel:
+        lines.append(f"NAME {cmake_string(launcher.name.name)}")
+    if job.import_mode:
+        lines.append(f"IMPORT {job.import_mode}")
+    for keyword, words in [
+        ("CONSTANTS", [f"{name}={text}" for name, text in job.constants.items()]),
+        ("OPTIONS", [f"{name}={text}" for name, text in job.options.items()]),
+        ("FROM_CALLER", job.from_caller),
+    ]:
+        lines += [" ".join([keyword, *map(cmake_string, words)])] * bool(words)
+    lines.append(f"RECORDING {_here('kernels.jsonl')}")
+    return "\n  ".join([f"infini_add_jit_launcher({launcher.name.target}", *lines]) + ")\n"
+
+
+def render_kernels(launchers: list[Launcher], directory: Path) -> str:
+    head = (
+        "# The launchers of a recorded program. include() this after find_package(InfiniBuild).\n"
+    )
+    return "\n".join([head, *(_call(launcher, directory) for launcher in launchers)])
+
+
+def render_project(target: str, checks: list[str], tolerances: list[str]) -> str:
+    names = "".join(f"  {cmake_string(name)}\n" for name in checks)
+    text = _PROJECT + _CHECKS * bool(checks)
+    return text.format(target=target, names=names, tolerances=cmake_string(";".join(tolerances)))

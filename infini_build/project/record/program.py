@@ -1,0 +1,61 @@
+"""Runs the user's program, with our recorder in each of its Python processes."""
+
+import contextlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from infini_build import files
+from infini_build.errors import BuildError
+from infini_build.model.launches import WATCH_VARIABLE, Launch, Watch
+
+# Python imports the first module of this name as it starts, so this one imports the next too.
+_SITE = """\
+import importlib.util, os, sys
+
+_here = os.path.dirname(__file__)
+sys.path[:] = [entry for entry in sys.path if entry != _here]
+if sys.version_info >= (3, 10) and {variable!r} in os.environ:
+    sys.path.append({archive!r})
+    importlib.import_module("infini_jit_worker.worker.recorder.start").start()
+_ours = sys.modules.pop("sitecustomize")
+if importlib.util.find_spec("sitecustomize"):
+    importlib.import_module("sitecustomize")
+else:
+    sys.modules["sitecustomize"] = _ours
+"""
+
+
+def run_watched(python: str, words: list[str], archive: Path, watch: Watch) -> int:
+    """Give its exit status."""
+    site = Path(watch.directory, "site")
+    if os.pathsep in str(site):
+        raise BuildError(
+            f"PYTHONPATH cannot hold {site}.\n  Choose a directory with no colon in its path."
+        )
+    files.write(
+        site / "sitecustomize.py", _SITE.format(variable=WATCH_VARIABLE, archive=str(archive))
+    )
+    path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"PYTHONPATH": path, WATCH_VARIABLE: json.dumps(watch)}
+    # The interpreter would take the JIT's place.
+    environment.pop("TRITON_INTERPRET", None)
+    try:
+        process = subprocess.Popen([python, *words], env=environment)
+    except OSError as error:
+        raise BuildError(
+            f"Cannot start {python}: {error.strerror}.\n"
+            "  Set INFINI_JIT_PYTHON to the Python that runs your program."
+        ) from None
+    # Ctrl-C reaches the program too. It is how a server is stopped, so what was noted is kept.
+    with contextlib.suppress(KeyboardInterrupt):
+        return process.wait()
+    return process.wait()
+
+
+def read_launches(directory: Path) -> list[Launch]:
+    """A process that was killed may have left half a line."""
+    paths = sorted(directory.glob("*.launches"), key=lambda path: int(path.stem))
+    lines = (line for path in paths for line in path.read_text("utf-8").split("\n")[:-1])
+    return list(map(Launch.decode, dict.fromkeys(lines)))

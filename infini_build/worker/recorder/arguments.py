@@ -1,0 +1,92 @@
+"""Describes the arguments of a Python launch."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...model.dtypes import TYPES, type_name
+from ...model.launches import Passed
+from ...model.signature import DType, Item, constant_text, parse_item
+from ..triton.values import from_triton, is_constexpr, is_descriptor
+
+
+class RefusedError(Exception):
+    """Says why a launch cannot become a C++ call, as the end of a sentence."""
+
+
+class Tensor(NamedTuple):
+    dtype: str
+    address: int
+    shape: list[int]
+    strides: list[int]
+    owner: Any  # It has the storage.
+
+    @classmethod
+    def of(cls, value: Any) -> "Tensor":
+        dtype = from_triton(value.dtype)
+        name = dtype.name if isinstance(dtype, DType) else type_name(str(dtype))
+        if name is None:
+            raise RefusedError(f"is a tensor of {value.dtype}, which Triton lacks")
+        # triton.reinterpret wraps a tensor.
+        owner = value if hasattr(value, "untyped_storage") else getattr(value, "base", value)
+        shape = list(map(int, getattr(owner, "shape", ())))
+        return cls(name, value.data_ptr(), shape, list(owner.stride()) if shape else [], owner)
+
+    @property
+    def span(self) -> int:
+        """The bytes from its first element to the end of its last."""
+        last = sum((size - 1) * step for size, step in zip(self.shape, self.strides, strict=True))
+        return (last + 1) * TYPES[self.dtype].size * all(self.shape)
+
+    @property
+    def item(self) -> Item:
+        aligned, bounded = self.address % 16 == 0, 0 < self.span < 2**31
+        return Item(self.dtype, pointer=True, aligned=aligned, bounded=bounded)
+
+
+def _number(value: object, *, as_float: bool) -> Passed:
+    if isinstance(value, float) or (as_float and isinstance(value, int)):
+        return Passed("fp32", str(constant_text(float(value))))
+    if not isinstance(value, int) or (text := constant_text(value)) is None:
+        raise RefusedError(
+            f"is a {type(value).__name__}, which C++ cannot pass. If it is a constant, annotate "
+            "its parameter tl.constexpr"
+        )
+    if isinstance(value, bool):
+        return Passed(str(Item("i1", aligned=not value)), text)
+    kind = "i32" if -(2**31) <= value < 2**31 else "i64" if value < 2**63 else "u64"
+    return Passed(str(Item(kind, aligned=value % 16 == 0, one=value == 1)), text)
+
+
+def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> Passed:
+    """For an ordinary parameter. `as_float` says that the kernel annotates it as a float."""
+    if value is None:
+        return Passed("None")
+    if in_tuple and is_constexpr(value) and (text := constant_text(from_triton(value))):
+        return Passed(str(Item("constexpr", constant=text)))
+    if is_descriptor(value):
+        item = Item(Tensor.of(value.base).dtype, block=tuple(value.block_shape))
+        nan = getattr(value, "padding", "") == "nan"
+        return Passed(str(item), "", list(value.shape), list(value.strides), nan)
+    if hasattr(value, "data_ptr"):
+        tensor = Tensor.of(value)
+        return Passed(str(tensor.item), "", tensor.shape, tensor.strides)
+    if type(value) is tuple or type(value).__name__ == "Size":
+        items = [describe(item, in_tuple=True) for item in value]
+        whole = Item("tuple", items=tuple(parse_item(each.item) for each in items))
+        return Passed(str(whole), items=items)
+    return _number(value, as_float=as_float)
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each item that is no tuple, named as Python would index it."""
+    if isinstance(value, tuple):
+        for i, item in enumerate(value):
+            yield from leaves(f"{name}[{i}]", item)
+    else:
+        yield name, value
+
+
+def tensors(arguments: dict[str, object]) -> dict[str, Tensor]:
+    found = (leaf for name, value in arguments.items() for leaf in leaves(name, value))
+    bases = ((name, value.base if is_descriptor(value) else value) for name, value in found)
+    return {name: Tensor.of(value) for name, value in bases if hasattr(value, "data_ptr")}

@@ -1,0 +1,120 @@
+"""Finds the names by which a build can import what a running program holds."""
+
+import ast
+import enum
+import functools
+import inspect
+import linecache
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from ...model.signature import constant_text
+from ..importing.sources import is_installed, is_standard
+from ..triton import installation
+from ..triton.functions import JitFunction
+from ..triton.values import from_triton
+from .arguments import RefusedError
+
+_OURS = str(Path(__file__).parents[2])
+
+
+def calling_frame() -> FrameType:
+    """The innermost one that is not ours, Triton's or the standard library's."""
+    frame = sys._getframe(1)
+    while frame.f_back and _is_machinery(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
+@functools.cache
+def _is_machinery(file: str) -> bool:
+    return file.startswith(_OURS) or installation.is_tritons(file) or is_standard(Path(file))
+
+
+def call_text(frame: FrameType) -> str:
+    """The first line of the call that a frame is making."""
+    return linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip()
+
+
+def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
+    """Its globals, then what its classes and its other modules hold."""
+    top = list(vars(module).items())
+    yield from top
+    for name, owner in top:
+        if issubclass(type(owner), type | ModuleType) and not name.startswith("__"):
+            for key, value in list(vars(owner).items()):
+                is_static = type(value) is staticmethod
+                yield f"{name}.{key}", value.__func__ if is_static else value
+
+
+def _name_in(module: ModuleType, wanted: object) -> str:
+    members = list(_members(module))
+    # A program may launch what a decorator wraps.
+    for _ in range(4):
+        for name, value in members:
+            if value is wanted:
+                return name
+        inner = ((name, inspect.getattr_static(value, "fn", None)) for name, value in members)
+        members = [(f"{name}.fn", value) for name, value in inner if value is not None]
+    return ""
+
+
+class Origin(NamedTuple):
+    module: ModuleType
+    kernel: str
+
+    @property
+    def file(self) -> Path:
+        return Path(str(self.module.__file__)).absolute()
+
+    @property
+    def module_name(self) -> str:
+        """Empty for a script."""
+        return self.module.__spec__.name if self.module.__spec__ else ""
+
+    @property
+    def installed(self) -> bool:
+        return bool(self.module_name) and is_installed(self.file)
+
+
+def find_origin(kernel: object, function: JitFunction, caller: FrameType) -> Origin:
+    for name in (function.module_name, caller.f_globals.get("__name__", "")):
+        module = sys.modules.get(name)
+        has_file = module and Path(vars(module).get("__file__") or "").is_file()
+        if module and has_file and (found := _name_in(module, kernel)):
+            return Origin(module, found)
+    raise RefusedError(
+        "no module's file holds it under a name, so a build cannot import it. Define it at the top "
+        "level of a file"
+    )
+
+
+def plain_constant(value: object) -> str | None:
+    """None for one that a C++ call cannot pass."""
+    value = from_triton(value)
+    items = value if type(value) is tuple else (value,)
+    return None if any(isinstance(item, enum.Enum) for item in items) else constant_text(value)
+
+
+def object_constant(value: object, origin: Origin) -> str:
+    """As CONSTANTS takes it."""
+    if text := plain_constant(value):
+        return text
+    if name := _name_in(origin.module, value):
+        return name
+    value = from_triton(value)
+    if isinstance(value, enum.Enum) and (name := _name_in(origin.module, type(value))):
+        return f"{name}.{value.name}"
+    if type(value) is tuple:
+        return f"({''.join(f'{object_constant(item, origin)}, ' for item in value)})"
+    try:
+        if ast.literal_eval(repr(value)) == value:
+            return repr(value)
+    except (ValueError, SyntaxError):
+        pass
+    raise RefusedError(
+        f"is a {type(value).__name__} that has no name in {origin.file}. Give it one there"
+    )

@@ -1,0 +1,238 @@
+"""Notes each distinct launch as soon as it is made, so that a later crash loses nothing."""
+
+import collections
+import contextlib
+import hashlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ...model.launches import Launch, Passed, Watch
+from ..triton import watching
+from ..triton.decorators import Autotune, DecoratedKernel, unwrap
+from ..triton.watching import PythonCall
+from . import naming
+from .arguments import RefusedError, describe, tensors
+from .on_cpu import CpuDevice
+from .saving import SavedCall, UnsavedError
+
+# Of the calls that differ only in their numbers, as an engine's steps do.
+_MOST_SAVED_ALIKE = 4
+
+
+@dataclass
+class _Pending:
+    """A launch that is new, while the program makes it."""
+
+    launch: Launch
+    call: PythonCall
+    kernel: DecoratedKernel
+    name: str
+    has_run: bool = False
+
+
+def _tuner(kernel: DecoratedKernel) -> Autotune:
+    return next((each for each in kernel.layers if isinstance(each, Autotune)), Autotune([]))
+
+
+def _grids(call: PythonCall, kernel: DecoratedKernel) -> list[tuple[dict[str, str], list[int]]]:
+    found = []
+    for config in _tuner(kernel).configs or [{}]:
+        # A config that a pruner drops may be one that the grid cannot take.
+        with contextlib.suppress(ArithmeticError, AssertionError, ValueError):
+            texts = {
+                n: text for n, value in config.items() if (text := naming.plain_constant(value))
+            }
+            found.append((texts, watching.grid_of(call, kernel, config)))
+    return found if any(grid != found[0][1] for _, grid in found) else [({}, found[0][1])]
+
+
+def _card() -> dict[str, str]:
+    facts = {"architecture": watching.current_architecture()}
+    if torch := sys.modules.get("torch"):
+        with contextlib.suppress(AssertionError, RuntimeError):
+            card = torch.cuda.get_device_properties(torch.cuda.current_device())
+            facts |= {
+                "name": card.name,
+                "processors": str(card.multi_processor_count),
+                "memory": str(card.total_memory),
+            }
+    return facts
+
+
+def _site(frame: FrameType) -> str:
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+class _Recorder:
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+        self._cpu = CpuDevice(watch.cpu, watch.directory) if watch.cpu else None
+        self._thread = threading.local()
+        self._kernels: dict[int, tuple[object, DecoratedKernel, naming.Origin | RefusedError]] = {}
+        self._seen: set[bytes] = set()
+        self._alike: collections.Counter[str] = collections.Counter()
+
+    def _write(self, launch: Launch) -> None:
+        # One write to a file in append mode, so that threads and forked children can share it.
+        path = Path(self._watch.directory, f"{os.getpid()}.launches")
+        with path.open("ab", buffering=0) as file:
+            file.write(f"{launch.encode()}\n".encode())
+
+    def _is_new(self, launch: Launch) -> str:
+        """Give a name for it, or nothing if it has been seen."""
+        digest = hashlib.sha256(launch.encode().encode()).digest()[:8]
+        if digest in self._seen:
+            return ""
+        self._seen.add(digest)
+        return digest.hex()
+
+    def _refuse(self, launch: Launch, why: str) -> None:
+        refusal = Launch(launch.site, launch.name, why)
+        if self._is_new(refusal):
+            self._write(refusal)
+
+    def _know(
+        self, kernel: object, caller: FrameType
+    ) -> tuple[DecoratedKernel, naming.Origin | RefusedError]:
+        if id(kernel) not in self._kernels:
+            if (decorated := unwrap(kernel)) is None:
+                raise RefusedError("it does not keep a @triton.jit function in .fn")
+            origin: naming.Origin | RefusedError
+            try:
+                origin = naming.find_origin(kernel, decorated.function, caller)
+            except RefusedError as error:
+                origin = error
+            # It is kept alive, so that its id stays its own.
+            self._kernels[id(kernel)] = kernel, decorated, origin
+        return self._kernels[id(kernel)][1:]
+
+    def _describe(self, launch: Launch, call: PythonCall, caller: FrameType) -> DecoratedKernel:
+        kernel, origin = self._know(call.kernel, caller)
+        launch.name = kernel.function.name
+        if isinstance(origin, RefusedError):
+            raise RefusedError(*origin.args)
+        launch.file, launch.module = str(origin.file), origin.module_name
+        launch.installed, launch.kernel = origin.installed, origin.kernel
+        parameters = {parameter.name: parameter for parameter in kernel.function.parameters}
+        decorated = {*kernel.heuristics, *_tuner(kernel).names}
+        for name, value in call.arguments(kernel.function).items():
+            try:
+                if name in decorated:
+                    continue
+                if name not in parameters:
+                    launch.options[name] = naming.object_constant(value, origin)
+                elif not parameters[name].is_constexpr:
+                    launch.arguments[name] = describe(value, as_float=parameters[name].is_float)
+                elif text := naming.plain_constant(value):
+                    launch.constants[name] = text
+                else:
+                    launch.objects[name] = naming.object_constant(value, origin)
+            except RefusedError as error:
+                raise RefusedError(f"its argument {name} {error}") from None
+        launch.code = naming.call_text(caller)
+        launch.grids = _grids(call, kernel)
+        return kernel
+
+    @contextlib.contextmanager
+    def outer(self, call: PythonCall) -> Iterator[None]:
+        caller = naming.calling_frame()
+        launch = Launch(_site(caller), type(call.kernel).__name__)
+        pending = None
+        try:
+            kernel = self._describe(launch, call, caller)
+            if name := self._is_new(launch):
+                pending = _Pending(launch, call, kernel, f"{name}.call")
+        except RefusedError as error:
+            self._refuse(launch, str(error))
+        except Exception as error:  # Watching must never stop the program.
+            self._refuse(launch, f"it could not be read ({type(error).__name__}: {error})")
+        self._thread.pending = pending
+        try:
+            yield
+        except Exception as error:
+            self._refuse(launch, f"it failed in Python, with {type(error).__name__}")
+            raise
+        finally:
+            self._thread.pending = None
+        if pending:
+            if self._watch.saved_bytes and not pending.has_run:
+                launch.unsaved = "its wrapper launched it without Triton's JIT"
+            self._write(launch)
+
+    def _run(self, call: PythonCall, run: Callable[[], Any]) -> tuple[object, Callable[[], str]]:
+        """Give what the launch returns, and a way to its IR."""
+        if self._cpu:
+            ir = self._cpu.run(call)
+            return None, lambda: ir
+        compiled = run()
+        return compiled, lambda: watching.first_ir_of(compiled)
+
+    def _note_derived(self, pending: _Pending, call: PythonCall) -> None:
+        launch, function = pending.launch, pending.kernel.function
+        ordinary = {p.name for p in function.parameters if not p.is_constexpr}
+        given = {*launch.arguments, *launch.constants, *launch.objects, *launch.options}
+        for name, value in call.arguments(function).items():
+            text = naming.plain_constant(value)
+            if name not in given and text:
+                with contextlib.suppress(RefusedError):
+                    launch.derived[name] = describe(value) if name in ordinary else Passed(text)
+        launch.card = {} if self._cpu else _card()
+
+    def _start_saving(self, pending: _Pending) -> SavedCall:
+        launch = pending.launch
+        arguments = {name: Passed(passed.item) for name, passed in launch.arguments.items()}
+        alike = replace(launch, arguments=arguments, grids=[]).encode()
+        if self._alike[alike] >= _MOST_SAVED_ALIKE:
+            raise UnsavedError(
+                f"{_MOST_SAVED_ALIKE} calls are saved that differ from it only in their numbers"
+            )
+        given = pending.call.arguments(pending.kernel.function)
+        found = tensors({name: given[name] for name in launch.arguments})
+        saved = SavedCall(found, Path(self._watch.directory), self._watch.saved_bytes)
+        self._alike[alike] += 1
+        return saved
+
+    @contextlib.contextmanager
+    def _noting_why(self, launch: Launch) -> Iterator[None]:
+        try:
+            yield
+        except UnsavedError as error:
+            launch.unsaved = str(error)
+        except Exception as error:
+            launch.unsaved = f"it could not be saved ({type(error).__name__}: {error})"
+
+    def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
+        pending: _Pending | None = self._thread.pending
+        if pending is None or pending.has_run or call.kernel is not pending.kernel.function.value:
+            return self._run(call, run)[0]
+        pending.has_run, launch, saved = True, pending.launch, None
+        self._note_derived(pending, call)
+        # Not before, since a tuner's trial launches may have changed the buffers.
+        if self._watch.saved_bytes:
+            with self._noting_why(launch):
+                saved = self._start_saving(pending)
+        result, first_ir = self._run(call, run)
+        if saved:
+            with self._noting_why(launch):
+                saved.finish(pending.name, launch.name, first_ir())
+                launch.saved = pending.name
+        return result
+
+    def trial(self, call: PythonCall, run: Callable[[], Any]) -> object:
+        return self._cpu.variant(call) if self._cpu else run()
+
+    def unseen(self, name: str) -> None:
+        why = "it is launched as compiled code, which does not say what its constants were"
+        self._refuse(Launch(_site(naming.calling_frame()), name), why)
+
+
+def begin_recording(watch: Watch) -> None:
+    if watch.cpu:
+        watching.choose_first_usable_config()
+    watching.watch(_Recorder(watch))

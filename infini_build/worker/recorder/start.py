@@ -1,0 +1,19 @@
+"""What each Python process of the program runs as it starts. It imports little."""
+
+import json
+import os
+from types import ModuleType
+
+from ...model.launches import WATCH_VARIABLE, Watch
+from ..triton.import_hook import after_import
+
+
+def start() -> None:
+    watch = Watch(*json.loads(os.environ[WATCH_VARIABLE]))
+
+    def begin(_: ModuleType) -> None:
+        from .recorder import begin_recording  # noqa: PLC0415 - It imports Triton.
+
+        begin_recording(watch)
+
+    after_import("triton", begin)

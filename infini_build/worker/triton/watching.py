@@ -1,0 +1,166 @@
+"""Shows a watcher each launch that a running program makes."""
+
+import contextlib
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+import triton
+from triton.compiler.compiler import CompiledKernel
+from triton.runtime import autotuner
+from triton.runtime.jit import JITFunction, KernelInterface
+
+from .decorators import DecoratedKernel, Heuristics
+from .functions import JitFunction
+
+
+class PythonCall(NamedTuple):
+    kernel: object  # With its decorators, or without.
+    grid: Any
+    positional: tuple[object, ...]
+    named: dict[str, object]
+
+    def arguments(self, function: JitFunction) -> dict[str, object]:
+        """With the options, and without the defaults."""
+        names = [parameter.name for parameter in function.parameters]
+        return dict(zip(names, self.positional, strict=False)) | self.named
+
+
+class Watcher(Protocol):
+    def outer(self, call: PythonCall) -> contextlib.AbstractContextManager[None]:
+        """Around the call that the program makes."""
+
+    def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
+        """For the JIT's own launch, once the decorators have had their say."""
+
+    def trial(self, call: PythonCall, run: Callable[[], Any]) -> object:
+        """For a launch that a tuner only times."""
+
+    def unseen(self, name: str) -> None:
+        """For a launch of code that was compiled earlier."""
+
+
+_thread = threading.local()
+
+
+@contextlib.contextmanager
+def _marked(mark: str) -> Iterator[None]:
+    before = getattr(_thread, mark, False)
+    setattr(_thread, mark, True)
+    try:
+        yield
+    finally:
+        setattr(_thread, mark, before)
+
+
+def unwatched() -> contextlib.AbstractContextManager[None]:
+    return _marked("unwatched")
+
+
+def _call(kernel: object, positional: tuple[object, ...], named: dict[str, Any]) -> PythonCall:
+    own = {name: value for name, value in named.items() if name not in {"grid", "warmup"}}
+    return PythonCall(kernel, named.get("grid"), positional, own)
+
+
+def _is_launch(named: dict[str, Any]) -> bool:
+    return not named.get("warmup") and not getattr(_thread, "unwatched", False)
+
+
+def _outermost(watcher: Watcher, call: PythonCall, run: Callable[[], Any]) -> Any:
+    if getattr(_thread, "inside", False):
+        return run()
+    with _marked("inside"), watcher.outer(call):
+        return run()
+
+
+def _watch_run(watcher: Watcher, kind: Any) -> None:
+    original = kind.run
+
+    @functools.wraps(original)
+    def run(self: Any, *positional: Any, **named: Any) -> Any:
+        real = functools.partial(original, self, *positional, **named)
+        if not _is_launch(named):
+            return real()
+        call = _call(self, positional, named)
+        if kind is JITFunction:
+            step = watcher.trial if getattr(_thread, "timing", False) else watcher.inner
+            real = functools.partial(step, call, real)
+        return _outermost(watcher, call, real)
+
+    kind.run = run
+
+
+def watch(watcher: Watcher) -> None:
+    for kind in (JITFunction, autotuner.Autotuner, autotuner.Heuristics):
+        _watch_run(watcher, kind)
+    index, bench = KernelInterface.__getitem__, autotuner.Autotuner._bench
+    index_compiled = CompiledKernel.__getitem__
+
+    # A library's own wrapper has a run() of its own, but is indexed like the others.
+    def indexed(self: Any, grid: Any) -> Any:
+        def launch(*positional: Any, **named: Any) -> Any:
+            real = functools.partial(index(self, grid), *positional, **named)
+            return _outermost(watcher, PythonCall(self, grid, positional, named), real)
+
+        return launch
+
+    def timed(*arguments: Any, **named: Any) -> Any:
+        with _marked("timing"):
+            return bench(*arguments, **named)
+
+    def indexed_compiled(self: Any, grid: Any) -> Any:
+        if not getattr(_thread, "inside", False):
+            watcher.unseen(str(self.name))
+        return index_compiled(self, grid)
+
+    KernelInterface.__getitem__ = indexed
+    autotuner.Autotuner._bench = timed
+    CompiledKernel.__getitem__ = indexed_compiled
+
+
+def choose_first_usable_config() -> None:
+    """With no card there is nothing to time. Call it before `watch`."""
+    untried = [float("inf")] * 3
+
+    def bench(self: Any, *positional: Any, config: Any, **named: Any) -> list[float]:
+        # The tuner makes `nargs` anew for each launch.
+        if getattr(_thread, "decided", None) is self.nargs:
+            return untried
+        try:
+            self.fn.run(*positional, **named | config.all_kwargs())
+        except triton.compiler.errors.CompileTimeAssertionFailure:
+            return untried
+        _thread.decided = self.nargs
+        return [0.0] * 3
+
+    autotuner.Autotuner._bench = bench
+    # These are no times, so they must not reach Triton's cache.
+    autotuner.Autotuner.check_disk_cache = lambda self, key, configs, run: run()
+
+
+def grid_of(call: PythonCall, kernel: DecoratedKernel, config: dict[str, object]) -> list[int]:
+    """The call's grid, if the tuner had chosen `config`."""
+    grid = call.grid
+    if callable(grid):
+        known = call.arguments(kernel.function)
+        for layer in kernel.layers:
+            if isinstance(layer, Heuristics):
+                functions: dict[str, Any] = layer.functions
+                for name, heuristic in functions.items():
+                    known[name] = heuristic(dict(known))
+            else:
+                known |= config
+        grid = grid(
+            {p.name: p.default for p in kernel.function.parameters if p.has_default} | known
+        )
+    return [int(size) for size in (*grid, 1, 1)[:3]]
+
+
+def first_ir_of(compiled: Any) -> str:
+    return str(compiled.asm["ttir"])
+
+
+def current_architecture() -> str:
+    target = triton.runtime.driver.active.get_current_target()
+    return f"sm_{target.arch}" if target.backend == "cuda" else str(target.arch)
