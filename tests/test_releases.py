@@ -45,8 +45,28 @@ def earlier(request, once):
     return Release(once(f"release-{commit}", export))
 
 
+def skip_if_repeated(earlier, path):
+    """The tests of a later release, or of this one, build the same files."""
+    later = [*RELEASES[RELEASES.index(earlier.directory.name[-7:]) + 1 :], "HEAD"]
+    for commit in later:
+        if not run(
+            "git",
+            "-C",
+            CHECKOUT,
+            "diff",
+            "--quiet",
+            earlier.directory.name[-7:],
+            commit,
+            "--",
+            path,
+            status=None,
+        ).status:
+            pytest.skip(f"{commit} has the same {path}")
+
+
 @pytest.mark.parametrize("name", ["vector_add", "softmax_matmul", "model_kernels", "operators"])
 def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
+    skip_if_repeated(earlier, f"examples/{name}")
     source = earlier.directory / "examples" / name
     env = {"INFINI_JIT_AUTOTUNE": 0}
     result = build(source, tmp_path, "--device", device, step="cycle", env=env)
@@ -55,6 +75,7 @@ def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
 
 
 def test_its_python_extension_builds_unchanged_and_passes(earlier, tmp_path):
+    skip_if_repeated(earlier, "examples/python_extension")
     source = earlier.directory / "examples/python_extension"
     pip = [sys.executable, "-m", "pip", "install", *OFFLINE, "--target", tmp_path, source]
     run(*pip, env={"CMAKE_ARGS": "-DINFINI_DEVICE=cpu"})
@@ -110,7 +131,8 @@ def test_its_gpu_variants_are_used(earlier, dtk, gfx906, tmp_path):
         pytest.skip("its keys did not cover every value that a kernel reads")
     main = """
         #include <k/put.h>
-        int main() { return !k::put({1}, nullptr, infini::jit::Pointer::Null({}), 3, "x").ok(); }
+        const auto null = infini::jit::Pointer::Null(infini::jit::DType::kInt32);
+        int main() { return !k::put({1}, nullptr, null, 3, "x").ok(); }
     """
     cmake = """
         infini_add_jit_launcher(k SOURCE put.py KERNEL put)

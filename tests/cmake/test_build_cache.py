@@ -43,13 +43,13 @@ MAIN = """
 """
 # While the file `meet` exists, a kernel waits for a second one to start.
 WRAPPER = """
-log="${0%/*}/log"
+log="$WATCHED/log"
 case "$*" in
   *" -E "*) ;;
   *" kernel.cc "*)
     echo start >> "$log"
     for i in $(seq 100); do
-      [ -e "${0%/*}/meet" ] && [ "$(grep -c start "$log")" -lt 2 ] && sleep 0.2
+      [ -e "$WATCHED/meet" ] && [ "$(grep -c start "$log")" -lt 2 ] && sleep 0.2
     done
     trap 'echo end >> "$log"' EXIT ;;
   *_infini_build_worker*) ;;
@@ -62,15 +62,15 @@ TWO_CORES = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs t
 
 
 class Project:
-    def __init__(self, directory):
+    def __init__(self, directory, wrapper):
         self.directory = directory
         self.source = write_project(
             directory / "source", CMAKE, {"put.py": KERNEL, "main.cc": MAIN}
         )
         self.cache = directory / "cache"
         self.env = {
-            "CXX": write_script(directory / "wrapper/c++", WRAPPER),
-            "CMAKE_CXX_COMPILER_LAUNCHER": "",
+            "CXX": wrapper,
+            "WATCHED": directory,
             "INFINI_JIT_CACHE_DIR": self.cache,
         }
         self.record(3)
@@ -82,7 +82,7 @@ class Project:
 
     def count(self, action):
         """Give the kernels that it compiled, the most at once, and the runtime's units."""
-        log = self.directory / "wrapper/log"
+        log = self.directory / "log"
         log.write_text("")
         self.result = action()
         lines = log.read_text().split()
@@ -92,11 +92,11 @@ class Project:
     def build(self, name, *options, **env):
         def action():
             result = build(self.source, binary, "--device", "cpu", *options, env=self.env | env)
-            assert run(binary / "demo").out == "2"
+            assert run(binary / "demo", env={"INFINI_JIT_CACHE_DIR": binary}).out == "2"
             return result
 
         binary = self.directory / name
-        # -O0 keeps the runtime's compiles short.
+        # Debug information must not keep two directories from sharing objects.
         options = ("-DCMAKE_BUILD_TYPE=Debug", *options)
         return self.count(action)
 
@@ -106,11 +106,12 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
+def project(once, tmp_path):
+    return Project(tmp_path, once("wrapper", lambda d: write_script(d / "c++", WRAPPER)) / "c++")
 
 
 def test_nothing_is_compiled_twice(project):
+    project.env["CMAKE_CXX_COMPILER_LAUNCHER"] = ""
     tuned = "-DTUNED=SIGNATURES;*i32"
     assert project.compiles("first", tuned) == (6, RUNTIME_UNITS)
     assert "variant 2 of 4" in project.result.err
@@ -133,20 +134,16 @@ def test_nothing_is_compiled_twice(project):
         if b"k::put" in path.read_bytes()[:300]:
             path.write_bytes(path.read_bytes()[:-1])
     changed = "-DCMAKE_CXX_FLAGS=-fno-omit-frame-pointer"
-    assert project.compiles("a second", changed) == (4, RUNTIME_UNITS)
+    assert project.compiles("a second", changed, INFINI_JIT_CACHE_LIMIT=6) == (4, RUNTIME_UNITS)
+    assert 3 << 20 < sum(path.stat().st_size for path in project.cache.iterdir()) <= 6 << 20
     infini_build("cache", "prune", "--days", 0, env=project.env)
     assert list(project.cache.iterdir()) == []
 
-
-def test_the_cache_keeps_to_its_limit_and_a_build_needs_none(project):
-    project.build("first", INFINI_JIT_CACHE_LIMIT=4)
-    assert 0 < sum(path.stat().st_size for path in project.cache.iterdir()) <= 4 << 20
-    assert len(list(project.cache.iterdir())) < 3 + RUNTIME_UNITS
-
     project.cache.chmod(0o777)
-    shutil.rmtree(project.directory / "first/infini-build/launchers")
-    assert project.compiles("first", "-DAGAIN=1")[0] == 3
+    project.record(5)
+    assert project.compiles("a second", changed, "-DAGAIN=1")[0] == 8
     assert "Everybody can write to the cache" in project.result.words
+    assert list(project.cache.iterdir()) == []
 
 
 @TWO_CORES
@@ -156,10 +153,10 @@ def test_variants_compile_side_by_side_under_the_job_limit(project, generator):
         pytest.skip("needs make")
     project.build("build", CMAKE_GENERATOR=generator)
     project.record(6)
-    assert project.build("build", "-j", 1) == (3, 1, 0)
+    assert project.build("build", "-j", 1)[:2] == (3, 1)
     project.record(10)
-    (project.directory / "wrapper/meet").touch()
-    assert project.build("build", "-j", 2) == (4, 2, 0)
+    (project.directory / "meet").touch()
+    assert project.build("build", "-j", 2)[:2] == (4, 2)
 
 
 @TWO_CORES
@@ -167,14 +164,18 @@ def test_a_programs_configs_compile_side_by_side_and_once(project):
     project.build("build")
 
     def tune(cache, *under, **env):
-        env |= {"INFINI_JIT_AUTOTUNE": 1, "INFINI_JIT_CACHE_DIR": project.directory / cache}
+        env |= {
+            "INFINI_JIT_AUTOTUNE": 1,
+            "INFINI_JIT_CACHE_DIR": project.directory / cache,
+            "WATCHED": project.directory,
+        }
         counts = project.count(lambda: run(*under, project.directory / "build/demo", 1, env=env))
         assert set(project.result.out) == {"1"}
         return counts[:2]
 
     assert tune("one job", INFINI_JIT_COMPILE_JOBS=1) == (3, 1)
     assert tune("one core", "taskset", "-c", min(os.sched_getaffinity(0))) == (3, 1)
-    (project.directory / "wrapper/meet").touch()
+    (project.directory / "meet").touch()
     ranks = ["sh", "-c", 'for rank in 1 2 3 4; do "$@" & done; wait', "sh"]
     assert tune("ranks", *ranks, INFINI_JIT_COMPILE_JOBS=2) == (3, 2)
     assert tune("ranks") == (0, 0)

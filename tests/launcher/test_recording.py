@@ -1,9 +1,11 @@
 """INFINI_JIT_RECORD, and a NO_JIT build from what it wrote."""
 
 import json
+import platform
+import re
 
 import pytest
-from support.running import PACKAGES, build, run
+from support.running import PACKAGES, build, run, write_project
 
 CALLS = [("total", 100, "+3000"), ("bump", 100, 128), ("count", 1000), ("pruned", 50)]
 
@@ -85,3 +87,34 @@ def test_a_call_that_was_not_recorded_is_refused(frozen):
     out = frozen("total", 5).out
     assert "NO_JIT" in out
     assert "BLOCK=8" in out
+
+
+@pytest.mark.slow
+def test_a_recorded_argument_can_move_into_constants_or_options(tmp_path):
+    kernel = """
+        import triton
+        import triton.language as tl
+
+        @triton.autotune([triton.Config({"N": n}) for n in (1, 2)], key=["SCALE"])
+        @triton.jit
+        def put(out, SCALE: tl.constexpr, KIND: tl.constexpr, N: tl.constexpr):
+            tl.store(out, SCALE * N)
+    """
+    lines = [
+        {"arguments": {"out": "*fp32", "SCALE": scale, "KIND": "(fp16, 2,)", "debug": "False"}}
+        for scale in ("0.5", "3")
+    ]
+    config = {"N": "2", "num_warps": "4", "num_ctas": "1", "num_stages": "3"}
+    place = {"architecture": platform.machine(), "card": "any"}
+    lines += [place | {"key": {"SCALE": "0.5", "out": "*fp32"}, "config": config}]
+    text = "\n".join(json.dumps({"version": 1, "kernel": "k::put"} | line) for line in lines)
+    cmake = """
+        infini_add_jit_launcher(k SOURCE put.py KERNEL put RECORDING calls.jsonl NO_JIT
+          CONSTANTS SCALE=${SCALE} "KIND=(tl.float16, 2)" OPTIONS debug=False)
+    """
+    write_project(tmp_path, cmake, {"put.py": kernel, "calls.jsonl": text})
+    report = build(tmp_path, tmp_path / "build", "--device", "cpu", "-DSCALE=5e-1").err
+    assert "calls.jsonl:2: warning: this call has SCALE=3, and the build now fixes" in report
+    assert re.findall(r"variant 1 of (\d).*\[(.*?), num_warps", report) == [("1", "*fp32, N=2")]
+    refusal = build(tmp_path, tmp_path / "build", "-DSCALE=4", status=1).text
+    assert "No recorded call of k::put has the values that the build fixes" in refusal

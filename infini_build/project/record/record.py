@@ -123,9 +123,7 @@ def record(options: RecordOptions, report: Report) -> None:
         texts["checks.cc"] = calls.render_checks(found.launchers, checks)
     for name, text in texts.items():
         files.write(directory / name, text)
-    report(
-        f"Wrote {len(found.launchers)} launcher(s) and {len(checks)} check(s) in {directory}."
-    )
+    report(f"Wrote {len(found.launchers)} launcher(s) and {len(checks)} check(s) in {directory}.")
     if status != 0:
         raise BuildError(
             f"The program {ending}.\n  The project has the launches that it made until then."
