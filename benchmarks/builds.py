@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -72,10 +73,33 @@ def _make(source: Path, *targets: str) -> float:
     return timed(*command, INFINI_JIT_CACHE_DIR=source / "cache")
 
 
+def _profile(source: Path) -> None:
+    """Where a build's job time went, from Ninja's log."""
+    rows = [line.split("\t") for line in (source / "build/.ninja_log").read_text().splitlines()[1:]]
+    for part, pattern in [
+        ("our runtime", r"CMakeFiles/_infini_build.*\.o"),
+        ("kernels", r"infini-build/.*\.bin"),
+        ("launchers' sources", r"CMakeFiles/k\.dir/.*\.o"),
+    ]:
+        times = [
+            (int(end) - int(start)) / 1e3
+            for start, end, _, output, _ in rows
+            if re.fullmatch(pattern, output)
+        ]
+        print(
+            f"Jobs for {part}: {len(times)}, {sum(times):.1f} s in all, the longest {max(times):.1f} s"
+        )
+
+
 def cold() -> None:
     sources = [_project(f"cold{turn}", 16, 4) for turn in range(3)]
     whole = [_make(source, "k") for source in sources]
     source = sources[0]
+    _profile(source)
+    # What is usual once a machine has built any project.
+    known = _project("known", 16, 4)
+    shutil.copytree(source / "cache", known / "cache")
+    variants = [_make(known, "k")]
 
     def tool(number: int, signature: str) -> str:
         command = [
@@ -95,6 +119,7 @@ def cold() -> None:
             list(pool.map(tool, sorted(list(range(16)) * 4), _signatures(4) * 16))
         peer = [time.perf_counter_ns() - start]
         report(f"Cold build of 64 variants, -j{CORES}", whole, "triton.tools.compile", peer)
+        report("  with our runtime in the cache", variants, "triton.tools.compile", peer)
     (source / "all.py").write_text((source / "all.py").read_text().replace("* 7.5", "* 7.25"))
     report("One kernel of 16 edited", [_make(source, "k")], "cold build", whole)
     report("Nothing edited", [_make(source, "k") for _ in range(5)], "cold build", whole)

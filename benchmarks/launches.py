@@ -62,6 +62,17 @@ def kernels() -> None:
         )
 
 
+def trace() -> None:
+    """The peer is from a run with no trace."""
+    library = build(HERE / "models", "models", "--device", "nvidia") / "libmodels.so"
+    command = [sys.executable, HERE / "models/compare.py", library]
+    run(*command, INFINI_JIT_TRACE="trace.json")
+    events = [e for e in json.loads(Path("trace.json").read_text()) if e.get("cat") == "kernel"]
+    for row in map(json.loads, run(*command).splitlines()):
+        traced = [1e3 * e["dur"] for e in events if e["name"].endswith(f"::{row['name']}")]
+        report(f"Device time in a trace, {row['name']}", traced, "events", row["ours"])
+
+
 def graph() -> None:
     found = samples(run(_program(), "graph"))
     report("500 launches replayed, each", found["replayed"], "one by one", found["singly"])

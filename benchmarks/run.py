@@ -15,6 +15,7 @@ from measure import CORES, has_gpu, run
 NEED_GPU = [
     launches.warm,
     launches.kernels,
+    launches.trace,
     launches.graph,
     launches.batch,
     launches.steps,

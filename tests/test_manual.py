@@ -1,13 +1,23 @@
 """The manual's snippets work, and its links lead somewhere."""
 
 import importlib.util
+import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from support import manual
-from support.running import CHECKOUT, PACKAGES, TESTS, build, run, write_files, write_project
+from support.running import (
+    CHECKOUT,
+    JIT_PYTHON,
+    PACKAGES,
+    TESTS,
+    build,
+    run,
+    write_files,
+    write_project,
+)
 from support.wheels import copy_source
 
 
@@ -22,6 +32,29 @@ def test_the_guides_that_share_a_project(device, tmp_path):
     assert manual.follow("guides/without-python.md", tmp_path, gpu, env) == 2
     shutil.rmtree(tmp_path / "build/infini-build/launchers")
     assert manual.follow("guides/from-triton-tools-compile.md", tmp_path, gpu, env) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("page", "lines"), [("debugging", 5), ("other-languages", 3)])
+def test_a_guide_for_the_cpu(page, lines, tmp_path):
+    assert manual.follow(f"guides/{page}.md", tmp_path) == lines
+
+
+@pytest.mark.third_party
+@pytest.mark.parametrize(
+    ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 2), ("pytorch-operator", 1)]
+)
+def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
+    if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:
+        pytest.skip("needs PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
+    if (page, device) == ("kernel-libraries", "nvidia"):
+        pytest.skip("this guide uses the CPU device")
+    # The guides' `python` is the one that has PyTorch.
+    path = os.pathsep.join([str(Path(JIT_PYTHON).parent), os.environ["PATH"]])
+    env = {"PATH": path, "HOME": tmp_path} | (
+        {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {}
+    )
+    assert manual.follow(f"guides/{page}.md", tmp_path, env=env) == lines
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from infini_build.errors import BuildError
 from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.variants.recording import read_recordings
 from infini_build.model import signature
+from infini_build.model.debugging import debug_flags
 from infini_build.toolkits import dtk, hygon
 
 LINES = [json.loads(line) for line in (TESTS / "samples/1.jsonl").read_text().splitlines()]
@@ -118,3 +119,18 @@ def test_a_builds_file_of_version_1_is_read(tmp_path):
     fields, content = cache.get(digest)
     assert (fields["refused"], content) == ("1", b"steps.py:9: the static assertion failed.")
     assert cache.get(digest[:-1] + "0") is None
+
+
+@pytest.mark.parametrize(
+    ("project", "kernel"),
+    [
+        ("-O3", ""),
+        ("-g -O2 -g0", ""),
+        ("-O2 -ggdb3", "-g"),
+        ("-O2 -g -Og", "-g -O0"),
+        ("-O3 -fsanitize=undefined,address", "-g -fsanitize=address -O0"),
+        ("-fsanitize=thread -fno-sanitize=all -gz", ""),
+    ],
+)
+def test_a_cpu_kernel_takes_the_projects_debug_flags(project, kernel):
+    assert debug_flags(project.split()) == kernel.split()

@@ -45,7 +45,7 @@ LINES = {"load": "my ops.py:7", "store": "my ops.py:12"}
 BUILDS = {
     "release": [],
     "debug": ["-DCMAKE_BUILD_TYPE=Debug", "-DMORE=NO_JIT;SIGNATURES;*fp32:16, *fp32:16"],
-    "sanitized": ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-fsanitize=address,undefined"],
+    "sanitized": ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS=-fsanitize=address"],
 }
 
 
