@@ -86,9 +86,7 @@ def _profile(source: Path) -> None:
             for start, end, _, output, _ in rows
             if re.fullmatch(pattern, output)
         ]
-        print(
-            f"Jobs for {part}: {len(times)}, {sum(times):.1f} s in all, the longest {max(times):.1f} s"
-        )
+        print(f"{part}: {len(times)} jobs, {sum(times):.1f} s in all, {max(times):.1f} s at most")
 
 
 def cold() -> None:

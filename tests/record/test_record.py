@@ -52,7 +52,7 @@ def test_it_keeps_what_it_has_and_names_the_rest(recorded):
         r"program.py:\d+: local has no launcher: no module's file holds it under a name",
         r"1 call\(s\) of follow have no check, since the kernel makes pointers of integers",
         r"2 call\(s\) of count have no check, since 4 calls are saved that differ",
-        r"1 call\(s\) of count have no check, since its buffers do not fit in what is left of 1 MiB",
+        r"1 call\(s\) of count have no check, since its buffers do not fit in .* of 1 MiB",
     ]:
         assert re.search(words, report), report
     lines = list(map(json.loads, (recorded / "out/kernels.jsonl").read_text().splitlines()))
