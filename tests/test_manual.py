@@ -30,7 +30,9 @@ def test_the_guides_that_share_a_project(device, tmp_path):
     build(write_project(tmp_path), tmp_path / "build", "--device", device, step="configure")
     assert manual.follow("guides/from-python.md", tmp_path, gpu, env) == 1 + gpu
     assert manual.follow("guides/without-python.md", tmp_path, gpu, env) == 2
+    # The last guide shows what a first build prints.
     shutil.rmtree(tmp_path / "build/infini-build/launchers")
+    env["INFINI_JIT_CACHE_DIR"] = tmp_path / "empty-cache"
     assert manual.follow("guides/from-triton-tools-compile.md", tmp_path, gpu, env) == 3
 
 

@@ -64,6 +64,7 @@ INFINI_JIT_WEAK const Request& WithOwnStrings(
   for (std::size_t i = 0; i < inputs; ++i) {
     const_cast<Value&>(request.inputs[i]) = Reinterned(request.inputs[i]);
   }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): never a temporary
   return request;
 }
 

@@ -318,8 +318,9 @@ class GpuBackend : public Backend {
 
   // The program must not find our error later.
   static bool Quietly(RuntimeApi::Error error) {
-    if (error != RuntimeApi::kSuccess)
+    if (error != RuntimeApi::kSuccess) {
       static_cast<void>(RuntimeApi::GetLastError());
+    }
     return error == RuntimeApi::kSuccess;
   }
 

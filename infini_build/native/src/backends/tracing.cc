@@ -52,8 +52,9 @@ class Tracer {
     if (const Status status = Write(/*wait=*/true); !status.ok()) {
       Say("trace", "warning: " + status.message());
     }
-    for (const auto& named : tracks_)
+    for (const auto& named : tracks_) {
       Drop(named.second.last, named.second.last.after);
+    }
     tracks_.clear();
   }
 

@@ -20,8 +20,9 @@ namespace {
 bool IsVariantName(std::string_view name) {
   constexpr std::size_t kDigits = 16;
   if (name.find_first_not_of("0123456789abcdef") != kDigits ||
-      name[kDigits] != '.')
+      name[kDigits] != '.') {
     return false;
+  }
   name.remove_prefix(kDigits + 1);
   return name == kVariantFile.kind || name == kModuleFile.kind;
 }

@@ -136,8 +136,9 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
     settings->compiler_environment.append(entry).push_back('\n');
   }
   Status status = ReadSwitch("INFINI_JIT_COMPILE", &settings->compile);
-  if (status.ok())
+  if (status.ok()) {
     status = ReadSwitch("INFINI_JIT_SYMBOLS", &settings->symbols);
+  }
   if (status.ok()) status = ReadSwitch("INFINI_JIT_LOG", &settings->log);
   if (status.ok()) {
     status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);

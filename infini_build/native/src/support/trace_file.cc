@@ -86,8 +86,9 @@ INFINI_JIT_WEAK Status AddToTrace(const std::string& path,
   if (error == 0) return {};
   // Half an event would spoil those before it.
   [[maybe_unused]] const int cut = ftruncate(file.get(), place);
-  if (place != 0 && lseek(file.get(), place, SEEK_SET) == place)
+  if (place != 0 && lseek(file.get(), place, SEEK_SET) == place) {
     file.WriteAll(kEnd);
+  }
   return refusal(ErrorText(error));
 }
 

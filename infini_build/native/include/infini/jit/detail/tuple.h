@@ -77,8 +77,9 @@ INFINI_JIT_HIDDEN inline Value Reinterned(const Value& value) {
   const std::size_t size = TupleSize(value);
   auto* items = static_cast<StoredItem*>(
       __builtin_alloca((size + 1) * sizeof(StoredItem)));
-  for (std::size_t i = 0; i < size; ++i)
+  for (std::size_t i = 0; i < size; ++i) {
     items[i] = Stored(Reinterned(TupleItem(value, i)));
+  }
   return InternTuple(items, size);
 }
 

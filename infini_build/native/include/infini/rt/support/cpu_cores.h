@@ -72,6 +72,7 @@ inline int CpuQuota() {
   if (groups == nullptr) return INT_MAX;
   // A line is number:controllers:path. Version 2 names no controller.
   char line[PATH_MAX];
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): it is in memory
   while (std::fgets(line, sizeof(line), groups) != nullptr) {
     line[std::strcspn(line, "\n")] = '\0';
     char* group = std::strchr(line, '/');
