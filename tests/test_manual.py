@@ -116,8 +116,16 @@ def test_the_infiniops_operator(release, tmp_path):
     assert run(tmp_path / "build/infiniops").out == "100536"
 
 
+def test_the_chinese_readme_has_the_english_commands():
+    english, chinese = (
+        re.findall(r"```.*?```", (CHECKOUT / name).read_text(encoding="utf-8"), flags=re.DOTALL)
+        for name in ("README.md", "README.zh-CN.md")
+    )
+    assert chinese == english != []
+
+
 def test_links_lead_to_a_file_and_a_heading():
-    pages = [CHECKOUT / "README.md", *manual.DOCS.rglob("*.md"), *CHECKOUT.glob("tests/*/*.md")]
+    pages = [*CHECKOUT.glob("*.md"), *manual.DOCS.rglob("*.md"), *CHECKOUT.glob("tests/*/*.md")]
     broken = []
     for page in pages:
         prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
