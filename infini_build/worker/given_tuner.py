@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from ..model.failures import KernelError, listing
 from ..model.job import Job, Tuning
 from ..model.signature import parse_constant
-from .options import Options
 from .triton.decorators import Autotune, Config, DecoratedKernel, Heuristics, config_defaults
+from .triton.options import Options
 from .triton.values import to_triton
 
 

@@ -12,10 +12,10 @@ from .cpu import build as cpu
 from .given_tuner import GivenTuner
 from .importing.entry import ImportedKernel
 from .kernel import Kernel
-from .options import Options
 from .probe import guess_signature
 from .process import in_child
 from .triton import installation
+from .triton.options import Options
 from .triton.settings import changed_since, read_settings
 from .triton.toolchain import Toolchain
 

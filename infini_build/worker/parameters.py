@@ -9,9 +9,9 @@ from ..model.job import Job
 from ..model.signature import Default, Item, parse_constant, scalar_text
 from .closure import KernelParts
 from .constants import ObjectNames
-from .options import Options
 from .triton.decorators import Autotune, DecoratedKernel, Heuristics
 from .triton.functions import Parameter
+from .triton.options import Options
 from .triton.toolchain import Toolchain
 from .triton.values import HAS_TUPLES, FakePointer, from_triton
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from ...model.job import Job
 from ...model.signature import Item, parse_item
 from ..cpu import build as cpu
-from ..options import Options
 from ..triton import installation
 from ..triton.decorators import DecoratedKernel
 from ..triton.functions import JitFunction
+from ..triton.options import Options
 from ..triton.toolchain import Toolchain
 from ..triton.values import FakePointer, descriptor_flags, fake_descriptor, is_descriptor
 from ..triton.watching import PythonCall, grid_of, unwatched

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..model.options import HYGON_OPTIONS, KNOWN_OPTIONS
-from ..model.signature import parse_constant
-from .triton.installation import identity
-from .triton.toolchain import Toolchain
+from ...model.options import HYGON_OPTIONS, KNOWN_OPTIONS
+from ...model.signature import parse_constant
+from .installation import identity
+from .toolchain import Toolchain
 
 _CPU_OPTIONS = frozenset({"debug", "launch_cooperative_grid", "num_warps", "sanitize_overflow"})
 
