@@ -141,7 +141,8 @@ def test_nothing_is_compiled_twice(project):
 
     project.cache.chmod(0o777)
     project.record(5)
-    assert project.compiles("a second", changed, "-DAGAIN=1")[0] == 8
+    # The other launcher is up to date.
+    assert project.compiles("a second", changed, "-DAGAIN=1")[0] == 5
     assert "Everybody can write to the cache" in project.result.words
     assert list(project.cache.iterdir()) == []
 
