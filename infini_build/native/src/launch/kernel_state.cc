@@ -47,9 +47,10 @@ __attribute__((destructor(101))) void ReleaseIfUnloading() {
 // Debuggers and profilers read a CPU kernel's symbols from its file.
 std::string FileForTools(const KernelInfo& kernel, const Settings& settings,
                          const Variant& variant) {
-  const bool wanted = kernel.backend().IsHost() &&
-                      (settings.symbols ||
-                       variant.image.find(".debug_line") != std::string::npos);
+  const bool wanted =
+      kernel.backend().IsHost() &&
+      settings.symbols.value_or(variant.image.find(".debug_line") !=
+                                std::string::npos);
   return wanted ? CacheEntry(settings, kModuleFile, "", variant.image)
                       .Holding(kernel.name, variant.image)
                 : "";

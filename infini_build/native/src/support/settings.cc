@@ -123,10 +123,12 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
   settings->recording = recording_variable.Read();
   settings->trace = trace_variable.Read();
   settings->dump_directory = dump_variable.Read();
-  // perf and Valgrind leave these marks on a program that they start.
-  settings->symbols =
-      !Variable("PERF_BUILDID_DIR").empty() ||
-      Variable("LD_PRELOAD").find("vgpreload") != std::string::npos;
+  // perf and Valgrind set these variables for a program that they start.
+  // INFINI_JIT_SYMBOLS, which is read below, overrides this guess.
+  if (!Variable("PERF_BUILDID_DIR").empty() ||
+      Variable("LD_PRELOAD").find("vgpreload") != std::string::npos) {
+    settings->symbols = true;
+  }
   settings->cache_directory = CacheDirectory();
   std::set<std::string_view> entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {

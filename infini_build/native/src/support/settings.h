@@ -22,9 +22,9 @@ struct Settings {
   std::string recording;  // Empty: record nothing.
   std::string trace;
   std::string dump_directory;
-  // Whether a tool wants to read CPU kernels' symbols, even with no debug
-  // build.
-  bool symbols = false;
+  // Whether to write each CPU kernel to a file, for debuggers and profilers.
+  // Without a value, only a kernel that has debug lines is written.
+  std::optional<bool> symbols;
   std::chrono::seconds compile_timeout{600};
   int cache_mebibytes = kCacheMebibytes;
   std::string python;           // Empty: the build's.
