@@ -54,6 +54,9 @@ class Backend {
 
   // Gives the calling thread its current device's context.
   virtual Status BindContext(std::uint64_t* context) const = 0;
+  Status CurrentOrBindContext(std::uint64_t* context) const {
+    return CurrentContext(context) ? Status() : BindContext(context);
+  }
 
   // The current device's architecture, such as sm_90 or gfx936.
   virtual Status Target(std::string* target) const = 0;

@@ -131,8 +131,7 @@ INFINI_JIT_WEAK Status AddZeroing(BatchState& batch, const KernelInfo& kernel,
                                   address, bytes};
   const Backend& backend = kernel.backend();
   std::uint64_t context = 0;
-  Status status;
-  if (!backend.CurrentContext(&context)) status = backend.BindContext(&context);
+  Status status = backend.CurrentOrBindContext(&context);
   if (status.ok()) status = MoveTo(batch, backend, context);
   if (status.ok()) {
     status = MakeRoom(batch, Record::WordsFor(std::size(values), 0));

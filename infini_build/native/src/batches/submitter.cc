@@ -60,10 +60,7 @@ class Submitter : public BatchEngine {
 
   Status CheckContext(const BatchState& batch) const {
     std::uint64_t context = 0;
-    Status status;
-    if (!backend_.CurrentContext(&context)) {
-      status = backend_.BindContext(&context);
-    }
+    Status status = backend_.CurrentOrBindContext(&context);
     if (!status.ok() || context == batch.context) return status;
     return {StatusCode::kInvalidArgument,
             "the batch's launches are for another device than the current "

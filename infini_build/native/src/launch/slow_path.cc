@@ -86,10 +86,7 @@ INFINI_JIT_WEAK Status SlowPath::PublishPlan() {
 
 INFINI_JIT_WEAK Status SlowPath::FindDevice() {
   if (!target_.empty()) return {};
-  Status status;
-  if (!backend_.CurrentContext(&context_)) {
-    status = backend_.BindContext(&context_);
-  }
+  Status status = backend_.CurrentOrBindContext(&context_);
   if (status.ok()) status = backend_.Target(&target_);
   if (plan_ == nullptr) return status;
   // A card that the build did not name follows the first plan.
