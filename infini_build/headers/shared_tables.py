@@ -11,6 +11,7 @@ from infini_build.model.dtypes import INFINIRT_TYPES, TYPES
 from infini_build.model.formats import (
     CACHE_FILE_VERSIONS,
     CACHE_MEBIBYTES,
+    MODULE_FILE_KIND,
     RECORDING_VERSION,
     SAVED_CALL_VERSION,
 )
@@ -101,6 +102,7 @@ def runtime_tables(path: str) -> str:
             f"constexpr int k{name}Version = {number};"
             for name, number in (versions | {"Recording": RECORDING_VERSION}).items()
         ),
+        f'constexpr char kModuleFileKind[] = "{MODULE_FILE_KIND}";',
         f'constexpr char kDumpVariable[] = "{variables.DUMP_VARIABLE}";',
         f"constexpr int kCacheMebibytes = {CACHE_MEBIBYTES};",
         f"constexpr int kMostCompilers = {protocol.MOST_COMPILERS};",

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infini_build.model import cache_file
-from infini_build.model.formats import CACHE_FILE_VERSIONS
+from infini_build.model.formats import CACHE_FILE_VERSIONS, MODULE_FILE_KIND
 
-_NAME = re.compile(
-    rf"[0-9a-f]{{16}}\.({'|'.join(CACHE_FILE_VERSIONS)}|module)(\.lock|\.\d+-\d+\.tmp)?"
-)
+_KINDS = (*CACHE_FILE_VERSIONS, MODULE_FILE_KIND)
+_NAME = re.compile(rf"[0-9a-f]{{16}}\.({'|'.join(_KINDS)})(\.lock|\.\d+-\d+\.tmp)?")
 _DAY = 24 * 60 * 60
 _HEADER_BYTES = 1 << 16
 
@@ -18,7 +17,7 @@ _HEADER_BYTES = 1 << 16
 @dataclass(frozen=True)
 class Entry:
     path: Path
-    kind: str  # Of CACHE_FILE_VERSIONS; "module"; or "leftover", for a lock or an unfinished file.
+    kind: str  # One of _KINDS, or "leftover" for a lock or an unfinished file.
     size: int
     idle_days: float
     newer_version: int = 0  # Its version, if a later release wrote it.

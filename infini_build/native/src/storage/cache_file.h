@@ -19,7 +19,7 @@ struct FileFormat {
 constexpr FileFormat kVariantFile{"variant", kVariantFileVersion};
 constexpr FileFormat kTuningFile{"tuning", kTuningFileVersion};
 // A CPU variant's image alone. It has no header, and is only ever compared.
-constexpr FileFormat kModuleFile{"module", 0};
+constexpr FileFormat kModuleFile{kModuleFileKind, 0};
 
 // It points into the text that it was read from.
 struct CacheFile {
