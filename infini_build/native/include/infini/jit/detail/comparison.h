@@ -44,8 +44,6 @@ T ReadAt(const char* address) {
 
 // It holds every 64-bit integer exactly.
 inline long double NumberAt(const char* address, DType type) {
-  using rt::support::FloatFormat;
-  using rt::support::Specials;
   const auto byte = ReadAt<std::uint8_t>(address);
   switch (type) {
     case DType::kInt8:
@@ -71,18 +69,15 @@ inline long double NumberAt(const char* address, DType type) {
     case DType::kFloat64:
       return ReadAt<double>(address);
     case DType::kFloat8E4M3:
-      return FloatFormat<std::uint8_t, 4, 3, 7, Specials::kNanIsAllOnes>::Widen(
-          byte);
+      return rt::support::Float8E4M3Format::Widen(byte);
     case DType::kFloat8E5M2:
-      return FloatFormat<std::uint8_t, 5, 2, 15, Specials::kIeee>::Widen(byte);
+      return rt::support::Float8E5M2Format::Widen(byte);
     case DType::kFloat8E4M3Fnuz:
-      return FloatFormat<std::uint8_t, 4, 3, 8,
-                         Specials::kNanIsNegativeZero>::Widen(byte);
+      return rt::support::Float8E4M3FnuzFormat::Widen(byte);
     case DType::kFloat8E5M2Fnuz:
-      return FloatFormat<std::uint8_t, 5, 2, 16,
-                         Specials::kNanIsNegativeZero>::Widen(byte);
+      return rt::support::Float8E5M2FnuzFormat::Widen(byte);
     case DType::kFloat8E4B15:
-      return FloatFormat<std::uint8_t, 4, 3, 15, Specials::kNone>::Widen(byte);
+      return rt::support::Float8E4B15Format::Widen(byte);
     default:
       return byte;
   }

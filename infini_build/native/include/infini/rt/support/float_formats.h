@@ -101,6 +101,13 @@ struct FloatFormat {
 using Float32Format = FloatFormat<uint32_t, 8, 23, 127, Specials::kIeee>;
 using Float16Format = FloatFormat<uint16_t, 5, 10, 15, Specials::kIeee>;
 using BFloat16Format = FloatFormat<uint16_t, 8, 7, 127, Specials::kIeee>;
+using Float8E4M3Format = FloatFormat<uint8_t, 4, 3, 7, Specials::kNanIsAllOnes>;
+using Float8E5M2Format = FloatFormat<uint8_t, 5, 2, 15, Specials::kIeee>;
+using Float8E4M3FnuzFormat =
+    FloatFormat<uint8_t, 4, 3, 8, Specials::kNanIsNegativeZero>;
+using Float8E5M2FnuzFormat =
+    FloatFormat<uint8_t, 5, 2, 16, Specials::kNanIsNegativeZero>;
+using Float8E4B15Format = FloatFormat<uint8_t, 4, 3, 15, Specials::kNone>;
 
 }  // namespace infini::rt::support
 
