@@ -99,12 +99,13 @@ INFINI_JIT_WEAK void CacheEntry::Write(const char* kernel,
 INFINI_JIT_WEAK std::string CacheEntry::Holding(const char* kernel,
                                                 std::string_view text) const {
   if (!CheckDirectory().ok()) return "";
-  if (Read() != text) {
+  const bool unchanged = Read() == text;
+  if (!unchanged) {
     CreatePrivateDirectories(settings_.cache_directory);
     Write(kernel, text);
   }
   NoteUse();
-  return Read() == text ? path_ : "";
+  return unchanged || Read() == text ? path_ : "";
 }
 
 INFINI_JIT_WEAK std::string CacheEntry::Store(std::string_view text) const {
