@@ -14,7 +14,7 @@ from infini_build.errors import BuildError
 
 
 def _search_path() -> str:
-    """Those that pip installed with us come first: the environment need not be activated."""
+    """Prefer the CMake and Ninja that pip installed, even if their environment is not active."""
     directories = []
     for module, attribute in (("cmake", "CMAKE_BIN_DIR"), ("ninja", "BIN_DIR")):
         with contextlib.suppress(ImportError, AttributeError):
@@ -28,7 +28,7 @@ def find(program: str) -> str | None:
 
 @contextlib.contextmanager
 def started(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-    """Waits for it. On an interrupt it is asked to end, not killed, so that srun ends its job."""
+    """Start a process and wait for it. An interrupt sends SIGTERM, so srun can cancel its job."""
     with subprocess.Popen(command, **options) as process:
         try:
             yield process
@@ -55,7 +55,7 @@ def run(
         output = process.stdout.read() if process.stdout else b""
     if process.returncode != 0:
         raise BuildError(
-            f"The {step} step failed; its output above has the cause.\n"
-            f"  It ran: {shlex.join(command)}"
+            f"The {step} step failed. Its output, above, shows the cause.\n"
+            f"  The command was: {shlex.join(command)}"
         )
     return output.decode(errors="replace")

@@ -3,13 +3,13 @@ project(vector_add CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-# Off: the program carries every variant that it can use, and needs no Python.
+# With OFF, the program uses only the variants that the build embeds, and needs no Python.
 option(EXAMPLE_JIT "Compile missing variants when the program runs" ON)
 if(NOT EXAMPLE_JIT)
   set(no_jit NO_JIT)
 endif()
 
-# The signature is compiled now. Any other call is compiled when it is made.
+# The build compiles this signature. A call with another signature is compiled at run time.
 infini_add_jit_launcher(
   kernels
   ${no_jit}

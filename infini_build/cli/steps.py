@@ -13,17 +13,17 @@ from infini_build.project.steps import Options, Project
 
 _COMMANDS = {
     "configure": ("configure the project", [Project.configure]),
-    "build": ("build it", [Project.configure_if_needed, Project.build]),
+    "build": ("build the project", [Project.configure_if_needed, Project.build]),
     "install": (
-        "build and install it",
+        "build and install the project",
         [Project.configure_if_needed, Project.build, Project.install],
     ),
     "test": (
-        "build it and run its tests",
+        "build the project and run its tests",
         [Project.configure_if_needed, Project.build, Project.test],
     ),
     "cycle": (
-        "configure, build, install and test it",
+        "configure, build, install and test the project",
         [Project.configure_if_needed, Project.build, Project.install, Project.test],
     ),
 }
@@ -52,7 +52,7 @@ def _srun_options(text: str) -> list[str]:
 
 
 def with_slurm_joined(words: Sequence[str]) -> list[str]:
-    """argparse would take the value in `--slurm -N2` for an option."""
+    """Join --slurm to its value, because argparse would read -N2 in `--slurm -N2` as an option."""
     joined: list[str] = []
     for word in words:
         if joined[-1:] == ["--slurm"]:
@@ -63,7 +63,7 @@ def with_slurm_joined(words: Sequence[str]) -> list[str]:
 
 
 def _source(arguments: argparse.Namespace) -> Path:
-    """With -B alone, the build directory knows its source."""
+    """If only -B is given, use the source directory that the build directory was made from."""
     remembered = (
         read_cache(arguments.build).get("CMAKE_HOME_DIRECTORY") if arguments.build else None
     )
@@ -92,16 +92,20 @@ def _run(arguments: argparse.Namespace) -> None:
         slurm=arguments.slurm,
         junit=arguments.junit,
     )
-    project = Project(options, say)
-    for step in arguments.steps:
-        step(project)
+    Project(options, say).run(arguments.steps)
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     for name, (text, steps) in _COMMANDS.items():
         parser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
         add = parser.add_argument
-        add("source", nargs="?", type=_path, metavar="SOURCE", help="the project (default: here)")
+        add(
+            "source",
+            nargs="?",
+            type=_path,
+            metavar="SOURCE",
+            help="the project's directory (default: the working directory)",
+        )
         add(
             "-B",
             dest="build",
@@ -116,7 +120,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             dest="jobs",
             type=_jobs,
             metavar="N",
-            help="parallel jobs (default: all cores; tests one by one)",
+            help="parallel jobs (default: all cores for the build, and one test at a time)",
         )
         add("--preset", metavar="NAME", help="a CMake configure preset")
         add(
@@ -125,15 +129,15 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             action="append",
             default=[],
             metavar="REGEX",
-            help="run the tests with this label",
+            help="run only the tests whose label matches",
         )
-        add("-R", dest="names", metavar="REGEX", help="run the tests with this name")
-        add("-V", "--verbose", action="store_true", help="show the output of tests that pass too")
+        add("-R", dest="names", metavar="REGEX", help="run only the tests whose name matches")
+        add("-V", "--verbose", action="store_true", help="show the whole output of every test")
         add("--junit", type=_path, metavar="FILE", help="write the tests' results as JUnit XML")
         add(
             "--slurm",
             type=_srun_options,
             metavar='"OPTIONS"',
-            help="learn the cards from compute nodes, and test there, with these options for srun",
+            help="options for srun: detect the cards on compute nodes, and run the tests there",
         )
         parser.set_defaults(run=_run, steps=steps)

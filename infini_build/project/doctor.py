@@ -216,7 +216,7 @@ def examine(host: Host, progress: Callable[[str], None]) -> Report:
         report.checks.append(Check("choose a device", "failed", str(error)))
         return report
     report.device, report.architectures = selection.device, selection.architectures
-    report.warnings = list(selection.warnings)
+    report.warnings = [*selection.warnings, *selection.unused_toolkits]
     if selection.device == "hygon" and selection.toolkit:
         driver = report.platforms["hygon"].facts["kernel driver"]
         report.warnings += driver_warnings(driver, selection.toolkit.version, selection.cards)

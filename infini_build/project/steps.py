@@ -1,9 +1,12 @@
-"""Configure, build, install and test. CMake's cache is where choices persist."""
+"""Configures, builds, installs and tests a project. CMake's cache keeps the user's choices."""
 
+import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from infini_build.project import progress
 from infini_build.project.for_cmake import cards
 from infini_build.project.for_cmake.cmake_cache import read_cache
 from infini_build.project.slurm import srun
+from infini_build.project.summary import Summary, read_junit
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Options:
 
 
 def own_definitions() -> dict[str, str]:
-    """They make a project find this copy of infini-build, and this Python."""
+    """Return the CMake variables that make a project use this infini-build and this Python."""
     return {"InfiniBuild_DIR": str(files.CMAKE), "_INFINI_BUILD_PYTHON:INTERNAL": sys.executable}
 
 
@@ -42,15 +46,43 @@ class Project:
     def __init__(self, options: Options, report: Callable[[str], None]) -> None:
         self._options = options
         self._report = report
-        # Written once configuring has succeeded: a cache alone may be from a failed attempt.
+        self._summary = Summary()
+        # Written after configuring has succeeded, because a failed attempt also leaves a cache.
         self._stamp = options.build / "infini-build" / "configured"
+
+    def run(self, steps: Iterable[Callable[["Project"], None]]) -> None:
+        """Run the steps, then report a summary. Failed tests get a summary too."""
+        try:
+            for step in steps:
+                step(self)
+        except BuildError:
+            if self._summary.tests:
+                self._report_summary()
+            raise
+        self._report_summary()
+
+    def _report_summary(self) -> None:
+        cache = read_cache(self._options.build)
+        self._summary.device = cache.get("_INFINI_BUILD_DEVICE_SUMMARY", "")
+        self._summary.prefix = os.environ.get("DESTDIR", "") + cache["CMAKE_INSTALL_PREFIX"]
+        self._report(self._summary.text())
+
+    def _run_timed(
+        self, step: str, command: Sequence[str | Path], environment: Mapping[str, str]
+    ) -> None:
+        start = time.monotonic()
+        try:
+            programs.run(step, command, environment)
+        finally:
+            self._summary.seconds[step] = time.monotonic() - start
 
     def _choices(self) -> dict[str, str]:
         options = self._options
         choices = own_definitions()
         if options.prefix:
             choices["CMAKE_INSTALL_PREFIX"] = str(options.prefix)
-        # Either one alone replaces an earlier choice of the other, where that would now clash.
+        # A new device clears the earlier architectures, and new architectures clear the earlier
+        # device, because the two choices could conflict.
         if options.device:
             choices["INFINI_DEVICE"] = options.device
             if (
@@ -80,7 +112,7 @@ class Project:
     def configure(self) -> None:
         options = self._options
         self._stamp.unlink(missing_ok=True)
-        # Defaults go where a preset, a -D and an earlier choice all beat them.
+        # Defaults go into the environment, so a preset, a -D or an earlier choice overrides them.
         defaults = {"CMAKE_GENERATOR": "Ninja", "CMAKE_BUILD_TYPE": "Release"}
         environment = {name: os.environ.get(name, value) for name, value in defaults.items()}
         if ninja := programs.find("ninja"):
@@ -92,14 +124,14 @@ class Project:
         command += [f"-D{name}={value}" for name, value in self._choices().items()]
         command += ["-C", files.CMAKE / "detail" / "default_prefix.cmake"]
         if options.slurm is not None:
-            srun.find()  # Better to learn now than after the build that it is missing.
+            srun.find()  # Report a missing srun now, and not after the build.
             environment[srun.OPTIONS_VARIABLE] = json.dumps(options.slurm)
         with progress.listening(self._report) as listening:
-            programs.run("configure", command, environment | listening)
+            self._run_timed("configure", command, environment | listening)
         files.write(self._stamp, "")
 
     def _configuration(self, flag: str) -> list[str]:
-        """Only a generator with several configurations needs to be told."""
+        """Return the option that selects the build type, for a multi-configuration generator."""
         cache = read_cache(self._options.build)
         offered = [name for name in cache.get("CMAKE_CONFIGURATION_TYPES", "").split(";") if name]
         wanted = cache.get("CMAKE_BUILD_TYPE") or "Release"
@@ -113,13 +145,13 @@ class Project:
         )
         command: list[str | Path] = ["cmake", "--build", self._options.build, "-j", str(jobs)]
         with progress.listening(self._report) as environment:
-            # The steps run in other directories than ours.
+            # Build steps have other working directories, so they need absolute paths.
             for name in filter(os.environ.get, ("INFINI_JIT_CACHE_DIR", DUMP_VARIABLE)):
                 environment[name] = str(Path(os.environ[name]).absolute())
-            programs.run("build", command + self._configuration("--config"), environment)
+            self._run_timed("build", command + self._configuration("--config"), environment)
 
     def install(self) -> None:
-        programs.run(
+        self._run_timed(
             "install",
             ["cmake", "--install", self._options.build, *self._configuration("--config")],
             {},
@@ -139,7 +171,7 @@ class Project:
         listing = programs.run(
             "test", [*command, "--show-only=json-v1"], {"_INFINI_BUILD_LISTING": "1"}, capture=True
         )
-        # For a project that never enabled testing, some releases print nothing.
+        # For a project that never enabled testing, some releases of ctest print nothing.
         start = listing.find("{")
         if start < 0 or not json.loads(listing[start:]).get("tests"):
             if filters:
@@ -151,19 +183,32 @@ class Project:
             return
         command += ["--verbose" if options.verbose else "--output-on-failure"]
         command += ["-j", str(options.jobs)] if options.jobs else []
-        if options.junit:
-            # ctest would leave an earlier run's results there if its job never starts.
-            options.junit.parent.mkdir(parents=True, exist_ok=True)
-            options.junit.unlink(missing_ok=True)
-            command += ["--output-junit", options.junit]
-        if options.slurm is not None:
-            ctest = [programs.find("ctest") or "ctest", *map(str, command[1:])]
-            command = [*srun.job(options.slurm, "tests", str(options.build), *ctest)]
-        programs.run("test", command, {})
+        with self._junit_file() as junit:
+            command += ["--output-junit", junit]
+            if options.slurm is not None:
+                ctest = [programs.find("ctest") or "ctest", *map(str, command[1:])]
+                command = [*srun.job(options.slurm, "tests", str(options.build), *ctest)]
+            try:
+                self._run_timed("test", command, {})
+            finally:
+                if junit.is_file():
+                    self._summary.tests = read_junit(junit)
+
+    @contextlib.contextmanager
+    def _junit_file(self) -> Iterator[Path]:
+        if junit := self._options.junit:
+            # If the Slurm job never starts, the results of an earlier run must not remain.
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.unlink(missing_ok=True)
+            yield junit
+        else:
+            # Compute nodes can write to the build directory, but not to this machine's /tmp.
+            with tempfile.TemporaryDirectory(dir=self._stamp.parent) as directory:
+                yield Path(directory, "results.xml")
 
 
 def test_in_allocation(build: Path, ctest: list[str], report: Callable[[str], None]) -> None:
-    """Each task of the job comes here. The first becomes ctest, which reaches the other nodes."""
+    """Each task of the Slurm job calls this. The first task runs ctest, for all the nodes."""
     if os.environ["SLURM_PROCID"] != "0":
         return
     found = cards.allocated(build, report)

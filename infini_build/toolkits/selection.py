@@ -16,7 +16,7 @@ from infini_build.toolkits.search import EARLIER_CHOICE, USUAL_PLACE, Search, T,
 
 @dataclass(frozen=True)
 class Earlier:
-    """What a build directory found before. A login node must not turn it into a CPU build."""
+    """What an earlier configure found. With it, configuring on a login node keeps the device."""
 
     device: str
     root: Path
@@ -25,7 +25,7 @@ class Earlier:
 
     @classmethod
     def read(cls, variables: Mapping[str, str]) -> "Earlier | None":
-        """From CMake's variables, or its cache."""
+        """Read it from CMake's variables, or from CMake's cache."""
         remembered = variables.get("_INFINI_BUILD_EARLIER")
         if not remembered:
             return None
@@ -44,22 +44,24 @@ class DeviceChoice:
     cards: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # One message for each toolkit that has no card. That is common, so it is not a warning.
+    unused_toolkits: list[str] = field(default_factory=list)
 
 
 def not_found(platform: Platform, search: Search[T]) -> str:
     tried = "".join(f"\n    {rejection}" for rejection in search.rejected)
     return (
-        f"No usable {platform.toolkit_name} was found. These were tried:{tried}\n"
+        f"No usable {platform.toolkit_name} was found. These places were tried:{tried}\n"
         f"  Set {platform.root_variable} to its directory."
     )
 
 
 def ask_for_architecture(platform: Platform, cards: list[str]) -> str:
-    """Empty for a platform that needs none."""
+    """Return the error message, or nothing if the platform needs no architecture."""
     if platform.launcher is None:
         return ""
     cause = (
-        f"This machine's {platform.card_name} ({cards[0]}) is not one that infini-build knows"
+        f"infini-build does not recognise this machine's {platform.card_name} ({cards[0]})"
         if cards
         else f"No {platform.card_name} is visible here"
     )
@@ -91,7 +93,7 @@ def _accelerator(
     known = search.found.known_architectures
     usual = [n for n in read_cmake_architectures(host, platform) if not known or n in known]
     architectures = request.architectures or list(dict.fromkeys([*usual, *present]))
-    hints = [r for r in search.rejected if r.candidate.origin not in {USUAL_PLACE, EARLIER_CHOICE}]
+    asked = [r for r in search.rejected if r.candidate.origin not in {USUAL_PLACE, EARLIER_CHOICE}]
     warnings = [
         f"This machine's {platform.card_name} is {card}, which is not among the architectures "
         f"({';'.join(architectures)}).\n  Add it to INFINI_ARCHITECTURES to embed kernels for it."
@@ -102,39 +104,32 @@ def _accelerator(
         raise BuildError(
             f"The {platform.toolkit_name} in {search.found.root} cannot build for "
             f"{', '.join(unknown)}.\n"
-            f"  Set INFINI_ARCHITECTURES to some of: {', '.join(known)}."
+            f"  Set INFINI_ARCHITECTURES to one or more of: {', '.join(known)}."
             + "".join(f"\n{warning}" for warning in warnings)
         )
-    notes = [f"Passed over {rejection}" for rejection in hints]
+    notes = [f"Did not use {rejection}" for rejection in asked]
     return DeviceChoice(
         platform.name, request.reason, search.found, architectures, cards, notes, warnings
     )
 
 
-def _why_not(platform: Platform, search: Search[Toolkit], cards: list[str]) -> str:
-    """Empty if there is no sign of the platform."""
-    if search.found:
-        how = (
-            "its architecture, for example "
-            f"-DINFINI_ARCHITECTURES={platform.launcher.example_architecture}"
-            if platform.launcher
-            else f"-DINFINI_DEVICE={platform.name}"
-        )
-        return (
-            f"Building for the CPU: there is a {platform.toolkit_name} in {search.found.root}, "
-            f"but no {platform.card_name}.\n  To build for one, pass {how}. To hide this, pass "
-            "-DINFINI_DEVICE=cpu."
-        )
-    if cards:
-        card = (
-            f"{cards[0]} card"
-            if platform.finder.read_architecture(cards[0])
-            else platform.card_name
-        )
-        return f"Building for the CPU, although this machine has a {card}. " + not_found(
-            platform, search
-        )
-    return ""
+def _toolkit_without_card(platform: Platform, toolkit: Toolkit) -> str:
+    how = (
+        f"its architecture, for example -DINFINI_ARCHITECTURES={launcher.example_architecture}"
+        if (launcher := platform.launcher)
+        else f"-DINFINI_DEVICE={platform.name}"
+    )
+    return (
+        f"Building for the CPU: there is a {platform.toolkit_name} in {toolkit.root}, "
+        f"but no {platform.card_name}.\n  To build for that device, pass {how}.\n"
+        "  To hide this message, pass -DINFINI_DEVICE=cpu."
+    )
+
+
+def _card_without_toolkit(platform: Platform, search: Search[Toolkit], card: str) -> str:
+    name = f"{card} card" if platform.finder.read_architecture(card) else platform.card_name
+    problem = not_found(platform, search)
+    return f"Building for the CPU, although this machine has a {name}. {problem}"
 
 
 def _rounds() -> list[list[Platform]]:
@@ -142,7 +137,7 @@ def _rounds() -> list[list[Platform]]:
 
 
 def _named_through_cmake(platform: Platform, host: Host, earlier: Earlier | None) -> bool:
-    """A list that the project itself sets is no request: that project also builds on laptops."""
+    """Only a list from the user counts. A project that sets its own list also builds on laptops."""
     typed = host.variables.get("_INFINI_BUILD_TYPED", "").split(";")
     still = earlier is not None and earlier.device == platform.name
     return (still or platform.name in typed) and bool(read_cmake_architectures(host, platform))
@@ -159,12 +154,13 @@ def _only_choice(choices: list[DeviceChoice], how: str) -> DeviceChoice:
 
 def _detect(host: Host, earlier: Earlier | None) -> DeviceChoice:
     warnings = []
+    unused_toolkits = []
     named = []
     for platforms in _rounds():
         usable = []
         for platform in platforms:
             search, cards = _look(platform, host, earlier)
-            # The others' variables are their vendors', and may be set for something else.
+            # A secondary platform's variable may be set for another tool, so it is not a request.
             if not (search.found or platform.secondary) and host.setting(platform.root_variable):
                 raise BuildError(not_found(platform, search))
             if search.found and cards:
@@ -173,15 +169,16 @@ def _detect(host: Host, earlier: Earlier | None) -> DeviceChoice:
             elif search.found and _named_through_cmake(platform, host, earlier):
                 request = DeviceRequest(platform.name, "CMake was given its architectures", [])
                 named.append(_accelerator(platform, host, request, search, cards))
-            elif warning := _why_not(platform, search, cards):
-                warnings.append(warning)
+            elif search.found:
+                unused_toolkits.append(_toolkit_without_card(platform, search.found))
+            elif cards:
+                warnings.append(_card_without_toolkit(platform, search, cards[0]))
         if usable:
             return _only_choice(usable, "present")
     if named := [choice for choice in named if choice.architectures]:
         return _only_choice(named, "given architectures")
-    return DeviceChoice(
-        CPU, "no accelerator has both its card and its toolkit here", warnings=warnings
-    )
+    reason = "no accelerator has both its card and its toolkit here"
+    return DeviceChoice(CPU, reason, warnings=warnings, unused_toolkits=unused_toolkits)
 
 
 def select(host: Host, earlier: Earlier | None = None) -> DeviceChoice:
@@ -197,7 +194,7 @@ def select(host: Host, earlier: Earlier | None = None) -> DeviceChoice:
 def card_facts(
     host: Host, choice: DeviceChoice, earlier: Earlier | None = None
 ) -> dict[str, Facts]:
-    """Those of the chosen cards, by architecture. They are remembered as the cards are."""
+    """Return the facts of the chosen cards by architecture, from the earlier configure if known."""
     if choice.toolkit is None or not choice.cards:
         return {}
     if earlier and earlier.device == choice.device and earlier.facts:
@@ -206,7 +203,7 @@ def card_facts(
 
 
 def select_toolkit(host: Host) -> Toolkit:
-    """For a shell, which may want a toolkit where there is no card."""
+    """Choose the toolkit for the `env` command, which also works on a machine with no card."""
     selection = select(host)
     if selection.toolkit:
         return selection.toolkit
@@ -223,4 +220,4 @@ def select_toolkit(host: Host) -> Toolkit:
         if found:
             return next(iter(found.values()))
     tried = "\n".join(not_found(platform, searches[platform.name]) for platform in _rounds()[0])
-    raise BuildError(f"{tried}\nFor another vendor's, name the device with --device.")
+    raise BuildError(f"{tried}\nFor another vendor's toolkit, name the device with --device.")

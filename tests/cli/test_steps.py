@@ -1,6 +1,7 @@
 """configure, build, install, test and cycle."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -110,6 +111,60 @@ def test_tests_can_be_selected_and_a_failure_is_status_1(project):
             f"No test matches {flag} nothing"
             in infini_build("test", project, flag, "nothing", status=1).err
         )
+
+
+def summary(result):
+    """Its lines, with each time replaced by T."""
+    text = result.err.partition("\nSummary\n")[2]
+    return [re.sub(r" +\d+\.\d s\b *", " T ", line).strip() for line in text.splitlines()]
+
+
+def test_a_cycle_ends_with_a_summary(project):
+    assert summary(infini_build("cycle", project, *CPU)) == [
+        "Device    cpu (INFINI_DEVICE)",
+        "Configure T",
+        "Build T",
+        f"Install T into {project}/build/install",
+        "Test T 1 passed",
+        "quick: passed",
+        "the test spoke in Release",
+    ]
+    assert summary(infini_build("build", project)) == ["Device    cpu (INFINI_DEVICE)", "Build T"]
+
+
+def test_the_summary_never_hides_a_test_that_failed_or_did_not_run(tmp_path):
+    tests = """
+        enable_testing()
+        add_test(NAME odd COMMAND printf "<&\\\\001\\\\377]]>")
+        add_test(NAME failing COMMAND sh -c "echo 3 wrong && false")
+        add_test(NAME missing COMMAND /nowhere/program)
+        infini_add_test(NAME skipping COMMAND sh -c "exit 77")
+        add_test(NAME off COMMAND true)
+        set_tests_properties(off PROPERTIES DISABLED ON)
+        foreach(number RANGE 1 10)
+          add_test(NAME many_${number} COMMAND seq 5)
+        endforeach()
+    """
+    write_project(tmp_path, tests)
+    lines = summary(infini_build("test", tmp_path, *CPU, status=1))
+    assert lines[3:7] == [
+        "Test T 11 passed, 2 failed, 1 skipped, 1 disabled",
+        "failing: failed",
+        "3 wrong",
+        "missing: failed",
+    ]
+    assert not any("many" in line for line in lines)
+    lines = summary(infini_build("test", tmp_path, "-R", "many_[2-4]"))
+    assert lines[2:] == ["Test T 3 passed", *(f"many_{number}: passed" for number in (2, 3, 4))]
+
+
+def test_a_toolkit_with_no_card_is_explained_with_no_call_stack(project, dtk):
+    result = infini_build("configure", project, env={"DTK_ROOT": dtk})
+    if "Device: cpu" not in result.out:
+        pytest.skip("needs a machine with no card")
+    assert f"there is a DTK in {dtk}, but no DCU" in result.err
+    assert "-DINFINI_ARCHITECTURES=gfx936" in result.err
+    assert "CMake Warning" not in result.text
 
 
 def test_a_project_with_no_tests_gets_a_warning(tmp_path):

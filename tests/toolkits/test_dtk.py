@@ -129,7 +129,7 @@ def test_rocm_path_inside_dtk_is_corrected_and_the_reason_is_given(machine):
     chosen = select(machine.host({"ROCM_PATH": root / ".hyhal"}, INFINI_DEVICE="hygon"))
     assert chosen.toolkit.triton_environment["ROCM_PATH"] == root
     assert chosen.notes == [
-        f"Passed over {root}/.hyhal (ROCM_PATH): it lies inside the DTK in {root}, and is not "
+        f"Did not use {root}/.hyhal (ROCM_PATH): it lies inside the DTK in {root}, and is not "
         "its root"
     ]
 

@@ -82,13 +82,13 @@ def test_two_usable_accelerators_need_a_choice(machine):
         select(machine.host())
 
 
-def test_half_of_an_accelerator_gets_a_warning(machine):
+def test_a_card_alone_gets_a_warning_and_a_toolkit_alone_gets_a_notice(machine):
     machine.dtk()
     machine.nvidia_cards("9.0")
     chosen = select(machine.host())
     assert chosen.device == "cpu"
-    assert "CUDAToolkit_ROOT" in chosen.warnings[0]
-    assert "-DINFINI_ARCHITECTURES=gfx936" in chosen.warnings[1]
+    assert ["CUDAToolkit_ROOT" in text for text in chosen.warnings] == [True]
+    assert ["-DINFINI_ARCHITECTURES=gfx936" in text for text in chosen.unused_toolkits] == [True]
 
 
 def test_a_login_node_keeps_what_a_compute_node_found(machine):

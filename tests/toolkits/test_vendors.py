@@ -38,7 +38,7 @@ def test_it_is_detected_once_it_has_both_toolkit_and_card(machine, name):
     root = install(machine, name)
     chosen = select(machine.host())
     assert chosen.device == "cpu"
-    assert [str(root) in warning for warning in chosen.warnings] == [True]
+    assert [str(root) in notice for notice in chosen.unused_toolkits] == [True]
 
     install(machine, name, card=True)
     chosen = select(machine.host())

@@ -34,15 +34,15 @@ from infini_build.toolkits.selection import (
     select,
 )
 
-# The runtime's sources, in units that compile side by side and take about as long as each other.
-# The first pattern that matches a source decides. Only "warm" units are optimised fully: they
-# hold what a warm launch runs, and the checksum that a first launch waits for.
+# The runtime's sources, in units that compile in parallel and take about the same time. A source
+# belongs to the first unit that matches it. Only "warm" units are fully optimised: they contain
+# the code of a warm launch, and the checksum that a first launch waits for.
 _RUNTIME_UNITS = {
     "cpu": ["launch/on_cpu.cc"],
     "accelerator": ["launch/on_accelerator.cc"],
-    # It is compiled with other flags, and says why.
+    # This file needs its own compiler flags. A comment in the file says why.
     "strings": ["arguments/intern.cc"],
-    # The worker's archive is an object of its own, which a NO_JIT program does not link.
+    # The worker's archive is a separate object file, which a NO_JIT program does not link.
     "worker": [],
     "warm_calls": [f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor")],
     "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
@@ -53,7 +53,7 @@ _RUNTIME_UNITS = {
 
 
 def _select(host: Host, report: Callable[[str], None]) -> tuple[DeviceChoice, Earlier | None, str]:
-    """Also give what was known of the cards, and the srun options whose nodes that came from."""
+    """Return the choice, what was known about the cards, and the srun options that found them."""
     options = compute_nodes.options_to_ask_with(host)
     if not options:
         earlier = Earlier.read(host.variables)
@@ -72,7 +72,7 @@ def _select(host: Host, report: Callable[[str], None]) -> tuple[DeviceChoice, Ea
 def device_settings(
     selection: DeviceChoice, facts: dict[str, Facts], host: Host, *, rpath: bool
 ) -> dict[str, DeviceSettings]:
-    """For each of the build's devices that has a launcher."""
+    """Return the settings of each of the build's devices that supports launchers."""
     processor = usual_name(host.variables.get("CMAKE_SYSTEM_PROCESSOR") or platform.machine())
     devices = {CPU: DeviceSettings(CPU, [processor], {}, [], rpath)}
     if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
@@ -93,7 +93,7 @@ def device_settings(
 def _write_launcher_support(
     selection: DeviceChoice, devices: dict[str, DeviceSettings], directory: Path
 ) -> tree.Tree:
-    """Give the runtime's private headers."""
+    """Write the files that launchers need, and return the runtime's private headers."""
     private = tree.private_headers()
     if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
         private |= tree.backend_headers(
@@ -114,16 +114,21 @@ def _write_launcher_support(
     return private
 
 
-def _summary(selection: DeviceChoice) -> str:
-    text = f"Device: {selection.device} ({selection.reason})"
+def _device_summary(selection: DeviceChoice) -> str:
+    text = f"{selection.device} ({selection.reason})"
     if toolkit := selection.toolkit:
         name = " ".join(filter(None, [PLATFORMS[selection.device].toolkit_name, toolkit.version]))
         text += f"; {name} in {toolkit.root}"
         if PLATFORMS[selection.device].launcher:
             text += f"; architectures: {', '.join(selection.architectures) or 'none'}"
-        if PLATFORMS[selection.device].secondary:
-            text += "\nThis platform is untested on hardware. `infini-build doctor` tries it here."
     return text
+
+
+def _status(selection: DeviceChoice, notes: list[str]) -> str:
+    lines = [*notes, f"Device: {_device_summary(selection)}"]
+    if selection.toolkit and PLATFORMS[selection.device].secondary:
+        lines.append("This platform is untested on hardware. Run `infini-build doctor` to test it.")
+    return "\n".join(lines)
 
 
 def _toolkit_results(selection: DeviceChoice, *, rpath: bool) -> Results:
@@ -150,7 +155,7 @@ def _toolkit_results(selection: DeviceChoice, *, rpath: bool) -> Results:
 
 
 def _launcher_results(selection: DeviceChoice, directory: Path) -> Results:
-    """For infini_add_jit_launcher."""
+    """Return the variables that infini_add_jit_launcher reads."""
     root = files.NATIVE / "src"
     results: Results = {"RUNTIME_DIRECTORY": [root], "RUNTIME_UNITS": list(_RUNTIME_UNITS)}
     taken: set[Path] = set()
@@ -185,7 +190,7 @@ def _runtime_headers(host: Host, selection: DeviceChoice, devices: list[str]) ->
 
 
 def _stamp_package(directory: Path) -> tuple[list[Path], str]:
-    """Give our own files and their hash. Each launcher depends on that, so it misses none."""
+    """Return this package's files and their hash. A new hash rebuilds every launcher."""
     paths = sorted(p for p in files.PACKAGE.rglob("*") if p.suffix in {".py", ".h", ".cc"})
     digest = hashlib.sha256(b"\0".join(map(Path.read_bytes, paths)))
     files.write_if_changed(directory / "package.sha256", digest.hexdigest())
@@ -196,12 +201,12 @@ def _cache_notes() -> list[str]:
     try:
         BuildCache.of_user(lambda _: None)
     except BuildError as error:
-        return [f"{error} Until then, each build directory compiles everything for itself."]
+        return [f"{error} Until then, each build directory compiles everything again."]
     return []
 
 
 def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Results:
-    """Fill `directory`, and give the variables that the CMake modules go on with."""
+    """Fill `directory`, and return the variables that the CMake modules need."""
     selection, known, asked = _select(host, report)
     facts = card_facts(host, selection, known)
     devices = list(dict.fromkeys([CPU, selection.device]))
@@ -227,7 +232,9 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
         "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "PACKAGE_FILES": package_files,
         "RUNTIME_DIGEST": package_digest + tree.tree_digest(headers | private),
-        "STATUS": "\n".join([*notes, _summary(selection)]),
+        "DEVICE_SUMMARY": _device_summary(selection),
+        "STATUS": _status(selection, notes),
+        "NOTICE": "\n".join(selection.unused_toolkits),
         "USE_CACHE": "ON" if use_cache else "",
         "WARNING": "\n".join(selection.warnings),
     }
