@@ -24,19 +24,15 @@ class _Storage(NamedTuple):
     tensor: Tensor
 
     def read(self) -> bytes:
-        owner = self.tensor.owner
-        if owner.device.type == "cpu":
-            return (
-                bytes((ctypes.c_char * self.size).from_address(self.address)) if self.size else b""
-            )
-        torch = sys.modules["torch"]
-        # Outside inference mode, since set_ changes a tensor in place.
-        with torch.inference_mode(False), torch.no_grad():
-            whole = torch.empty(0, dtype=torch.uint8, device=owner.device)
-            copy = whole.set_(owner.untyped_storage()).cpu()
-        return (
-            bytes((ctypes.c_char * self.size).from_address(copy.data_ptr())) if self.size else b""
-        )
+        owner, address = self.tensor.owner, self.address
+        if owner.device.type != "cpu":
+            torch = sys.modules["torch"]
+            # Outside inference mode, since set_ changes a tensor in place.
+            with torch.inference_mode(False), torch.no_grad():
+                whole = torch.empty(0, dtype=torch.uint8, device=owner.device)
+                copy = whole.set_(owner.untyped_storage()).cpu()
+            address = copy.data_ptr()
+        return bytes((ctypes.c_char * self.size).from_address(address)) if self.size else b""
 
 
 class _Buffer(NamedTuple):
