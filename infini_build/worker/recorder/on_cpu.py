@@ -91,7 +91,10 @@ class CpuDevice:
 
     def variant(self, call: PythonCall) -> _Variant:
         """Run Triton's front end, which raises what it would raise for a GPU."""
-        function, values = JitFunction(call.kernel), self._values(call)
+        return self._variant(call, self._values(call))
+
+    def _variant(self, call: PythonCall, values: dict[str, Any]) -> _Variant:
+        function = JitFunction(call.kernel)
         options = {n: v for n, v in call.named.items() if n in self._options and n not in values}
         ordinary = [p for p in function.parameters if not p.is_constexpr]
         shown = values | {p.name: _without_memory(values[p.name]) for p in ordinary}
@@ -120,7 +123,7 @@ class CpuDevice:
     def run(self, call: PythonCall) -> str:
         """On the calling thread. Give the kernel's IR."""
         function, values = JitFunction(call.kernel), self._values(call)
-        ir, items = self.variant(call)
+        ir, items = self._variant(call, values)
         for name, tensor in tensors({name: values[name] for name in items}).items():
             if (kind := getattr(getattr(tensor.owner, "device", None), "type", "cpu")) != "cpu":
                 raise ValueError(
