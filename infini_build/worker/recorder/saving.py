@@ -12,6 +12,8 @@ from .arguments import Tensor
 
 # A buffer keeps its address's remainder of this, and so every hint.
 _ALIGNMENT = 256
+# This file has the total size of the saved calls, so that no process needs to list them.
+_TOTAL = "total"
 
 
 class UnsavedError(Exception):
@@ -79,8 +81,18 @@ class SavedCall:
         self._check_room(sum(buffer.end - buffer.start for buffer in self._buffers))
         self._before = [buffer.read() for buffer in self._buffers]
 
+    def _saved_bytes(self) -> int:
+        path = self._directory / _TOTAL
+        return int(path.read_bytes()) if path.exists() else 0
+
+    def _write(self, name: str, parts: list[bytearray]) -> None:
+        temporary = self._directory / f"{os.getpid()}.tmp"
+        with temporary.open("wb") as file:
+            file.writelines(parts)
+        temporary.replace(self._directory / name)
+
     def _check_room(self, size: int) -> None:
-        if size + sum(path.stat().st_size for path in self._directory.glob("*.call")) > self._limit:
+        if size + self._saved_bytes() > self._limit:
             raise UnsavedError(
                 f"its buffers do not fit in what is left of {self._limit >> 20} MiB (--max-saved)"
             )
@@ -112,8 +124,10 @@ class SavedCall:
         # All the program's threads and processes share the limit.
         with (self._directory / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            self._check_room(sum(map(len, parts)))
-            temporary = self._directory / f"{os.getpid()}.tmp"
-            with temporary.open("wb") as file:
-                file.writelines(parts)
-            temporary.replace(self._directory / name)
+            size = sum(map(len, parts))
+            self._check_room(size)
+            # Another process may have saved the same call, under the same name.
+            path = self._directory / name
+            replaced = path.stat().st_size if path.exists() else 0
+            self._write(name, parts)
+            self._write(_TOTAL, [bytearray(b"%d" % (self._saved_bytes() + size - replaced))])
