@@ -3,8 +3,11 @@ project(model_kernels CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-# Run the programs with INFINI_JIT_RECORD=<file>, on any device, and then name that file here.
-set(EXAMPLE_RECORDING "" CACHE FILEPATH "Embed what this file recorded, and need no Python")
+# By default, the programs compile their kernels at run time, which needs Python and Triton. To
+# build programs that run without Python, first run the programs on any device with the environment
+# variable INFINI_JIT_RECORD=<file>. That file is a recording: it lists the variants that the run
+# used. Then configure again with -DEXAMPLE_RECORDING=<file>.
+set(EXAMPLE_RECORDING "" CACHE FILEPATH "A recording whose variants the programs embed")
 if(EXAMPLE_RECORDING)
   set(frozen RECORDING "${EXAMPLE_RECORDING}" NO_JIT)
 endif()

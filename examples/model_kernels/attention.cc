@@ -1,4 +1,4 @@
-// Checks attention against plain loops.
+// Runs the attention kernel, and compares its results with plain loops.
 #include <attention_kernels/attention.h>
 
 #include <cmath>
@@ -61,13 +61,16 @@ void Run(Report& report, const std::string& name, DType dtype,
   const int q_size = layer.queries() * layer.head_dim;
   const int kv_size =
       layer.batch * layer.kv_length * layer.kv_heads * layer.head_dim;
-  // Wide enough for the softmax to favour a few keys.
+  // The range of q is wide, so that the softmax gives most weight to a few
+  // keys.
   const Tensor q(dtype, Random(q_size, -4, 4));
   const Tensor k(dtype, Random(kv_size));
   const Tensor v(dtype, Random(kv_size));
   const Tensor out(dtype, Unwritten(q_size));
   const Tensor log_sums(DType::kFloat32, Unwritten(layer.queries()));
 
+  // The build generates this struct. It has no fields for the constants that
+  // the kernel's decorators set, such as BLOCK_M and EVEN_N.
   attention_kernels::attention_args args;
   args.q = q.pointer();
   args.k = k.pointer();
@@ -81,6 +84,8 @@ void Run(Report& report, const std::string& name, DType dtype,
   args.HEAD_DIM = layer.head_dim;
   args.CAUSAL = layer.causal;
   if (layer.keeps_log_sums) args.log_sums = log_sums.pointer();
+  // The grid depends on BLOCK_M, which autotuning chooses. So the grid is a
+  // function, and the launcher passes the chosen constants in `meta`.
   const auto grid = [&](const auto& meta) {
     return Grid{CeilDiv(layer.q_length, meta.BLOCK_M), layer.heads,
                 layer.batch};
@@ -98,7 +103,8 @@ void Run(Report& report, const std::string& name, DType dtype,
 void RunAll(Report& report) {
   Run(report, "causal, grouped-query", DType::kFloat32,
       {2, 77, 101, 6, 2, 24, true, true});
-  // Its 80 keys are a multiple of one config's BLOCK_N, and not the other's.
+  // kv_length is 80, which is a multiple of BLOCK_N in only one of the two
+  // configs. So the heuristic EVEN_N depends on the config.
   Run(report, "full", DType::kFloat16, {2, 70, 80, 3, 3, 40, false, false});
 }
 

@@ -1,4 +1,4 @@
-"""Attention in one pass over the keys, with a running softmax."""
+"""Attention in one pass over the keys. The softmax is updated after each block of keys."""
 
 import triton
 import triton.language as tl
@@ -24,8 +24,8 @@ LOG2_E = tl.constexpr(1.4426950408889634)
 def attention(
     q,  # [batch, q_length, heads, HEAD_DIM]
     k,  # [batch, kv_length, kv_heads, HEAD_DIM]
-    v,  # Like k
-    out,  # Like q
+    v,  # The same shape as k
+    out,  # The same shape as q
     scale,
     q_length,
     kv_length,
@@ -39,7 +39,10 @@ def attention(
     BLOCK_N: tl.constexpr,
     log_sums=None,  # [batch, q_length, heads], for a backward pass
 ):
-    """A program serves BLOCK_M queries of one head. If CAUSAL, the last query sees every key."""
+    """Each program instance computes BLOCK_M queries of one head.
+
+    If CAUSAL is true, the mask is aligned so that the last query attends to every key.
+    """
     head = tl.program_id(1)
     sequence = tl.program_id(2).to(tl.int64)
     q_start = sequence * q_length * heads + head

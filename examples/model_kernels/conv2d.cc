@@ -1,4 +1,4 @@
-// Checks 2-D convolution against plain loops.
+// Runs the 2-D convolution kernel, and compares its results with plain loops.
 #include <conv2d_kernels/conv2d.h>
 
 #include <algorithm>
@@ -22,7 +22,8 @@ struct Axis {
            1;
   }
 
-  // The input that a tap reads. In the padding, none.
+  // A tap is one position in the filter. Returns the index of the input that
+  // the tap reads for `output`, or nullopt if that input is in the padding.
   std::optional<int> Source(int output, int tap) const {
     const int place = (output * stride) - padding + (tap * dilation);
     if (place < 0 || place >= size) return std::nullopt;
@@ -46,7 +47,8 @@ struct Layer {
   }
 };
 
-// `planes` and `filter` are those of one image, group and output channel.
+// Computes one output pixel. `planes` points to the input channels of one group
+// in one image. `filter` points to the weights of one output channel.
 double Correlate(const Layer& layer, const double* planes, const double* filter,
                  int pixel) {
   const Axis& down = layer.down;
@@ -116,6 +118,8 @@ void Run(Report& report, const char* name, DType dtype, const Layer& layer) {
   args.dilation_h = layer.down.dilation;
   args.dilation_w = layer.across.dilation;
   args.ACTIVATION = layer.activation;
+  // The grid depends on BLOCK_M and BLOCK_N, which autotuning chooses. So the
+  // grid is a function, and the launcher passes the chosen constants in `meta`.
   const auto grid = [&](const auto& meta) {
     return Grid{CeilDiv(pixels, meta.BLOCK_M),
                 CeilDiv(layer.out_channels / layer.groups, meta.BLOCK_N),
@@ -130,7 +134,8 @@ void Run(Report& report, const char* name, DType dtype, const Layer& layer) {
 void RunAll(Report& report) {
   Run(report, "grouped, strided and dilated", DType::kFloat32,
       {3, 10, 74, 2, {17, 3, 2, 1, 1}, {19, 2, 3, 2, 2}, true, "silu"});
-  // Its 144 taps are a multiple of one config's BLOCK_K, and not the other's.
+  // This layer has 144 taps, which is a multiple of BLOCK_K in only one of the
+  // two configs. So the heuristic EVEN_K depends on the config.
   Run(report, "3x3 with no bias", DType::kFloat16,
       {2, 16, 37, 1, {11, 3, 1, 1}, {13, 3, 1, 1}, false, "relu"});
 }

@@ -1,4 +1,7 @@
-"""2-D convolution as a matrix product whose left operand is never built."""
+"""2-D convolution as a matrix product (implicit GEMM).
+
+The left matrix is never stored. The kernel loads each of its tiles directly from the input images.
+"""
 
 import triton
 import triton.language as tl
@@ -6,7 +9,7 @@ from tiles import activate, product
 
 
 def depth(args):
-    """How many products make one output."""
+    """Return the number of products that are summed for one output element."""
     return args["in_channels"] // args["groups"] * args["KERNEL_H"] * args["KERNEL_W"]
 
 
@@ -52,7 +55,7 @@ def conv2d(
     dilation_w=1,
     ACTIVATION: tl.constexpr = "none",
 ):
-    """A program makes BLOCK_M pixels of BLOCK_N channels of one group."""
+    """Each program instance computes BLOCK_M pixels of BLOCK_N output channels of one group."""
     group = tl.program_id(2)
     group_inputs = in_channels // groups
     group_outputs = out_channels // groups

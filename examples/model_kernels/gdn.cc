@@ -1,5 +1,6 @@
-// Checks both forms of the gated delta rule against plain loops. See runner.h
-// for its options.
+// Runs the chunked and the recurrent form of the gated delta rule (GDN), and
+// compares their results with plain loops. runner.h describes the command-line
+// options.
 #include <gdn_kernels/recurrent.h>
 #include <gdn_kernels/scan_chunks.h>
 #include <gdn_kernels/solve_chunks.h>
@@ -21,7 +22,7 @@ struct Layer {
   int heads;
   int k_dim;
   int v_dim;
-  // Whether it starts from an earlier state, and keeps its last one.
+  // If true, the layer starts from an earlier state and saves its final state.
   bool stateful;
 
   int tokens() const { return batch * length * heads; }
@@ -29,7 +30,7 @@ struct Layer {
   double scale() const { return 1 / std::sqrt(k_dim); }
 };
 
-// The rule is stable for keys of length one.
+// The keys are unit vectors, which keeps the gated delta rule stable.
 Numbers UnitVectors(int count, int dim) {
   Numbers numbers = Random(count * dim);
   for (auto row = numbers.begin(); row != numbers.end(); row += dim) {
@@ -88,7 +89,7 @@ Result Reference(const Layer& layer, const Inputs& in) {
   return result;
 }
 
-// The three kernels give these parameters the same names.
+// Sets the arguments that have the same names in all three kernels.
 template <typename Args>
 Args CommonArgs(const Layer& layer, const Inputs& in) {
   Args args;
@@ -138,7 +139,7 @@ void RunChunked(Report& report, Runner& runner, const Layer& layer,
   scan.out = out.pointer();
   scan.scale = layer.scale();
 
-  // `queue` is a stream or a batch.
+  // `queue` is a stream or a batch. A launcher accepts either.
   const auto launch = [&](auto& queue) {
     Check(gdn_kernels::solve_chunks(chunks, queue, solve));
     Check(gdn_kernels::scan_chunks(ColumnGrid(layer), queue, scan));

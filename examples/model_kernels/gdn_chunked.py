@@ -1,7 +1,8 @@
-"""The gated delta rule, a chunk of tokens at a time, as in prefill. See gdn_recurrent.py.
+"""The gated delta rule for one chunk of tokens at a time, as in prefill.
 
-Within a chunk, what each token writes to the state depends on what the earlier ones wrote. That
-is a triangular system, whose solution is u - w S for the state S that the chunk starts from.
+gdn_recurrent.py gives the rule. Within a chunk, each token's update of the state depends on the
+updates of the earlier tokens. The updates therefore form a triangular system of equations. Its
+solution is u - w S, where S is the state at the start of the chunk.
 """
 
 import triton
@@ -11,7 +12,10 @@ from tiles import dot_width, load_tile, product, store_tile
 
 @triton.jit
 def decays_between(gates, related):
-    """How much of token j's write is left at token i. `gates` are summed from the chunk's start."""
+    """Return, for each i and j, the fraction of token j's update that remains at token i.
+
+    `gates` holds the cumulative sums of g from the start of the chunk.
+    """
     return tl.exp(tl.where(related, gates[:, None] - gates[None, :], float("-inf")))
 
 
@@ -40,9 +44,9 @@ def solve_chunks(
     v,
     g,
     beta,
-    w,  # Like k
-    u,  # Like v
-    summed_g,  # Like g
+    w,  # The same shape as k
+    u,  # The same shape as v
+    summed_g,  # The same shape as g
     length,
     heads,
     K: tl.constexpr,
@@ -51,7 +55,10 @@ def solve_chunks(
     BLOCK_K: tl.constexpr,
     BLOCK_V: tl.constexpr,
 ):
-    """A program solves one chunk of one head. It needs no state, so all can run at once."""
+    """Each program instance computes w and u for one chunk of one head.
+
+    This step does not need the state, so all chunks can run in parallel.
+    """
     first = tl.program_id(2).to(tl.int64) * length * heads + tl.program_id(1)
     steps = tl.program_id(0) * CHUNK + tl.arange(0, CHUNK)
     tokens = first + steps * heads
@@ -95,7 +102,7 @@ def scan_chunks(
     u,
     summed_g,
     initial_state,  # [batch, heads, K, V], or None for zeros
-    final_state,  # Like it, or None
+    final_state,  # The same shape as initial_state, or None
     out,
     scale,
     length,
@@ -108,7 +115,7 @@ def scan_chunks(
     BLOCK_K: tl.constexpr,
     BLOCK_V: tl.constexpr,
 ):
-    """A program carries BLOCK_V columns of one head's state from chunk to chunk."""
+    """Each program instance updates BLOCK_V columns of one head's state, chunk by chunk."""
     head = tl.program_id(1)
     sequence = tl.program_id(2).to(tl.int64)
     first = sequence * length * heads + head
@@ -127,7 +134,7 @@ def scan_chunks(
         keys = load_tile(k + first * K, steps, k_dims, length, K, heads * K)
         erased = load_tile(w + first * K, steps, k_dims, length, K, heads * K)
         written = load_tile(u + first * V, steps, v_dims, length, V, heads * V)
-        # Steps past the end repeat the last gate, so that they decay nothing.
+        # Steps after the end of the sequence repeat the last gate, so that they add no decay.
         gates = tl.load(summed_g + first + tl.minimum(steps, length - 1) * heads)
         last_gate = tl.load(summed_g + first + (tl.minimum(start + CHUNK, length) - 1) * heads)
 

@@ -1,6 +1,6 @@
-"""The gated delta rule, a token at a time, as in decoding.
+"""The gated delta rule (GDN) for one token at a time, as in decoding.
 
-Each head keeps a K x V state S. For each token:
+Each head keeps a K x V state S. With ' for the transpose, the rule for each token is:
 
     S = exp(g) S
     S = S + beta k (v - S'k)'
@@ -19,17 +19,18 @@ from tiles import load_tile, store_tile
         triton.Config({"BLOCK_V": 32}, num_warps=2),
     ],
     key=["BLOCK_K", "V"],
+    # Autotuning runs the kernel many times, so it must restore the state after each run.
     restore_value=["state"],
 )
 @triton.jit(do_not_specialize=["length"])
 def recurrent(
     q,  # [batch, length, heads, K]
-    k,  # Like q
+    k,  # The same shape as q
     v,  # [batch, length, heads, V]
     g,  # [batch, length, heads]
-    beta,  # Like g
+    beta,  # The same shape as g
     state,  # [batch, heads, K, V], updated in place
-    out,  # Like v
+    out,  # The same shape as v
     scale,
     length,
     heads,
@@ -38,7 +39,7 @@ def recurrent(
     BLOCK_K: tl.constexpr,
     BLOCK_V: tl.constexpr,
 ):
-    """A program keeps BLOCK_V columns of one head's state."""
+    """Each program instance updates BLOCK_V columns of one head's state, token by token."""
     head = tl.program_id(1)
     sequence = tl.program_id(2).to(tl.int64)
     rows = tl.arange(0, BLOCK_K)

@@ -1,5 +1,6 @@
-// Checks a mixture-of-experts layer against plain loops. The host launches its
-// six steps without reading anything back. See runner.h for its options.
+// Runs a mixture-of-experts (MoE) layer, and compares its results with plain
+// loops. The layer has six launches, and the host reads nothing back from the
+// device between them. runner.h describes the command-line options.
 #include <moe_kernels/align.h>
 #include <moe_kernels/clear.h>
 #include <moe_kernels/combine.h>
@@ -17,7 +18,8 @@
 namespace example {
 namespace {
 
-// How many choices of one expert are multiplied together.
+// A choice is a token together with one expert that the token chose. Each
+// expert's choices are multiplied in blocks of this many rows.
 constexpr int kBlockRows = 16;
 
 struct Layer {
@@ -29,7 +31,7 @@ struct Layer {
   int hidden;
 
   int choices() const { return tokens * top_k; }
-  // At worst, each expert leaves a block nearly empty.
+  // In the worst case, the last block of each expert is nearly empty.
   int most_blocks() const { return (choices() / kBlockRows) + experts; }
 };
 
@@ -102,7 +104,7 @@ Result Reference(const Layer& layer, const Inputs& in) {
   return result;
 }
 
-// `queue` is a stream or a batch.
+// `queue` is a stream or a batch. A launcher accepts either.
 template <typename Queue>
 void Route(Queue& queue, const Layer& layer, const Tensor& logits,
            const Routing& routing) {
@@ -129,7 +131,8 @@ void Route(Queue& queue, const Layer& layer, const Tensor& logits,
   Check(moe_kernels::align({layer.experts}, queue, args));
 }
 
-// `args` has the operands, and what else sets one product apart.
+// The caller has already set the operands in `args`, and the other arguments
+// that differ between the layer's two matrix products.
 template <typename Queue>
 void MultiplyByExperts(Queue& queue, const Layer& layer, const Routing& routing,
                        int k, int n, moe_kernels::grouped_matmul_args args) {
@@ -187,7 +190,8 @@ void Run(Report& report, Runner& runner, const Layer& layer) {
 
 void RunAll(Report& report, Runner runner) {
   Run(report, runner, {DType::kFloat32, 53, 6, 2, 45, 70});
-  // Its width is a multiple of one config's BLOCK_K, and not the other's.
+  // The width is 48, which is a multiple of BLOCK_K in only one of the two
+  // configs. So the heuristic EVEN_K depends on the config.
   Run(report, runner, {DType::kBFloat16, 37, 7, 3, 48, 50});
 }
 

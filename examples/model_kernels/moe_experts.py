@@ -1,4 +1,4 @@
-"""Runs every expert in one launch, on the blocks that moe_routing.py made."""
+"""Computes all experts in one launch, from the blocks of choices that moe_routing.py makes."""
 
 import triton
 import triton.language as tl
@@ -28,11 +28,12 @@ def grouped_matmul(
     EVEN_K: tl.constexpr,
     BLOCK_N: tl.constexpr,
     BLOCK_K: tl.constexpr,
-    shares=None,  # [choices]: multiplies the rows of `out`
+    shares=None,  # [choices]: a factor for each row of `out`
     CHOICES_PER_ROW: tl.constexpr = 1,
     ACTIVATION: tl.constexpr = "none",
 ):
-    # The host does not wait for the routing, so its grid allows for the worst.
+    # The host does not wait for the routing, so it does not know how many blocks are used. It
+    # launches a grid for the worst case, and the extra program instances return here.
     block = tl.program_id(0)
     if block >= tl.load(used_blocks):
         return
@@ -72,7 +73,7 @@ def grouped_matmul(
 )
 @triton.jit
 def combine(parts, out, width, TOP_K: tl.constexpr, BLOCK: tl.constexpr):
-    """out [tokens, width] is the sum of parts [tokens, TOP_K, width] over each token's experts."""
+    """Sum parts [tokens, TOP_K, width] over each token's experts, into out [tokens, width]."""
     token = tl.program_id(0).to(tl.int64)
     columns = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
     total = tl.zeros((BLOCK,), tl.float32)

@@ -1,6 +1,8 @@
-"""Chooses each token's experts, and sorts those choices so that a block has one expert.
+"""Chooses the experts for each token, and sorts the choices into blocks by expert.
 
-A choice is numbered token * TOP_K + rank.
+A choice is a token together with one expert that the token chose. The number of a choice is
+token * TOP_K + rank, where rank 0 is the most probable expert. All choices in a block have the
+same expert.
 """
 
 import triton
@@ -23,15 +25,16 @@ def clear(counts, experts, BLOCK_E: tl.constexpr):
         triton.Config({"BLOCK_T": 64}, num_warps=4),
     ],
     key=["experts", "TOP_K"],
+    # Autotuning runs the kernel many times, so it must zero the counts before each run.
     reset_to_zero=["counts"],
 )
 @triton.heuristics(COVER_EXPERTS)
 @triton.jit(do_not_specialize=["tokens"])
 def route(
     logits,  # [tokens, experts]
-    chosen,  # [tokens, TOP_K]: experts, the likeliest first
-    shares,  # [tokens, TOP_K]: their probabilities
-    counts,  # [experts]: each gains the number of times that it is chosen
+    chosen,  # [tokens, TOP_K]: the chosen experts, with the most probable expert first
+    shares,  # [tokens, TOP_K]: the probabilities of the chosen experts
+    counts,  # [experts]: the kernel adds 1 each time that a token chooses the expert
     tokens,
     experts,
     TOP_K: tl.constexpr,
@@ -58,7 +61,7 @@ def route(
 def align(
     chosen,
     counts,
-    order,  # [blocks, BLOCK_M]: choices, by expert, padded with the number `choices`
+    order,  # [blocks, BLOCK_M]: choices sorted by expert, and padded with the value `choices`
     block_experts,  # [blocks]
     used_blocks,  # [1]
     choices,
@@ -67,7 +70,7 @@ def align(
     BLOCK_E: tl.constexpr,
     STEP: tl.constexpr = 64,
 ):
-    """A program fills one expert's blocks."""
+    """Each program instance fills the blocks of one expert."""
     expert = tl.program_id(0)
     others = tl.arange(0, BLOCK_E)
     earlier = tl.load(counts + others, mask=others < expert, other=0)

@@ -1,4 +1,8 @@
-// Runs a layer on a stream or as a batch, as the command line says.
+// Runs a layer in the way that the command-line option selects:
+//
+//   (no option)  Launch each kernel directly on a stream.
+//   --batch      Collect the launches in a batch, and submit them together.
+//   --time       Time both ways, and print the two times.
 #ifndef MODEL_KERNELS_RUNNER_H_
 #define MODEL_KERNELS_RUNNER_H_
 
@@ -21,20 +25,24 @@ class Runner {
     if (count > 2 ||
         (count > 1 && option_ != "--batch" && option_ != "--time")) {
       throw std::invalid_argument(
-          "Give no option to launch on a stream, --batch to launch as a "
-          "batch, or --time to compare their times.");
+          "The command line is not valid.\n"
+          "  Pass no option to launch on a stream, --batch to launch as a "
+          "batch, or --time to compare the times of both ways.");
     }
   }
 
-  // `layer` takes a stream or a batch, and launches kernels that change
-  // `written`. Afterwards, those hold the results of one run.
+  // `layer` is a function that launches kernels on a stream or a batch.
+  // `written` lists the tensors that the kernels change. When Run returns,
+  // those tensors hold the results of one run of the layer.
   template <typename Layer>
   void Run(const Layer& layer, std::initializer_list<const Tensor*> written) {
-    // A batch cannot time configs, so this first run tunes the kernels.
+    // Autotuning cannot time a kernel's configs in a batch. So the first run is
+    // always on a stream, which tunes the kernels.
     layer(kStream);
     if (option_.empty()) return;
     if (option_ == "--time") CompareTimes(layer);
-    // A sequence of several launches is a graph from its second time.
+    // When a batch submits the same sequence of launches for the second time,
+    // it can turn the sequence into a graph. The third turn reuses that graph.
     for (int turn = 0; turn < 3; ++turn) {
       for (const Tensor* tensor : written) tensor->Reset();
       layer(batch_);
@@ -45,7 +53,8 @@ class Runner {
  private:
   static constexpr Runtime::Stream kStream = nullptr;
 
-  // Gives the median, in microseconds, up to the end of the device's work.
+  // Returns the median time of `step` in microseconds. Each time includes
+  // waiting until the device has finished.
   template <typename Step>
   static double Time(const Step& step) {
     Numbers times(101);

@@ -1,5 +1,5 @@
-// What the programs share: tensors whose type is chosen at run time, and the
-// comparison with a reference.
+// Helpers that the four programs share: a tensor whose type is chosen at run
+// time, and the comparison of a result with a reference.
 #ifndef MODEL_KERNELS_SUPPORT_H_
 #define MODEL_KERNELS_SUPPORT_H_
 
@@ -48,10 +48,11 @@ inline Numbers Random(int size, double low = -1, double high = 1) {
   return numbers;
 }
 
-// A place where a kernel has yet to write. One that it misses will not match.
+// Returns NaNs to fill an output with. If the kernel does not write an element,
+// the NaN remains and the comparison fails.
 inline Numbers Unwritten(int size) { return Numbers(size, NAN); }
 
-// Numbers on the device.
+// An array of numbers in the device's memory.
 class Tensor {
  public:
   Tensor(DType dtype, const Numbers& numbers)
@@ -66,10 +67,11 @@ class Tensor {
 
   DType dtype() const { return dtype_; }
 
-  // With its size, which tuning needs in order to reset or restore it.
+  // The Pointer includes the size in bytes. Autotuning needs the size of each
+  // buffer that a kernel names in reset_to_zero or restore_value.
   infini::jit::Pointer pointer() const { return {data_, dtype_, bytes_}; }
 
-  // Gives it its first numbers again.
+  // Sets the tensor to its initial values again.
   void Reset() const {
     WithItems([&](auto items) {
       using T = typename decltype(items)::value_type;
@@ -85,7 +87,8 @@ class Tensor {
     });
   }
 
-  // References start from this, so they see the inputs as they were rounded.
+  // Copies the values to the host. The reference loops read their inputs with
+  // this function, so they use the same rounded values as the kernels.
   Numbers Read() const {
     Numbers numbers;
     Check(Runtime::DeviceSynchronize());
@@ -116,7 +119,7 @@ class Tensor {
       case DType::kFloat32:
         return action(std::vector<float>(size_));
       default:
-        throw std::invalid_argument("a Tensor cannot hold this type");
+        throw std::invalid_argument("Tensor does not support this data type");
     }
   }
 
@@ -127,11 +130,12 @@ class Tensor {
   void* data_ = nullptr;
 };
 
-// Prints a line for each comparison, and remembers whether all were close.
+// Prints a line for each comparison, and remembers whether all of them passed.
 class Report {
  public:
-  // `precision` is the narrowest type that the result was computed through.
-  // The error is a fraction of the largest expected number.
+  // `precision` is the least precise type that the computation used. The
+  // printed error is the largest difference divided by the largest expected
+  // magnitude.
   void Compare(const std::string& what, DType precision, const Tensor& tensor,
                const Numbers& expected) {
     const Numbers actual = tensor.Read();
@@ -157,7 +161,7 @@ class Report {
     double tolerance;
   };
 
-  // A half type's tolerance is two units in its last place.
+  // The tolerance of each 16-bit type is two units in the last place (ULP).
   static Precision Describe(DType dtype) {
     if (dtype == DType::kInt32) return {"i32", 0};
     if (dtype == DType::kFloat16) return {"fp16", 1.0 / 512};

@@ -1,17 +1,17 @@
-"""What the kernels share."""
+"""Helper functions that the kernels share."""
 
 import triton
 import triton.language as tl
 
 
 def dot_width(size):
-    """The narrowest block that covers `size` and that tl.dot accepts."""
+    """Return the smallest block size that is at least `size` and that tl.dot accepts."""
     return max(16, triton.next_power_of_2(size))
 
 
 @triton.jit
 def load_tile(matrix, rows, columns, height, width, row_stride):
-    """Read part of a matrix, with zeros beyond its edges."""
+    """Load a tile of a matrix. Elements outside the matrix are zero."""
     inside = (rows[:, None] < height) & (columns[None, :] < width)
     return tl.load(matrix + rows[:, None] * row_stride + columns[None, :], mask=inside, other=0.0)
 
@@ -24,7 +24,7 @@ def store_tile(matrix, rows, columns, height, width, row_stride, tile):
 
 @triton.jit
 def product(left, right):
-    """By default a GPU would round fp32 operands to tf32."""
+    """Multiply two tiles in full precision. By default, a GPU rounds fp32 operands to tf32."""
     return tl.dot(left, right, input_precision="ieee")
 
 

@@ -8,12 +8,14 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NOMINSIZE native.cc)
 install(TARGETS _native DESTINATION norms)
 
-# NO_JIT also embeds each of these with no hints, for any width and address.
+# In a signature, ":16" is a hint that an address or an integer is a multiple of 16. With NO_JIT,
+# the build also embeds a variant without hints for each signature, so any width and address work.
 foreach(type fp32 fp16 bf16)
   list(APPEND signatures "*${type}:16, *${type}:16, *${type}:16, i32:16, fp32")
 endforeach()
 
-# Makes the launcher for one device, and links it into the module.
+# Generates the launcher for one device, and links the launcher into the extension module. NO_JIT
+# means that nothing is compiled at run time, so the wheel does not need Triton.
 function(embed target device)
   infini_add_jit_launcher(
     ${target}

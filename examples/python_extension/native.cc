@@ -1,4 +1,5 @@
-// The extension module. nanobind takes each array through DLPack.
+// The Python extension module. nanobind receives each array through DLPack,
+// which is the common tensor format of NumPy and PyTorch.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <on_cpu/rms_norm.h>
@@ -14,7 +15,7 @@
 namespace nb = nanobind;
 namespace jit = infini::jit;
 
-// With this, a launcher takes any nanobind array.
+// This specialisation lets you pass any nanobind array directly to a launcher.
 template <typename... Limits>
 struct jit::TensorTraits<nb::ndarray<Limits...>> {
   static Pointer ToPointer(const nb::ndarray<Limits...>& array) noexcept {
@@ -38,13 +39,16 @@ bool IsLike(const Array& array, const Input& x) {
 }
 
 #ifdef NORMS_ON_CARD
-// A launcher uses the current card, so this makes an array's current.
+// A launcher runs its kernel on the calling thread's current card. This class
+// makes the given card current, and its destructor restores the previous card.
 class CurrentCard {
  public:
   explicit CurrentCard(int card) {
     if (Runtime::GetDevice(&previous_) != Runtime::kSuccess ||
         Runtime::SetDevice(card) != Runtime::kSuccess) {
-      throw std::runtime_error("x's card cannot be used. Check its driver.");
+      throw std::runtime_error(
+          "the card that holds x cannot be used.\n"
+          "  Check the card's driver.");
     }
     changed_ = card != previous_;
   }
@@ -73,8 +77,9 @@ jit::Status Launch(const Input& x, const Input& weight, const Output& out,
   return on_card::rms_norm({rows}, stream, x, weight, out, width, eps);
 #else
   throw std::invalid_argument(
-      "this wheel is for the CPU alone. Move x there, or build the wheel with "
-      "-C cmake.define.INFINI_ARCHITECTURES=<your card's>.");
+      "x is not on the CPU, but this wheel was built only for the CPU.\n"
+      "  Move x to the CPU, or build the wheel with "
+      "-C cmake.define.INFINI_ARCHITECTURES=<your card's architecture>.");
 #endif
 }
 
@@ -84,7 +89,8 @@ void RmsNorm(const Input& x, const Input& weight, const Output& out, double eps,
               weight.size() == x.shape(x.ndim() - 1),
           "weight must have one axis, as long as the last of x.");
   Require(IsLike(weight, x), "weight must have the type and device of x.");
-  Require(IsLike(out, x) && out.size() == x.size(), "out must be like x.");
+  Require(IsLike(out, x) && out.size() == x.size(),
+          "out must have the type, device and size of x.");
   const jit::DType type = jit::DTypeFromDlpack(x.dtype());
   Require(type == jit::DType::kFloat32 || type == jit::DType::kFloat16 ||
               type == jit::DType::kBFloat16,

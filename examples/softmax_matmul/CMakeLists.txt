@@ -3,12 +3,16 @@ project(softmax_matmul CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-# Off: the program carries every variant that it can use, and needs no Python.
+# If this option is OFF, the program uses only the variants that the build embeds in it, so the
+# program runs without Python. A variant is a kernel's machine code for one signature.
 option(EXAMPLE_JIT "Compile missing variants when the program runs" ON)
 if(NOT EXAMPLE_JIT)
   set(no_jit NO_JIT)
 endif()
 
+# A signature describes the arguments of one call. "*fp32" is a pointer to float, and "i32" is a
+# 32-bit integer. ":16" is a hint that the address or the integer is a multiple of 16. The 256 in
+# softmax's signatures is the value of BLOCK.
 foreach(type fp32 fp16 bf16)
   set(matrix "*${type}:16")
   list(APPEND matmul_signatures "${matrix}, ${matrix}, ${matrix}, i32:16, i32:16, i32:16")
@@ -25,7 +29,7 @@ infini_add_jit_launcher(
   SIGNATURES ${matmul_signatures}
 )
 
-# BLOCK is not in CONSTANTS, so each call passes it.
+# BLOCK is not set in CONSTANTS, so each call passes BLOCK as an argument.
 infini_add_jit_launcher(
   kernels
   ${no_jit}

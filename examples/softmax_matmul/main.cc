@@ -1,5 +1,7 @@
-// Computes softmax(A x B) in three precisions, directly and as a replayed
-// graph, and checks both steps against plain loops in double precision.
+// Computes softmax(A x B) in three precisions, and compares the results of both
+// kernels with plain loops in double precision. The kernels are launched
+// directly, and also from a graph. A graph is a list of launches that is
+// captured once and can be replayed many times.
 #include <kernels/matmul.h>
 #include <kernels/softmax.h>
 
@@ -28,7 +30,7 @@ void Check(const infini::jit::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
-// Numbers on the device, stored as T.
+// An array of T in the device's memory.
 template <typename T>
 class Buffer {
  public:
@@ -94,7 +96,7 @@ Numbers Softmax(Numbers x, size_t columns) {
   return x;
 }
 
-// The largest difference, as a fraction of the largest expected number.
+// Returns the largest difference divided by the largest expected magnitude.
 double Error(const Numbers& actual, const Numbers& expected) {
   double difference = 0;
   double scale = 0;
@@ -116,7 +118,8 @@ bool RunAndCheck(const char* type, double tolerance, int m, int n, int k) {
   Check(Runtime::StreamCreate(&stream));
 
   const auto launch = [&] {
-    // A grid can be a callable, which is given the kernel's constants.
+    // A grid can be a function. The launcher calls the function with `meta`,
+    // which holds the kernel's constants, such as TILE from CMakeLists.txt.
     const auto tiles = [&](const auto& meta) {
       return infini::jit::Grid{(m + meta.TILE - 1) / meta.TILE,
                                (n + meta.TILE - 1) / meta.TILE};
@@ -124,7 +127,8 @@ bool RunAndCheck(const char* type, double tolerance, int m, int n, int k) {
     Check(kernels::matmul(tiles, stream, a.get(), b.get(), scores.get(), m, n,
                           k));
 
-    // Arguments can be named.
+    // To pass the arguments by name, fill in the generated struct
+    // `<name>_args`.
     kernels::softmax_args args;
     args.x = scores.get();
     args.out = weights.get();
@@ -166,7 +170,9 @@ bool RunAndCheck(const char* type, double tolerance, int m, int n, int k) {
   return right;
 }
 
-// One size has every hint. The other is a multiple of nothing.
+// The first sizes are all multiples of 16, so they match the signatures in
+// CMakeLists.txt. The second sizes are not multiples of 16, so they need other
+// variants of the kernels.
 template <typename T>
 bool RunSizes(const char* type, double tolerance) {
   const bool even = RunAndCheck<T>(type, tolerance, 128, 256, 64);
@@ -176,7 +182,7 @@ bool RunSizes(const char* type, double tolerance) {
 }  // namespace
 
 int main() try {
-  // A half type's tolerance is one unit in its last place.
+  // The tolerance of each 16-bit type is one unit in the last place (ULP).
   bool right = RunSizes<float>("fp32", 1e-5);
   right &= RunSizes<infini::rt::Float16>("fp16", 1.0 / 1024);
   right &= RunSizes<infini::rt::BFloat16>("bf16", 1.0 / 128);

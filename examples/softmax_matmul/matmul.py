@@ -4,14 +4,17 @@ import triton.language as tl
 
 @triton.jit
 def load_tile(matrix, rows, columns, height, width):
-    """Read part of a row-major matrix, with zeros beyond its edges."""
+    """Load a tile of a row-major matrix. Elements outside the matrix are zero."""
     inside = (rows[:, None] < height) & (columns[None, :] < width)
     return tl.load(matrix + rows[:, None] * width + columns[None, :], mask=inside, other=0.0)
 
 
 @triton.jit
 def matmul(a, b, c, m, n, k, TILE: tl.constexpr, DEPTH: tl.constexpr):
-    """c (m x n) = a (m x k) times b (k x n), one TILE x TILE square for each program."""
+    """Compute c (m x n) = a (m x k) times b (k x n).
+
+    Each program instance computes one TILE x TILE square of c.
+    """
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)
     total = tl.zeros((TILE, TILE), tl.float32)

@@ -4,7 +4,7 @@ import triton.language as tl
 
 @triton.jit
 def softmax(x, out, columns, BLOCK: tl.constexpr):
-    """One program for each row. BLOCK is a power of two that covers the row."""
+    """Each program instance computes one row. BLOCK is a power of two, and at least `columns`."""
     column = tl.arange(0, BLOCK)
     inside = column < columns
     place = tl.program_id(0).to(tl.int64) * columns + column

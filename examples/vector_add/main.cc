@@ -1,5 +1,7 @@
-// Adds two vectors with a Triton kernel, on whichever device the build chose,
-// and checks every element.
+// Adds two vectors with a Triton kernel, and checks every element.
+//
+// The build generates <kernels/add.h> from add.py. That header declares the
+// launcher kernels::add, which is a C++ function that starts the kernel.
 #include <kernels/add.h>
 
 #include <cstdlib>
@@ -8,6 +10,9 @@
 
 namespace {
 
+// kDevice is the device that the build chose, such as the CPU or an NVIDIA GPU.
+// Runtime has the same calls for every device, with the arguments of CUDA's
+// calls of the same names.
 using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
 
 void Check(Runtime::Error error) {
@@ -16,6 +21,7 @@ void Check(Runtime::Error error) {
   std::exit(EXIT_FAILURE);
 }
 
+// A launcher never throws an exception. It returns a Status.
 void Check(const infini::jit::Status& status) {
   if (status.ok()) return;
   std::cerr << status.message() << '\n';
@@ -31,7 +37,8 @@ float* Upload(const std::vector<float>& values) {
   return device;
 }
 
-// Adds `n` elements, starting `skip` elements into the buffers.
+// Adds `n` elements, starting `skip` elements into the buffers. If `in_graph`
+// is true, the launch is captured in a graph, and then the graph is launched.
 bool AddAndCheck(size_t n, size_t skip, bool in_graph) {
   const size_t size = skip + n + 1;
   std::vector<float> a(size);
@@ -51,6 +58,10 @@ bool AddAndCheck(size_t n, size_t skip, bool in_graph) {
         Runtime::StreamBeginCapture(stream, Runtime::kStreamCaptureModeGlobal));
   }
 
+  // A launcher's arguments are the grid, the stream, and then the kernel's
+  // arguments. The grid is the number of copies of the kernel to run, and each
+  // copy adds 1024 elements. The call does not pass BLOCK, because
+  // CMakeLists.txt sets BLOCK=1024 in CONSTANTS.
   Check(kernels::add({(n + 1023) / 1024}, stream, x + skip, y + skip,
                      out + skip, n));
 
@@ -70,7 +81,7 @@ bool AddAndCheck(size_t n, size_t skip, bool in_graph) {
   Check(Runtime::StreamDestroy(stream));
   for (float* buffer : {x, y, out}) Check(Runtime::Free(buffer));
 
-  // The elements on either side must be untouched.
+  // The kernel must not change the elements before and after the range.
   size_t wrong = 0;
   for (size_t i = 0; i < size; ++i) {
     if (sums[i] != (i >= skip && i < skip + n ? a[i] + b[i] : -1)) ++wrong;
@@ -85,7 +96,13 @@ bool AddAndCheck(size_t n, size_t skip, bool in_graph) {
 }  // namespace
 
 int main() {
+  // The size and the addresses are multiples of 16, as the signature in
+  // CMakeLists.txt says. So this call uses the code that the build compiled.
   bool right = AddAndCheck(1 << 20, 0, false);
+  // In the next two calls, the size or the addresses are not multiples of 16,
+  // so each call needs a different variant of the kernel's machine code. By
+  // default, the launcher compiles a missing variant when it is first needed,
+  // and keeps the variant in the kernel cache for later runs.
   right &= AddAndCheck(1000003, 0, false);
   right &= AddAndCheck(4096, 1, true);
   return right ? EXIT_SUCCESS : EXIT_FAILURE;

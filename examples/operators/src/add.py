@@ -4,7 +4,7 @@ import triton.language as tl
 
 @triton.jit
 def add(x, y, out, n, BLOCK: tl.constexpr):
-    """Sums in fp32, whatever the elements are."""
+    """Add x and y in fp32, whatever the type of their elements is."""
     i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     inside = i < n
     left = tl.load(x + i, mask=inside).to(tl.float32)

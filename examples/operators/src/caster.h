@@ -1,4 +1,5 @@
-// The library's own specialisations. The types that they use are the runtime's.
+// Shows how a library specialises its own templates for each device. The device
+// and data types come from infini::rt.
 #ifndef OPERATORS_SRC_CASTER_H_
 #define OPERATORS_SRC_CASTER_H_
 
@@ -8,7 +9,7 @@
 
 namespace operators {
 
-// Makes one of a device's floating-point types from a float.
+// Converts a float to one of a device's floating-point types.
 template <Device::Type kDev>
 struct Caster {
   template <typename T>
@@ -29,7 +30,8 @@ struct Caster<Device::Type::kCpu> {
   }
 };
 
-// Where a DTK lacks a half type, the CPU's stands for it.
+// DTK is the toolkit for Hygon's DCUs. If the installed DTK does not have a
+// 16-bit float type, T is the CPU's type, which needs the CPU's conversion.
 template <>
 struct Caster<Device::Type::kHygon> {
   template <typename T>

@@ -1,4 +1,4 @@
-// The operators, written once for any device.
+// The implementation of the operators. One template covers every device.
 #ifndef OPERATORS_SRC_DEVICE_OPERATORS_H_
 #define OPERATORS_SRC_DEVICE_OPERATORS_H_
 
@@ -34,7 +34,7 @@ class DeviceOperators {
       case DataType::kFloat32:
         return FillAs<DataType::kFloat32>(out, value);
       default:
-        return "Fill takes floats of 16 or 32 bits.";
+        return "Fill accepts only vectors of 16-bit or 32-bit floats.";
     }
   }
 
@@ -42,9 +42,11 @@ class DeviceOperators {
                          void* stream) {
     if (x.size != out.size || y.size != out.size || x.device != kDev ||
         y.device != kDev) {
-      return "Add takes vectors of one size, on one device.";
+      return "Add needs vectors of the same size, on the same device.";
     }
     const infini::jit::Grid grid{(out.size + 1023LL) / 1024};
+    // A Pointer carries its element type at run time, so one call to the
+    // launcher works for every type.
     const infini::jit::Pointer left{x.data, x.type};
     const infini::jit::Pointer right{y.data, y.type};
     const infini::jit::Pointer sum{out.data, out.type};

@@ -5,7 +5,7 @@ foreach(name runtime graph driver)
   infini_add_test(NAME ${name} COMMAND smoke ${name})
 endforeach()
 
-# Installs the library, then builds and runs a separate project against it.
+# These tests install the library, and then build and run a separate project that uses it.
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
 add_test(
   NAME install

@@ -1,4 +1,5 @@
-// Runs one test, named by its argument, on the build's device.
+// Runs one test on the device that the build chose. The command-line argument
+// names the test: runtime, graph or driver.
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
@@ -35,7 +36,7 @@ Vector Filled(float value, DataType type = DataType::kFloat32) {
   return vector;
 }
 
-// Gives the last element, and frees the vector.
+// Returns the last element, and frees the vector.
 template <typename T>
 T Finish(const Vector& vector) {
   T last{};
@@ -72,7 +73,8 @@ void TestGraph() {
   CALL(Runtime, StreamDestroy, stream);
 }
 
-// Takes the launcher's binary, and does by hand what the launcher does.
+// Gets the kernel's machine code from the launcher, and then loads and launches
+// that code through Driver. Normally the launcher does these steps for you.
 void TestDriver() {
   const Vector x = Filled(3);
   auto* data = static_cast<float*>(x.data);
@@ -96,6 +98,8 @@ void TestDriver() {
   void* no_scratch = nullptr;
   void* const address = static_cast<void*>(&data);
   std::vector<void*> arguments = {address, address, address, &size};
+  // Triton may add hidden parameters after the kernel's own parameters. They
+  // point to scratch memory, which this kernel does not use.
   arguments.resize(4 + variant.hidden_pointers,
                    static_cast<void*>(&no_scratch));
   CALL(Driver, LaunchKernel, function, kSize / 1024, 1, 1, variant.threads, 1,

@@ -1,4 +1,4 @@
-"""RMS normalisation for NumPy arrays and PyTorch tensors. It depends on neither."""
+"""RMS normalisation for NumPy arrays and PyTorch tensors. Neither library is a dependency."""
 
 import sys
 from typing import Any
@@ -10,7 +10,8 @@ __all__ = ["rms_norm"]
 
 def rms_norm(x: Any, weight: Any, eps: float = 1e-6) -> Any:
     """Divide each row of `x` by its root mean square, and multiply it by `weight`."""
-    # Whoever has an array has imported its library.
+    # There is no need to import these libraries. A caller that has an array has already imported
+    # the array's library.
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
     stream = 0
     if torch and isinstance(x, torch.Tensor) and isinstance(weight, torch.Tensor):

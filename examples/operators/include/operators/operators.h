@@ -12,7 +12,8 @@ namespace operators {
 using infini::rt::DataType;
 using infini::rt::Device;
 
-// `size` elements, in a device's memory. The type is a float of 16 or 32 bits.
+// An array of `size` elements in a device's memory. `type` must be kFloat16,
+// kBFloat16 or kFloat32.
 struct Vector {
   Device::Type device;
   DataType type;
@@ -20,10 +21,11 @@ struct Vector {
   int size;
 };
 
-// The devices that this build of the library serves.
+// Returns the devices that this build of the library supports.
 std::vector<Device::Type> Devices();
 
-// Each gives the reason if it fails, and otherwise an empty string.
+// Each operator returns an empty string on success, and an error message on
+// failure.
 std::string Fill(const Vector& out, float value);
 std::string Add(const Vector& x, const Vector& y, const Vector& out,
                 void* stream);

@@ -1,4 +1,4 @@
-# A separate project. It needs neither Python nor infini-build.
+# A separate project that uses the installed library. It needs neither Python nor infini-build.
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 

@@ -1,4 +1,5 @@
-// Uses the installed library on each of its devices, at an odd size.
+// Uses the installed library on each device that the library supports. The size
+// is not a multiple of 16, so the launcher uses the variant without hints.
 #include <infini/jit.h>
 #include <operators/operators.h>
 
@@ -12,7 +13,7 @@ bool DoubleOn() {
   float* data = nullptr;
   float last = 0;
   if (Runtime::Malloc(&data, kSize * sizeof(float)) != Runtime::kSuccess) {
-    std::cerr << "there is no device to allocate on\n";
+    std::cerr << "cannot allocate memory on the device\n";
     return false;
   }
   const operators::Vector x{kDev, operators::DataType::kFloat32, data, kSize};
