@@ -1,4 +1,4 @@
-"""Rows that time configuring and building."""
+"""Benchmarks of configuring and building. Each public function is a row in docs/performance.md."""
 
 import json
 import os
@@ -50,7 +50,7 @@ def _signatures(count: int) -> list[str]:
 
 
 def _project(name: str, kernels: int, variants: int) -> Path:
-    """Configured, with every kernel in one file."""
+    """Write and configure a project that has all its kernels in one file. Return its directory."""
     source = Path(name).resolve()
     source.mkdir()
     bodies = "".join(KERNEL.format(number=number) for number in range(kernels))
@@ -68,13 +68,13 @@ def _project(name: str, kernels: int, variants: int) -> Path:
 
 
 def _make(source: Path, *targets: str) -> float:
-    """Each project has its own cache, which is empty at first."""
+    """Return the time of a build. Each project has its own cache, which is empty at first."""
     command = ["ninja", "-C", source / "build", "-j", CORES, *targets]
     return timed(*command, INFINI_JIT_CACHE_DIR=source / "cache")
 
 
 def _profile(source: Path) -> None:
-    """Where a build's job time went, from Ninja's log."""
+    """Print how long the jobs of each part of a build took, from Ninja's log."""
     rows = [line.split("\t") for line in (source / "build/.ninja_log").read_text().splitlines()[1:]]
     for part, pattern in [
         ("our runtime", r"CMakeFiles/_infini_build.*\.o"),
@@ -94,7 +94,8 @@ def cold() -> None:
     whole = [_make(source, "k") for source in sources]
     source = sources[0]
     _profile(source)
-    # What is usual once a machine has built any project.
+    # Our runtime is already in this project's cache. That is the usual case after a machine has
+    # built any project.
     known = _project("known", 16, 4)
     shutil.copytree(source / "cache", known / "cache")
     variants = [_make(known, "k")]
@@ -124,7 +125,11 @@ def cold() -> None:
 
 
 def _rebuilds(name: str, source: Path, recording: Path, *options: str) -> None:
-    """With one job, so that no compiler outlives the process that would count its time."""
+    """Report the CPU time of rebuilding after one line is added to a recording.
+
+    Each build runs one job at a time. Otherwise a compiler could outlive the process that counts
+    its CPU time.
+    """
 
     def spent(directory: str) -> list[float]:
         command = [

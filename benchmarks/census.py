@@ -1,4 +1,7 @@
-"""Counts how many kernels of real packages get a launcher, with no card. See docs/importing.md."""
+"""Counts how many kernels of real packages get a launcher. It needs no card.
+
+See docs/importing.md.
+"""
 
 import argparse
 import collections
@@ -26,7 +29,8 @@ from infini_build.launcher.spec import read_spec
 PACKAGES = ["vllm", "sglang", "fla", "flag_gems", "liger_kernel", "conch"]
 TARGETS = ["sm_90", "gfx906"]
 SEED = 0
-# Packages keep copies of their kernels for these vendors' own Tritons, in modules so named.
+# Packages keep copies of their kernels for these vendors' forks of Triton. The names of those
+# modules contain the vendor's name.
 OTHER_VENDORS = re.compile(
     r"[._](aipu|arm|ascend|cambricon|enflame|iluvatar|kunlunxin|metax|mthreads|sunrise|tsingmicro)[.:]"
 )
@@ -36,18 +40,27 @@ WARM = Path(__file__).with_name("census_warm.py")
 def read_options():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--python", default=os.environ.get("INFINI_JIT_PYTHON", sys.executable))
-    add("--package", action="append", help=f"default: {' '.join(PACKAGES)}")
-    add("--target", action="append", help=f"default: {' '.join(TARGETS)}")
-    add("--sample", type=int, default=100, help="how many kernels to take from each package")
+    add(
+        "--python",
+        default=os.environ.get("INFINI_JIT_PYTHON", sys.executable),
+        help="the Python that has Triton and the packages",
+    )
+    add("--package", action="append", help=f"a package to test (default: {' '.join(PACKAGES)})")
+    add("--target", action="append", help=f"an architecture (default: {' '.join(TARGETS)})")
+    add("--sample", type=int, default=100, help="how many kernels to test from each package")
     add("--all-vendors", action="store_true", help="sample the kernels for other vendors too")
-    add("--jobs", type=int, default=1)
-    add("--results", type=Path, default=Path("census.jsonl"), help="a run resumes from this file")
-    add("--retry", action="store_true", help="run the failures in that file again")
-    add("--report", action="store_true", help="run nothing, and print what that file has")
-    add("--card", default="", help="the CARD of every kernel, such as processors=132")
+    add("--jobs", type=int, default=1, help="how many kernels to test in parallel")
+    add(
+        "--results",
+        type=Path,
+        default=Path("census.jsonl"),
+        help="the results file; kernels that already have a result in it are not tested again",
+    )
+    add("--retry", action="store_true", help="test the failed kernels in the results file again")
+    add("--report", action="store_true", help="test nothing, and summarise the results file")
+    add("--card", default="", help="the value of CARD for every launcher, such as processors=132")
     add("--compare", action="store_true", help="compare IMPORT lean with IMPORT full")
-    add("--warm", action="store_true", help="fork each worker from one that has imported PyTorch")
+    add("--warm", action="store_true", help="fork workers from a process that has imported PyTorch")
     options = parser.parse_args()
     options.package = options.package or PACKAGES
     options.target = options.target or TARGETS
@@ -55,14 +68,20 @@ def read_options():
 
 
 def shuffled_kernels(options, package, results):
-    """A sample is the start of this list, so a smaller sample is part of a larger one."""
+    """Return the package's kernels in a fixed random order.
+
+    A sample is the start of this list, so a smaller sample is part of a larger sample.
+    """
     if (package, "kernels") not in results:
         script = "import importlib.util as u, sys; print(u.find_spec(sys.argv[1]).origin)"
         found = subprocess.run(
             [options.python, "-c", script, package], capture_output=True, check=False
         )
         if found.returncode:
-            sys.exit(f"{options.python} has no package {package}.\n  Install it, or use --python.")
+            sys.exit(
+                f"The package {package} is not installed in {options.python}.\n"
+                "  Install the package, or choose another Python with --python."
+            )
         kernels = launched_kernels(Path(os.fsdecode(found.stdout.strip())).parent)
         random.Random(SEED).shuffle(kernels)
         results.keep((package, "kernels"), {"kernels": kernels})
@@ -83,7 +102,7 @@ class Results(dict):
 
 
 def configure(directory, python, target, kernels, card):
-    """Give the file that describes each kernel's build step."""
+    """Configure a project, and return the file that describes the build step of each kernel."""
     lines = ["cmake_minimum_required(VERSION 3.22)", "project(census CXX)"]
     lines += ["find_package(InfiniBuild CONFIG REQUIRED)"]
     for number, kernel in enumerate(kernels):
@@ -93,7 +112,7 @@ def configure(directory, python, target, kernels, card):
     files.write(directory / "project/CMakeLists.txt", "\n".join(lines))
     flags = [f"-DINFINI_ARCHITECTURES={target}", f"-DINFINI_JIT_PYTHON={python}"]
     if target.startswith("gfx") and "DTK_ROOT" not in os.environ:
-        # No C++ is compiled, so the files need only exist.
+        # No C++ is compiled, so empty files are enough for the toolkit.
         for name in ("lib/libgalaxyhip.so", "include/hip/hip_runtime_api.h"):
             files.write(directory / "dtk" / name, "")
         files.write(directory / "dtk/.dtk_version", "DTK-26.04\n")
@@ -112,7 +131,7 @@ def configure(directory, python, target, kernels, card):
 def build_steps(options, target, kernels):
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         directory = Path(name)
-        os.environ["HOME"] = name  # Some packages write there as they are imported.
+        os.environ["HOME"] = name  # Some packages write to HOME when they are imported.
         python, address = (
             directory / "python" if options.warm else options.python,
             directory / "socket",
@@ -179,7 +198,7 @@ def run(options, results, mode, target, kernels):
 
 
 def cause(output):
-    """Without the place, so that like failures are counted together."""
+    """Return the error without its file and line, so that equal failures are counted together."""
     lean = output.partition("IMPORT lean fails too: ")[2]
     lines = (lean or output).strip().splitlines() or [""]
     line = next((line for line in lines if re.search(r"\.py(:\d+)?: ", line)), lines[0])
@@ -215,7 +234,7 @@ def main():
     samples = {package: shuffled_kernels(options, package, results) for package in options.package}
     for target in [] if options.report else options.target:
         redone = {None, "failed"} if options.retry else {None}
-        # The packages take turns, so that an unfinished run says something of each.
+        # The packages alternate, so that an unfinished run has results for every package.
         turns = sorted(
             pair for kernels in samples.values() for pair in enumerate(kernels[: options.sample])
         )

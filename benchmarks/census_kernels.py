@@ -6,7 +6,10 @@ from pathlib import Path
 
 
 def _jit_functions(body, prefix=""):
-    """Not those inside a function, which no name reaches."""
+    """Yield the names of the Triton functions in `body`.
+
+    A function inside another function is left out, because it cannot be imported by name.
+    """
     for node in body:
         if isinstance(node, ast.FunctionDef):
             decorators = (ast.unparse(getattr(d, "func", d)) for d in node.decorator_list)
@@ -19,14 +22,18 @@ def _jit_functions(body, prefix=""):
 
 
 def _launched_names(tree):
-    """Each name that is called as name[grid](...)."""
+    """Yield each name that is called as name[grid](...)."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Subscript):
             yield ast.unparse(node.func.value).rpartition(".")[2]
 
 
 def launched_kernels(directory: Path):
-    """As module:name. The launch is in the kernel's file, or in a file that has no such kernel."""
+    """Return the kernels that the package launches, each as module:name.
+
+    A kernel counts if its own file launches it. It also counts if another file launches that name
+    and does not define a kernel of that name.
+    """
     defined, launched, launched_elsewhere = {}, {}, set()
     for path in sorted(directory.rglob("*.py")):
         text = path.read_text(errors="replace")
@@ -35,7 +42,7 @@ def launched_kernels(directory: Path):
             continue
         try:
             tree = ast.parse(text)
-        except SyntaxError:  # It is for a later Python.
+        except SyntaxError:  # The file is written for a newer Python.
             continue
         module = ".".join(parts).removesuffix(".__init__")
         defined[module] = set(_jit_functions(tree.body))

@@ -1,7 +1,7 @@
-"""Stands in for INFINI_JIT_PYTHON, to save starting Python and importing PyTorch for each kernel.
+"""Acts as INFINI_JIT_PYTHON, to avoid starting Python and importing PyTorch for each kernel.
 
-`serve` imports Triton, PyTorch and the worker, and nothing else. Each request gets a new copy of
-that process, which takes over the caller's standard streams and environment.
+`serve` imports Triton, PyTorch and the worker, and nothing else. For each request, it forks a new
+process, which uses the caller's standard streams and environment.
 """
 
 import gc

@@ -1,4 +1,4 @@
-"""Rows that time launches."""
+"""Benchmarks of launches. Each public function is a row in docs/performance.md."""
 
 import json
 import re
@@ -18,7 +18,7 @@ def _program(*, idle: bool = False) -> Path:
 
 
 def _stub(kernel: str) -> Samples:
-    """The C function that Triton's ahead-of-time tool writes, in a program of its own."""
+    """Time the C function that triton.tools.compile generates, in a separate program."""
     items = SIGNATURES[kernel]
     tool = [sys.executable, "-m", "triton.tools.compile", LAUNCH / "kernels.py", "-n", kernel]
     run(*tool, "-s", ", ".join(items), "-g", "1,1,1", "-w", 4, "-o", f"./{kernel}")
@@ -63,7 +63,7 @@ def kernels() -> None:
 
 
 def trace() -> None:
-    """The peer is from a run with no trace."""
+    """Compare the kernel times in a trace with event timings from a run without a trace."""
     library = build(HERE / "models", "models", "--device", "nvidia") / "libmodels.so"
     command = [sys.executable, HERE / "models/compare.py", library]
     run(*command, INFINI_JIT_TRACE="trace.json")
@@ -92,7 +92,7 @@ def batch() -> None:
 
 
 def steps() -> None:
-    """The examples time themselves."""
+    """Print the times that the MoE and GDN examples measure with --time."""
     directory = build(EXAMPLES / "model_kernels", "examples", "--device", "nvidia")
     for name in ("moe", "gdn"):
         for line in run(directory / name, "--time", INFINI_JIT_AUTOTUNE=1).splitlines():
@@ -119,7 +119,7 @@ def first() -> None:
         python.append(total - float(Path("context").read_text()))
     for origin in ("embedded", "cached"):
         ours = samples(*(run(program, origin) for _ in range(8)))[origin]
-        # The first of each fills the caches.
+        # The first sample on each side is dropped, because that run fills the caches.
         report(f"First launch, {origin}", ours[1:], "Python's start and launch", python[1:])
 
 

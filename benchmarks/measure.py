@@ -1,4 +1,4 @@
-"""What the rows share: building, timing and printing."""
+"""Helpers that the benchmarks share, for building, timing and printing."""
 
 import os
 import shutil
@@ -27,14 +27,14 @@ def run(*command: object, **variables: object) -> str:
 
 
 def timed(*command: object, **variables: object) -> float:
-    """In nanoseconds."""
+    """Return the elapsed time of the command, in nanoseconds."""
     start = time.perf_counter_ns()
     run(*command, **variables)
     return time.perf_counter_ns() - start
 
 
 def cpu_timed(*command: object, **variables: object) -> float:
-    """Of the command and all that it starts, in nanoseconds."""
+    """Return the CPU time of the command and all processes that it starts, in nanoseconds."""
     before = os.times()
     run(*command, **variables)
     after = os.times()
@@ -49,7 +49,7 @@ def build(source: Path, directory: str, *options: str, step: str = "build") -> P
 
 
 def samples(*outputs: str) -> dict[str, Samples]:
-    """Each line of a program's output is a name and a number."""
+    """Group the numbers in the outputs by name. Each line has a name and a number."""
     found = defaultdict(list)
     for line in "".join(outputs).splitlines():
         name, number = line.split()
@@ -81,7 +81,10 @@ def _spell(values: Samples) -> str:
 
 
 def report(work: str, ours: Samples, peer: str, theirs: Samples, *, extra: bool = False) -> None:
-    """Medians, with half the distance between the quartiles. `extra` gives a difference."""
+    """Print both medians and their ratio, or their difference if `extra` is true.
+
+    The percentage after a median is half the distance between the quartiles.
+    """
     a, b = statistics.median(ours), statistics.median(theirs)
     verdict = (
         f"{a - b:+.4g} ns"

@@ -1,4 +1,7 @@
-"""Measures infini-build and its peers in one run. docs/performance.md explains the rows."""
+"""Times infini-build, and other ways to do the same work, in one run.
+
+Each benchmark is a row of a table in docs/performance.md, which explains the results.
+"""
 
 import argparse
 import os
@@ -36,10 +39,12 @@ ROWS = {row.__name__: row for row in [*NEED_GPU, *NEED_CUDA, *ANYWHERE]}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {' '.join(ROWS)}")
+    parser.add_argument(
+        "rows", nargs="*", metavar="ROW", help=f"a benchmark to run (default: {' '.join(ROWS)})"
+    )
     names = parser.parse_args().rows or list(ROWS)
     if unknown := set(names) - ROWS.keys():
-        parser.error(f"there is no row {min(unknown)}; the rows are: {' '.join(ROWS)}")
+        parser.error(f"there is no row named {min(unknown)}.\n  The rows are: {' '.join(ROWS)}")
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         os.environ |= {

@@ -30,7 +30,7 @@ infini_add_jit_launcher(
 )
 
 add_executable(cpu_bench main.cc)
-# The loops that the kernels are measured against, in any build type.
+# The kernels are compared with plain loops, which must be optimised in every build type.
 target_compile_options(cpu_bench PRIVATE -O3)
 target_link_libraries(cpu_bench PRIVATE kernels Threads::Threads)
 

@@ -1,6 +1,6 @@
-// Times first launches in processes that hold 10 GB, and in small ones.
-// Filling that memory empties the processor's caches and keeps the system busy.
-// So it is filled once, and both kinds of process are forked from this one.
+// Times the first launch in processes that hold 10 GB, and in small processes.
+// Filling the 10 GB empties the processor's caches and keeps the system busy.
+// So this process fills the memory once, and forks both kinds of process.
 #include <kernels/add.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -39,12 +39,13 @@ int TimeFirstLaunch(const std::string& origin) {
 
 }  // namespace
 
-// The arguments are the origins of the variant, in order.
+// Each argument says where the variant of one launch comes from: embedded,
+// compiled or cached. The launches run in the order of the arguments.
 int main(int count, char** words) {
   void* held = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (held == MAP_FAILED) return EXIT_FAILURE;
-  // Small pages are the worst case for whatever copies the page tables.
+  // Small pages are the worst case for any call that copies the page tables.
   madvise(held, kBytes, MADV_NOHUGEPAGE);
   std::memset(held, 1, kBytes);
 

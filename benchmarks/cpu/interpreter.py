@@ -1,4 +1,4 @@
-"""Times cpu_bench's kernels, at its sizes, under Triton's own interpreter. It needs no PyTorch."""
+"""Times cpu_bench's kernels in Triton's interpreter, with the same sizes and without PyTorch."""
 
 import importlib
 import json
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-# As in main.cc and CMakeLists.txt.
+# These values must match main.cc and CMakeLists.txt.
 LENGTH, ROWS, COLUMNS, SIDE = 2_000_000, 1000, 1000, 500
 BLOCK, TILE, DEPTH = 1024, 64, 32
 
@@ -22,7 +22,7 @@ SAMPLES = 3
 
 
 class Tensor:
-    """All that the interpreter asks of memory that is already on the host."""
+    """The part of a tensor's interface that the interpreter needs for host memory."""
 
     dtype = np.dtype(np.float32)
 
@@ -64,10 +64,10 @@ def measure_all() -> None:
 
 
 def main() -> None:
-    # Triton reads this when it is imported.
+    # Triton reads this variable when Triton is imported.
     os.environ["TRITON_INTERPRET"] = "1"
     executor = importlib.import_module("triton.runtime.interpreter").GridExecutor
-    # It would copy each tensor to the host and back, through PyTorch.
+    # Without these patches, the interpreter uses PyTorch to copy each tensor to the host and back.
     with mock.patch.multiple(
         executor,
         _init_args_hst=lambda _, arguments, keywords: (arguments, keywords),

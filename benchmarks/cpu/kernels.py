@@ -1,4 +1,4 @@
-"""Three kernels as one would write them for a GPU."""
+"""Three kernels that are written in the usual way for a GPU."""
 
 import triton
 import triton.language as tl

@@ -1,5 +1,6 @@
-// Times three kernels on the CPU device, each in turns with a plain loop that
-// must give the same numbers. Prints a JSON line for each measurement.
+// Times three kernels on the CPU device. Each kernel alternates with a plain
+// loop that must compute the same numbers. Prints one line of JSON for each
+// measurement.
 #include <kernels/add.h>
 #include <kernels/large_matmul.h>
 #include <kernels/matmul.h>
@@ -23,7 +24,7 @@ namespace {
 using Floats = std::vector<float>;
 using Samples = std::vector<std::int64_t>;
 
-// interpreter.py has the same sizes. None is a multiple of its block.
+// interpreter.py uses the same sizes. No size is a multiple of its block size.
 constexpr int kLength = 2'000'000;
 constexpr int kRows = 1000;
 constexpr int kColumns = 1000;
@@ -56,7 +57,7 @@ void Print(const char* name, const char* who, const Samples& samples) {
   std::cout << "]}\n";
 }
 
-// `kernel` and `loop` each write `size` numbers to the address they are given.
+// `kernel` and `loop` each write `size` numbers to the address passed to them.
 template <typename Kernel, typename Loop>
 void Measure(const char* name, int size, const Kernel& kernel,
              const Loop& loop) {
@@ -72,11 +73,13 @@ void Measure(const char* name, int size, const Kernel& kernel,
   const float largest = *std::max_element(expected.begin(), expected.end());
   for (int i = 0; i < size; ++i) {
     if (!(std::abs(out[i] - expected[i]) <= 1e-5 * largest)) {
-      throw std::runtime_error(std::string(name) + " differs from its loop");
+      throw std::runtime_error(std::string(name) +
+                               ": the kernel and the plain loop disagree");
     }
   }
 
-  // They share their buffers, so neither is favoured by caches or alignment.
+  // The kernel and the loop use the same buffers, so that the processor's
+  // caches and the alignment affect both equally.
   Samples ours;
   Samples plain;
   for (int i = 0; i < kSamples; ++i) {
@@ -160,7 +163,8 @@ void Matmul(Team& team) {
   Measure("matmul", kSide * kSide, kernel, loop);
 }
 
-// Its peer is in with_numpy.py. One row is checked.
+// with_numpy.py times the same product in NumPy, for comparison. Only the first
+// row of the result is checked here.
 void LargeMatmul() {
   constexpr int kLarge = 768;
   const Floats a = Random(kLarge * kLarge);
@@ -186,7 +190,7 @@ void LargeMatmul() {
 
 }  // namespace
 
-// With an argument, it times the large matmul alone.
+// With any argument, the program times only the large matmul.
 int main(int count, char** /*words*/) try {
   if (count > 1) {
     LargeMatmul();

@@ -1,4 +1,4 @@
-// Gives a plain loop the cores that a launch gets.
+// Runs a plain loop on the same cores that a launch on the CPU uses.
 #ifndef BENCHMARKS_CPU_TEAM_H_
 #define BENCHMARKS_CPU_TEAM_H_
 
@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
-// Its threads sleep between loops. OpenMP's would spin, and so take cores from
-// the launch that is timed next.
+// A Team's threads sleep between loops. OpenMP's threads would spin, which
+// would take cores away from the launch that is timed next.
 class Team {
  public:
   using Body = std::function<void(int begin, int end)>;
@@ -31,7 +31,7 @@ class Team {
     for (std::thread& thread : threads_) thread.join();
   }
 
-  // Runs `body` over [0, count), in pieces that go to whichever thread is free.
+  // Runs `body` over [0, count) in pieces. Any free thread runs the next piece.
   void For(int count, const Body& body) {
     Announce(&body, count);
     Work();

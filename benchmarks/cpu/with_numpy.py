@@ -1,4 +1,4 @@
-"""Times NumPy's matrix product, at the size of cpu_bench's large one and on the same cores."""
+"""Times NumPy's matrix product, with the same size and cores as cpu_bench's large matmul."""
 
 import json
 import sys

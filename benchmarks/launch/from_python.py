@@ -1,4 +1,4 @@
-"""The same launches from Triton's Python JIT."""
+"""Times the same launches as main.cc, but from Triton's Python JIT."""
 
 import os
 import sys

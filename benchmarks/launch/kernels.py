@@ -1,4 +1,4 @@
-"""Kernels that do next to nothing, so that their launch is what is timed."""
+"""Kernels that do almost nothing, so that a benchmark measures only the launch."""
 
 import triton
 import triton.language as tl

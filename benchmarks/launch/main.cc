@@ -1,5 +1,6 @@
-// Times launches, ours in turn with the driver's own. Each sample is one line:
-// a name and nanoseconds. The first argument names what to time.
+// Times our launches, alternating with direct calls to the driver. Prints one
+// line for each sample, with a name and a time in nanoseconds. The first
+// argument selects what to time.
 #include <dlfcn.h>
 #include <k/embedded.h>
 #include <k/matmul.h>
@@ -22,7 +23,7 @@ using Driver = infini::rt::driver::Driver<infini::jit::kDevice>;
 using Clock = std::chrono::steady_clock;
 
 alignas(16) float host[64];
-// Volatile, so that no argument is known when this file compiles.
+// These are volatile, so that the compiler does not know any argument's value.
 float* volatile data = host;
 volatile int size = 7;
 Runtime::Stream stream = nullptr;
@@ -48,7 +49,7 @@ template <typename Call>
   std::printf("%s %.2f\n", name, time.count() / count / each);
 }
 
-// The same binary, launched by the driver's own function.
+// Launches the same machine code directly with cuLaunchKernel.
 class Bare {
  public:
   explicit Bare(const infini::jit::VariantInfo& info) : threads_(info.threads) {
@@ -74,7 +75,8 @@ class Bare {
 };
 
 #define NARROW data, data, data, size
-// Each of `i`'s six bits moves one pointer off its alignment.
+// Each of the six low bits of `i` makes one pointer unaligned, so there are 64
+// variants.
 #define WIDE(i)                                                               \
   data + ((i) & 1), data + ((i) & 2), data + ((i) >> 2 & 1),                  \
       data + ((i) >> 3 & 1), data + ((i) >> 4 & 1), data + ((i) >> 5 & 1),    \
@@ -93,7 +95,7 @@ void Warm(bool idle) {
   const Bare wide(info);
   Tuned(0);
   for (int i = 0; idle && i < 64; ++i) Wide(i);
-  // A real driver's queue must not fill, or the GPU's speed is what is timed.
+  // A real driver's queue must not fill up, or we would time the GPU instead.
   const int count = idle ? 200000 : 200;
   const auto time = [&](const char* name, auto call) {
     Time(name, count, call);
@@ -143,10 +145,11 @@ void Graph() {
   }
 }
 
-// Each step is timed until the host is free, and until the device is.
+// Each step has two times: until its calls return on the host, and until the
+// device has finished.
 void Batches() {
   constexpr int kLaunches = 300;
-  // Two variants: the second's first pointer is not aligned.
+  // There are two variants. In the second, the first pointer is not aligned.
   infini::jit::VariantInfo info;
   Must(k::narrow_prepare({NARROW}, &info));
   const Bare aligned(info);
@@ -194,7 +197,7 @@ void Batches() {
   }
 }
 
-// As in matmul.py.
+// Times the same first call as matmul.py.
 void Tuning() {
   constexpr int kSide = 1024;
   infini::rt::Float16* a = nullptr;
@@ -231,7 +234,7 @@ int main(int count, char** words) {
   } else if (what == "graph") {
     Graph();
   } else if (what == "idle-misses") {
-    // From the second argument up to the third.
+    // Launches variant i for each i in [second argument, third argument).
     const int first = std::atoi(words[2]);
     Time("misses", 1, [&](int) {
       for (int i = first; i < std::atoi(words[3]); ++i) Wide(i);

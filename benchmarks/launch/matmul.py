@@ -1,4 +1,4 @@
-"""A matrix product with 32 configs. Run as a program, it times Python's first call."""
+"""A matrix product with 32 configs. When run as a script, it times the first call from Python."""
 
 import itertools
 import time

@@ -1,4 +1,5 @@
-// Times CALL, which launches through the stub of Triton's ahead-of-time tool.
+// Times CALL, a macro that launches a kernel through the C function that
+// triton.tools.compile generates. launches.py writes the macro into call.h.
 #include <time.h>
 
 #include "call.h"

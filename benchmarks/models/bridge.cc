@@ -1,4 +1,5 @@
-// Lets compare.py launch from C++, on the tensors that it gives Python's JIT.
+// Lets compare.py launch kernels from C++, with the same tensors that it passes
+// to Triton's Python JIT.
 #include <k/attention.h>
 #include <k/conv2d.h>
 #include <k/grouped_matmul.h>
@@ -23,8 +24,9 @@ bool Succeeded(const infini::jit::Status& status) {
 
 }  // namespace
 
-// `w` has the arguments, but a scale is always 0.125. With `image`, it gives
-// the variant's binary and its size, and launches nothing.
+// `w` holds the kernel's arguments, except that a scale is always 0.125. If
+// `image` is not null, the function launches nothing. It sets *image to the
+// variant's machine code, and returns the size of that code.
 #define BRIDGE(name, ...)                                                    \
   extern "C" std::size_t bridge_##name(Words grid, Words w,                  \
                                        const char** image) {                 \

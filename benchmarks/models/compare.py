@@ -1,4 +1,4 @@
-"""Times each kernel, with its first config, launched from C++ and from Python in turn."""
+"""Times each kernel with its first config, alternating launches from C++ and from Python."""
 
 import ctypes
 import importlib
@@ -21,7 +21,7 @@ def half(*shape: int) -> torch.Tensor:
 
 def gpu_time(launch: Callable[[], object]) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    launch()  # The others queue up behind it, so the host's time is not counted.
+    launch()  # The timed launches queue behind this launch, so host time is not counted.
     start.record()
     for _ in range(10):
         launch()
