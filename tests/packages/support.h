@@ -1,4 +1,5 @@
-// What the test programs share. They print what happened, and Python judges it.
+// Helpers that the test programs share. The programs print what happened, and
+// the Python tests check that output.
 #ifndef TESTS_PACKAGES_SUPPORT_H_
 #define TESTS_PACKAGES_SUPPORT_H_
 
@@ -17,7 +18,8 @@
 
 using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
 
-// For calls that are not under test.
+// Exits if `call` returns a value other than 0. Use it for calls that are not
+// under test.
 #define MUST(call)                                                         \
   if (const auto error = static_cast<int>(call)) {                         \
     std::fprintf(stderr, "line %d: %s gave %d\n", __LINE__, #call, error); \
@@ -58,7 +60,7 @@ inline std::vector<float> Counting(size_t size) {
   return values;
 }
 
-// Prints nothing for a success.
+// Prints the error of a failed Status, and prints nothing on success.
 inline void Show(const infini::jit::Status& status) {
   if (status.ok()) return;
   std::printf("error %d: %s\n", static_cast<int>(status.code()),
@@ -83,8 +85,9 @@ inline std::vector<std::string> Matches(const char* pattern) {
   return paths;
 }
 
-// The address sanitizer's allocator, unlike glibc's, hangs in the child if
-// another thread was inside it at the fork.
+// Unlike glibc's allocator, the address sanitizer's allocator hangs in the
+// child if another thread was inside the allocator at the time of the fork. So
+// with that sanitizer, this function first waits until the other threads sleep.
 inline pid_t Fork() {
 #ifdef __SANITIZE_ADDRESS__
   for (int awake = 2; awake > 1; usleep(1000)) {

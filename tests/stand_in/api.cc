@@ -1,5 +1,6 @@
-// The entry points of every stand-in whose API is CUDA's under other names. It
-// is compiled once for each library, with one of the macros below.
+// The entry points of every stand-in that has CUDA's API, with CUDA's names or
+// with a vendor's names. This file is compiled once for each library, with one
+// of the macros below.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -55,7 +56,8 @@ constexpr bool kNeedsContext = false;
 
 #include "handles.h"
 
-// What the card reports. DTK's CUDA layer says 7.5 for all.
+// The values that the card reports. DTK's CUDA layer reports compute capability
+// 7.5 for every card.
 #if !defined(CAPABILITY)
 #define CAPABILITY 705
 #endif
@@ -186,7 +188,8 @@ extern "C" Result hipModuleLaunchCooperativeKernel(Function f, unsigned gx, unsi
   launch.cooperative = true;
   return As(stand_in::LaunchKernel(launch));
 }
-// DTK has this name, where ROCm has hipGetDevicePropertiesR0600.
+// DTK uses this name for the function that ROCm calls
+// hipGetDevicePropertiesR0600.
 extern "C" Result hipGetDeviceProperties_v2(hipDeviceProp_t* properties, int device) {
   *properties = {};
   std::snprintf(properties->name, sizeof(properties->name), "Stand-in");
@@ -199,7 +202,7 @@ Result RT(MallocHost)(void** p, size_t n) { return Give(p, std::malloc(n)); }
 Result RT(FreeHost)(void* p) { return std::free(p), kSuccess; }
 Result RT(DeviceGetAttribute)(int* value, Attribute which, int) {
   const int capability = stand_in::Capability(CAPABILITY);
-  switch (static_cast<int>(which)) {  // CUDA's numbers.
+  switch (static_cast<int>(which)) {  // These are CUDA's attribute numbers.
     case 10: return Give(value, WARP);
     case 16: return As(stand_in::CountProcessors(value));
     case 75: return Give(value, capability / 100);
@@ -214,7 +217,7 @@ Result DRIVER(FuncSetAttribute)(Function f, FunctionAttribute, int value) { retu
 Result DRIVER(FuncSetCacheConfig)(Function, DRIVER_TYPE(func_cache)) { return As(stand_in::kOk); }
 #endif
 
-// Nodes are described by the real headers' structs.
+// Graph nodes are described by the structs from the real headers.
 #if defined(STAND_IN_HIP)
 using NodeFacts = hipKernelNodeParams;
 using GraphNode = hipGraphNode_t;

@@ -1,7 +1,8 @@
-"""Runs a Python program, in which `import triton` gives upstream's Triton changed by fork.py.
+"""Runs a Python script in which `import triton` returns upstream Triton, changed by fork.py.
 
-The change is made during that import, so it sees the environment that a real fork would. With
-`flagtree` in settings.json, Triton's driver module also has FlagTree's way to a vendor's hooks.
+The change is made during that import, so fork.py sees the same environment as a real fork would. If
+settings.json has `flagtree`, Triton's driver module also gets FlagTree's function `spec`, which
+calls a vendor's hooks.
 """
 
 import importlib

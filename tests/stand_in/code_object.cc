@@ -80,7 +80,7 @@ CodeObject Describe(const Node& metadata) {
   return object;
 }
 
-// The last entry of an offload bundle is the device's.
+// The last entry of an offload bundle holds the device's code.
 const char* Unbundle(const char* image) {
   constexpr std::string_view kMagic = "__CLANG_OFFLOAD_BUNDLE__";
   if (std::strncmp(image, kMagic.data(), kMagic.size()) != 0) return image;

@@ -1,4 +1,4 @@
-// What the stand-in reads from an AMD GPU code object.
+// The metadata that the stand-in reads from an AMD GPU code object.
 #ifndef TESTS_STAND_IN_CODE_OBJECT_H_
 #define TESTS_STAND_IN_CODE_OBJECT_H_
 
@@ -20,7 +20,8 @@ struct CodeObject {
   std::uint64_t wave_size;
   std::uint64_t threads;
   std::uint64_t fixed_shared_bytes;
-  std::vector<KernelParameter> parameters;  // Without those that HIP fills in.
+  // This list leaves out the hidden parameters that HIP fills in.
+  std::vector<KernelParameter> parameters;
 };
 
 std::optional<CodeObject> ParseCodeObject(const char* image);

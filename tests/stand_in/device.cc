@@ -66,7 +66,8 @@ int Refuse(int error, const std::string& why) {
   return error;
 }
 
-// How many bytes of an allocation lie at and after an address, or -1.
+// Returns the number of bytes from `address` to the end of its allocation, or
+// -1 if the address is not in any allocation.
 std::int64_t Reach(std::uintptr_t address) {
   auto after = Shared().allocations.upper_bound(address);
   if (after == Shared().allocations.begin()) return -1;
@@ -76,7 +77,8 @@ std::int64_t Reach(std::uintptr_t address) {
              : -1;
 }
 
-// The example's kernel: (x, y, out, n), 1024 elements for each block.
+// Does the work of the vector_add example's kernel. `values` holds x, y, out
+// and n. Each block adds 1024 elements.
 void Add(const std::vector<std::uint64_t>& values, std::uint64_t blocks) {
   float* pointers[3];
   std::memcpy(static_cast<void*>(pointers), values.data(), sizeof(pointers));
@@ -152,7 +154,7 @@ int Allocate(void** pointer, std::size_t bytes) {
 
 int Release(void* pointer, void* stream) {
   const std::lock_guard lock(Shared().mutex);
-  // What a graph allocated stays, for its replays.
+  // Memory that a graph allocated is not freed, because the replays need it.
   if (pointer == nullptr ||
       (stream != nullptr && static_cast<Queue*>(stream)->capturing)) {
     return kOk;
@@ -203,7 +205,7 @@ int LoadModule(void** module, const void* image, bool needs_context) {
   if (code->target != (card == "gfx916" ? "gfx906" : card)) {
     return Refuse(kNoBinaryForGpu, "wrong target");
   }
-  // HIP has no opt-in.
+  // With HIP, a kernel can use all shared memory without opting in.
   *module =
       new Module{*code, current_device,
                  needs_context ? 48 * 1024U : kSharedLimit, needs_context};

@@ -1,5 +1,5 @@
-// The stand-in's simulated cards. Results are numbered as CUDA and HIP both
-// number them.
+// The stand-in's simulated cards. The functions return the error numbers that
+// CUDA and HIP have in common.
 #ifndef TESTS_STAND_IN_DEVICE_H_
 #define TESTS_STAND_IN_DEVICE_H_
 
@@ -16,7 +16,8 @@ constexpr int kSharedLimit = 64 * 1024;
 
 using Work = std::function<void()>;
 
-// Streams and graphs are both lists of work; a stream's fills during a capture.
+// Streams and graphs are both lists of work. A stream's list is filled only
+// during a capture.
 struct Queue {
   bool capturing = false;
   std::vector<Work> work;
@@ -29,13 +30,15 @@ struct Launch {
   unsigned shared_bytes;
   void* stream;
   void** arguments;
-  bool needs_context;  // True through CUDA's driver API.
-  // Triton's kernels need their exact block size. These take any up to theirs.
+  bool needs_context;  // True for a launch through CUDA's driver API.
+  // True for a kernel from a HIP source, which accepts any block size up to its
+  // maximum. A Triton kernel needs its exact block size.
   bool from_source = false;
   bool cooperative = false;
 };
 
-// Which ends of a copy its caller says are on the card.
+// Whether the source and the destination of a copy are on the card, according
+// to the caller.
 struct Direction {
   bool from_device;
   bool to_device;
@@ -46,9 +49,10 @@ constexpr Direction NumberedAsCuda(int kind) {
 }
 
 std::vector<std::string> ReadCards();
-// From the file stand-in.capability, as major * 100 + minor.
+// Returns the number in the file stand-in.capability, which is major * 100 +
+// minor. Returns `otherwise` if there is no such file.
 int Capability(int otherwise);
-// From the file stand-in.processors. If that says 0, it fails.
+// Reads the count from the file stand-in.processors. Fails if the count is 0.
 int CountProcessors(int* count);
 
 int SetDevice(int device);
@@ -67,9 +71,9 @@ int FixedSharedBytes(int* value, void* function);
 int OptIn(void* function, int shared_bytes);
 int LaunchKernel(const Launch& launch);
 
-// Graphs that are made node by node. Each must be one chain. The file
-// stand-in.broken can name a call that then fails: add, instantiate, patch or
-// launch.
+// These functions build graphs node by node. Each graph must be a single chain
+// of nodes. To make a call fail, write its name in the file stand-in.broken:
+// add, instantiate, patch or launch.
 int NewChain(void** chain);
 int AddNode(void** node, void* chain, void* after, const Launch& launch);
 int Instantiate(void** copy, void* chain);

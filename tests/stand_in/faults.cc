@@ -1,6 +1,7 @@
-// A stand-in for a failing file system, for LD_PRELOAD. Under FAULT_DIRECTORY,
-// FAULT names what goes wrong: full, read-only, stale, busy, or a number N to
-// kill the process at its Nth change there.
+// A stand-in for a failing file system, to be loaded with LD_PRELOAD. It
+// affects only paths under FAULT_DIRECTORY. The variable FAULT names the
+// failure: full, read-only, stale or busy. If FAULT is a number N, the process
+// is killed at its Nth change under that directory.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>

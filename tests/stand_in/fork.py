@@ -1,18 +1,19 @@
-"""A stand-in for Hygon's Triton (das): changes upstream's Triton to have its habits.
+"""A stand-in for Hygon's Triton, which is called das. It makes upstream Triton behave like das.
 
-It has das's three back ends, of which amd and hcu both answer to "hip". The hcu back end builds
-Hygon's targets by relabelling gfx906 code. It notes the options of each compile in compiles.log,
-beside this file. settings.json, also there, can ask for:
+It has the three back ends of das. The amd and hcu back ends both accept the target "hip". The hcu
+back end compiles for Hygon's architectures by relabelling gfx906 code. It writes the options of
+each compile to compiles.log, in this file's directory. The file settings.json in the same directory
+can have these settings:
 
-  flagtree  be FlagTree's build: only hcu, and a hint manager that imports PyTorch
+  flagtree  act as FlagTree's build, which has only hcu and a hint manager that imports PyTorch
   version   the version to report
-  hidden    how many scratch pointers a kernel takes
-  scratch   bytes of global scratch to ask for; by default the metadata has no such entry
-  bundle    wrap the code object in an offload bundle, or "compressed" to make it unreadable
-  clang     run an outside clang, chosen as FlagTree 3.6 chooses it
-  rejects   values of num_warps for which clang fails
+  hidden    the number of hidden scratch pointers that a kernel has
+  scratch   the bytes of global scratch memory to request (by default, the metadata has no entry)
+  bundle    wrap the code object in an offload bundle ("compressed" makes the bundle unreadable)
+  clang     run an external clang, which is chosen in the same way as in FlagTree 3.6
+  rejects   the values of num_warps for which clang fails
   mmac      fail to link a tl.dot unless aillvm's clang is given, as das 3.5 does
-  hcutuner  have triton.utils.hcutuner
+  hcutuner  provide the module triton.utils.hcutuner
 """
 
 import ctypes
@@ -51,7 +52,7 @@ class HcuOptions(type(AMD.compiler(REAL).parse_options({}))):
     mmac_layout_force: int = -1
     wasp_enabled: bool = False
     wasp_num_load_warps: int = None
-    # It stands for an option that Hygon adds after our release.
+    # This represents an option that Hygon adds after our release.
     future_option: int = 0
 
 
@@ -80,7 +81,7 @@ class HcuBackend(AMD.compiler):
         self.target = target
 
     def parse_options(self, options):
-        # They are taken out of the caller's dict, so the JIT does not find them unknown.
+        # The old options are removed from the caller's dict, so the JIT does not reject them.
         for name in OLD_OPTIONS:
             options.pop(name, None)
         hint = options.pop("instruction_sched_variant", None)
@@ -103,7 +104,8 @@ class HcuBackend(AMD.compiler):
             metadata.pop("global_scratch_size", None)
             if "scratch" in SETTINGS:
                 metadata["global_scratch_size"] = SETTINGS["scratch"]
-            # The entry block's number follows the parameters', and must not change with them.
+            # LLVM numbers the entry block after the parameters. Label the block explicitly, so that
+            # its number stays the same when parameters are removed.
             head = re.search(r"define amdgpu_kernel .* %(\d+)\).*\n", text)
             text = text.replace(head[0], f"{head[0]}{int(head[1]) + 1}:\n")
             for _ in range(2 - SETTINGS.get("hidden", 2)):
@@ -111,7 +113,7 @@ class HcuBackend(AMD.compiler):
             return text
 
         def hsaco(source, metadata):
-            # It needs DTK's libraries, indirect ones too, and DTK's root.
+            # This stage needs DTK's root, DTK's libraries, and the libraries that they load.
             ctypes.CDLL("libgalaxyhip.so.5")
             root = Path(os.environ["ROCM_PATH"])
             assert (root / ".dtk_version").is_file(), f"ROCM_PATH is {root}"

@@ -1,4 +1,5 @@
-// What the stand-ins' entry points share. Include it after `Result` is defined.
+// Helpers that the stand-ins' entry points share. Define `Result` before you
+// include this header.
 #ifndef TESTS_STAND_IN_HANDLES_H_
 #define TESTS_STAND_IN_HANDLES_H_
 

@@ -13,7 +13,7 @@ struct Kernel {
   std::string name;
 };
 
-// By the address of the kernel's stub on the host.
+// Maps the address of each kernel's stub on the host to the kernel.
 std::map<const void*, Kernel>& Kernels() {
   static auto* kernels = new std::map<const void*, Kernel>;
   return *kernels;

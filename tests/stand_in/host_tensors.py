@@ -1,4 +1,4 @@
-"""A stand-in for the little of PyTorch's CPU tensors that a launch and `record` ask for."""
+"""A stand-in for PyTorch's CPU tensors. It has only the parts that a launch and `record` use."""
 
 from types import SimpleNamespace
 

@@ -1,4 +1,5 @@
-// The stand-in's driver library, which only its HIP library links.
+// The stand-in's driver library. Programs need it only indirectly, through the
+// stand-in's HIP library.
 #include <fstream>
 #include <string>
 #include <vector>

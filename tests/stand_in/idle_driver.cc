@@ -1,6 +1,7 @@
-// A stand-in for NVIDIA's driver and runtime that does nothing, so that what is
-// left of a launch is our own work. It has one sm_90 card, and counts calls.
-// It needs no header: every handle is a word, and 0 is success.
+// A stand-in for NVIDIA's driver and runtime that does nothing, so the time of
+// a launch is only our own work. It reports one sm_90 card, and counts calls.
+// It needs no CUDA header, because every handle is a pointer-sized integer and
+// 0 means success.
 #include <cstddef>
 #include <cstdint>
 
@@ -16,7 +17,7 @@ struct {
 #define COUNT(kind) 0
 #endif
 
-// What gives one result through its first argument.
+// Defines a function that returns one result through its first argument.
 #define GIVES(name, Type, value, kind) \
   int name(Type* result) {             \
     *result = value;                   \

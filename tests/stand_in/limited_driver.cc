@@ -1,5 +1,6 @@
-// Replaces some calls of idle_driver.cc with those of a card that has 65,536
-// registers for a block. It prints the threads of each launch that it accepts.
+// Replaces some functions of idle_driver.cc, to simulate a card that has 65,536
+// registers for a block. Prints the number of threads of each launch that the
+// card accepts.
 #include <elf.h>
 
 #include <algorithm>
@@ -18,7 +19,8 @@ T Read(const char* address) {
   return value;
 }
 
-// A record in .nv.info holds the count, after its tag and a symbol's number.
+// A record in the section .nv.info holds the number of registers, after the
+// record's tag and a symbol's number.
 std::uintptr_t RegistersOf(const char* cubin) {
   const auto head = Read<Elf64_Ehdr>(cubin);
   const auto section = [&](int i) {
@@ -41,7 +43,7 @@ int MostThreads(std::uintptr_t registers) {
 
 }  // namespace
 
-// The handle of a module, and of its function, is its count of registers.
+// The handle of a module or a function is the kernel's number of registers.
 extern "C" {
 
 int cuModuleLoadData(std::uintptr_t* module, const char* cubin) {

@@ -1,9 +1,11 @@
-"""A stand-in for the Tritons of Iluvatar, MetaX and Moore: changes upstream's Triton to suit.
+"""A stand-in for the Triton forks of Iluvatar, MetaX and Moore. It changes upstream Triton.
 
-Its one back end takes only the target in settings.json, and builds gfx906 code with as many threads
-as that target's warps would have. With `path`, it gives the binary's path, as some of Moore's do.
-With `flagtree`, it needs the vendor's hooks from the active driver, as FlagTree's Iluvatar build
-does: during `import triton`, and in each compile.
+Its only back end accepts only the target in settings.json. The back end compiles gfx906 code, with
+as many threads as the warps of that target would have.
+
+With the setting `path`, the back end returns the path of the binary, as some of Moore's forks do.
+With the setting `flagtree`, it needs the vendor's hooks from the active driver, both during `import
+triton` and in each compile. FlagTree's Iluvatar build does the same.
 """
 
 import dataclasses
@@ -30,7 +32,8 @@ def hook(name):
 
 def finish_compile():
     triton.runtime.driver.active.get_cache_path()
-    # Otherwise the real one gives the compiler each integer's value, as if it were a stride.
+    # Without this variable, the real fork passes each integer's value to the compiler, as if the
+    # integer were a stride.
     return os.environ.get("TRITON_DISABLE_SME") == "1"
 
 

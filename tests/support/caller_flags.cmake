@@ -1,5 +1,5 @@
-# For CMAKE_PROJECT_INCLUDE. It gives the variable CALLER_FLAGS of the environment to
-# a project's programs and plugins, and not to its launchers.
+# Pass this file as CMAKE_PROJECT_INCLUDE. It adds the flags in the environment variable
+# CALLER_FLAGS to a project's programs and plugins, but not to the project's launchers.
 function(add_caller_flags)
   get_directory_property(targets BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)

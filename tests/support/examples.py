@@ -1,4 +1,4 @@
-"""What the examples print when their numbers are right."""
+"""Checks the output that the examples print when their results are correct."""
 
 CHECKED = {"vector_add": (", 0 wrong", 3), "softmax_matmul": (", ok", 18)}
 

@@ -10,7 +10,7 @@ _BLOCK = re.compile(r"(?:`([\w./]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE 
 
 
 class Snippet(NamedTuple):
-    file: str  # The name that ends the sentence before it, if one does.
+    file: str  # The file name at the end of the sentence before the snippet, or "".
     language: str
     text: str
 
@@ -24,9 +24,10 @@ def files(page):
 
 
 def follow(page, directory, gpu=False, env=None):
-    """Write its files, run its commands, and find each `text` line in their output.
+    """Write the page's files, and run the page's commands.
 
-    Give the number of lines that were found.
+    Check that each line of a `text` snippet is in the output of the commands before the snippet.
+    Return the number of lines that were found.
     """
     output, found = None, 0
     for file, language, text in snippets(page):

@@ -1,4 +1,4 @@
-"""A kernel that prints, as the build compiles it, a value that its file worked out."""
+"""A kernel that prints a value at compile time. The kernel's file computes the value."""
 
 import re
 import textwrap
@@ -14,11 +14,11 @@ CALL = 'KERNEL put SIGNATURES "*i32"'
 
 
 def showing(text):
-    """`text` starts on line 3, and sets VALUE."""
+    """Return the source of a kernel file. `text` starts on line 3, and must set VALUE."""
     body = textwrap.dedent(text).strip()
     return f"{HEAD}{body}\nSEEN = tl.constexpr(repr(VALUE))\n{KERNEL}"
 
 
 def seen(output):
-    """One line for each target."""
+    """Return the values that the kernel printed, with one line for each architecture."""
     return "\n".join(re.findall(r"^seen (.*)", output, re.MULTILINE))

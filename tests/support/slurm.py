@@ -1,4 +1,4 @@
-"""Starts a real Slurm that sees only loopback, and keeps its state in one directory."""
+"""Starts a real Slurm cluster that can reach only loopback. Its state is in one directory."""
 
 import contextlib
 import os
@@ -33,13 +33,14 @@ SlurmdPidFile={0}/slurmd-%n.pid
 TaskProlog={0}/prolog
 PartitionName=cards Nodes=ALL Default=YES State=UP
 """
-# The stand-in DTK's rocminfo lists these, so only a job that asked for cards has any.
+# The stand-in DTK's rocminfo lists the cards in STAND_IN_CARDS. So a job has cards only if it
+# requested them.
 _PROLOG = """\
 #!/bin/sh
 echo "print Welcome to the cluster"
 if [ -n "$ROCR_VISIBLE_DEVICES" ]; then echo "export STAND_IN_CARDS=gfx906 gfx906"; fi
 """
-# Without a second address, no name resolves.
+# Host names resolve only if the loopback interface has a second address.
 _NETWORK = "hostname localhost && ip link set lo up && ip address add 127.0.0.2/8 dev lo"
 
 
@@ -82,7 +83,7 @@ class Cluster:
 
 @contextlib.contextmanager
 def cluster(directory, nodes):
-    """Each node has two cards."""
+    """Start a cluster with the given nodes. Each node has two cards."""
     for program in ("slurmctld", "slurmd", "srun", "unshare", "nsenter", "ip"):
         if not shutil.which(program, path=_PATH):
             pytest.skip(f"needs {program}: install slurmctld, slurmd, slurm-client and iproute2")
@@ -102,7 +103,7 @@ def cluster(directory, nodes):
     }
     (write_files(directory, files) / "prolog").chmod(0o755)
     with contextlib.ExitStack() as stack:
-        # It holds the namespaces until its input closes.
+        # This process keeps the namespaces alive until its standard input is closed.
         holder = subprocess.Popen(
             [*isolate, f"{_NETWORK} && echo && exec cat"],
             env={"PATH": _PATH},

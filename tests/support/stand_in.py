@@ -26,7 +26,8 @@ done
 """
 
 
-# It checks what DTK's nvcc needs, and hands the work to NVIDIA's.
+# This script checks the environment and the flags that DTK's nvcc needs, and then runs NVIDIA's
+# nvcc.
 NVCC = """\
 #!/bin/bash
 here=$(dirname "$0")
@@ -54,8 +55,8 @@ done
 exec "$here/real/nvcc" "${words[@]}"
 """
 
-# Like DTK's clang, it compiles for 256 threads a block unless it is told more. It starts only with
-# DTK's library path.
+# Like DTK's clang, this script compiles for 256 threads in a block, unless a flag sets another
+# limit. It starts only if DTK's libraries are on LD_LIBRARY_PATH.
 CLANG = """\
 #!/bin/sh
 case $LD_LIBRARY_PATH in
@@ -72,7 +73,7 @@ LD_LIBRARY_PATH=$llvm/lib:{libraries} exec "$llvm/bin/clang++" "$@"
 
 
 def cuda_header_directories():
-    """The real headers: from NVIDIA's wheels, or else from an installed toolkit."""
+    """Return the directories of the real CUDA headers, from NVIDIA's wheels or else a toolkit."""
     wheels = [
         _SITE / "nvidia" / name / "include" for name in ("cuda_runtime", "cuda_nvcc", "cuda_cccl")
     ]
@@ -80,7 +81,10 @@ def cuda_header_directories():
 
 
 def library(path, sources, *flags):
-    """No run path, as in vendors' own: finding what it needs is the program's job."""
+    """Build a shared library that has no run path, like the vendors' libraries.
+
+    The program that loads the library must therefore find the library's dependencies.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     common = ["-std=c++17", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror"]
     run(
@@ -96,7 +100,7 @@ def library(path, sources, *flags):
 
 
 def build_layer(root, directory, *flags):
-    """The CUDA layer's libraries, over the stand-in DTK in `root`."""
+    """Build the libraries of the CUDA layer, on top of the stand-in DTK in `root`."""
     needed = [root / "lib/libgalaxyhip.so.5", root / ".hyhal/hsa/lib/libhsa-runtime64.so.1"]
     flags = ("-isystem", root / "cuda/cuda-12/include", *needed, *flags)
     for name, macro in (("libcuda.so.1", "CUDA"), ("libcudart.so.12", "CUDART")):
@@ -104,7 +108,7 @@ def build_layer(root, directory, *flags):
 
 
 def build_stand_in(prefix):
-    """Lay out DTK 26.04 under `prefix`/opt. Give its root, which is a link."""
+    """Build a stand-in for DTK 26.04 under `prefix`/opt. Return a symbolic link to its root."""
     root = prefix / "opt/dtk-26.04"
     layer = root / "cuda/cuda-12"
     driver = root / ".hyhal/hsa/lib"
@@ -128,7 +132,7 @@ def build_stand_in(prefix):
 
 
 def build_dtk_over_cuda(root, cuda):
-    """A DTK-shaped tree whose compatibility layer is a real CUDA toolkit."""
+    """Build a directory with DTK's layout, whose CUDA layer is a real CUDA toolkit."""
     layer = root / "cuda/cuda"
     write_files(root, {".dtk_version": "DTK-26.04\n", "empty.c": ""})
     write_files(
@@ -155,14 +159,14 @@ def build_dtk_over_cuda(root, cuda):
 
 
 def build_dtk_with_clang(root, dtk, usr):
-    """The stand-in `dtk`, with Debian's HIP compiler, headers and CMake package from `usr`."""
+    """Copy the stand-in `dtk`. Add Debian's HIP compiler, headers and CMake package from `usr`."""
     (libraries,) = (path.parent for path in usr.glob("lib/*/amdgcn"))
     clang = CLANG.format(usr=shlex.quote(str(usr)), libraries=shlex.quote(str(libraries)))
     shutil.copytree(dtk, root, symlinks=True, ignore=shutil.ignore_patterns("include"))
     files = {
         "dcc/bin/clang++": clang,
         "bin/.hipVersion": (usr / "share/hip/version").read_text(),
-        # The CMake package only checks that these exist.
+        # The CMake package checks only that these files exist.
         "dcc/lib64/cmake/AMDDeviceLibs/AMDDeviceLibsConfig.cmake": "",
         "dcc/comgr/lib64/cmake/amd_comgr/amd_comgr-config.cmake": "",
         "dcc/lib/clang/15/lib/linux/libclang_rt.builtins.a": "!<arch>\n",
@@ -191,11 +195,12 @@ def build_dtk_with_clang(root, dtk, usr):
 
 
 def vendor_triton(directory, fork="fork.py", **settings):
-    """Give a Python in which the tests' Triton acts as a vendor's, by default Hygon's."""
+    """Return a Python whose Triton acts as a vendor's fork. The default vendor is Hygon."""
     name = "flagtree-0.6.0+hcu3.6" if settings.get("flagtree") else "triton-3.6.0+das"
     files = {
         f"{name}.dist-info/RECORD": "triton/__init__.py,,\n",
-        # This distribution hides upstream's, which is how Triton finds its back ends.
+        # Triton finds its back ends through the entry points of upstream's distribution. This
+        # distribution hides those entry points, so it must list the back ends too.
         f"{name}.dist-info/entry_points.txt": (
             "[triton.backends]\namd = triton.backends.amd\nnvidia = triton.backends.nvidia\n"
         ),

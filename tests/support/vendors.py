@@ -9,9 +9,9 @@ from support.stand_in import SOURCES, cuda_header_directories, library
 
 class Vendor(NamedTuple):
     variable: str
-    directory: str  # Of its libraries.
-    libraries: dict[str, list[str]]  # Each one's source, and macros.
-    halves: dict[str, list[str]]  # The types in each header.
+    directory: str  # The directory of the vendor's libraries.
+    libraries: dict[str, list[str]]  # For each library, its source file and then its macros.
+    halves: dict[str, list[str]]  # For each header, the 16-bit float types that it defines.
 
 
 _MACA_HALVES = {
@@ -58,7 +58,11 @@ VENDORS = {
 
 
 def build_vendor(name, root, dtk, *more_macros):
-    """Its libraries need the stand-in DTK's simulated device, which they cannot find alone."""
+    """Build the stand-in for one vendor's toolkit in `root`.
+
+    The toolkit's libraries need the libraries of the stand-in DTK's simulated device. They have no
+    run path, so they cannot find those libraries by themselves.
+    """
     vendor = VENDORS[name]
     own = SOURCES / "vendors" / name
     for headers in [own] if own.is_dir() else cuda_header_directories():

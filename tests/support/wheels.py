@@ -24,7 +24,7 @@ def copy_source(directory):
 
 
 def make_wheelhouse(directory):
-    """The checkout's wheel and what a build needs, as an offline machine has them."""
+    """Fill `directory` with our wheel and the wheels that a build needs, for offline use."""
     source = copy_source(directory / "source")
     run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", directory, source)
     shutil.rmtree(source)

@@ -22,7 +22,7 @@ infini_add_jit_launcher(
 )
 infini_add_jit_launcher(on_host SOURCE steps.py KERNEL mix DEVICE cpu)
 
-# It has its own copy of the runtime.
+# This shared library has its own copy of the runtime.
 infini_add_jit_launcher(theirs SOURCE steps.py KERNEL mix)
 add_library(library SHARED library.cc)
 target_link_libraries(library PRIVATE theirs)

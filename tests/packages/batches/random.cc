@@ -1,5 +1,5 @@
-// Runs random steps of launches three times: on the host, on a stream, and as
-// batches.
+// Runs the same random launches in three ways: as plain loops on the host, on a
+// stream, and as batches.
 #include <kernels/mix.h>
 #include <kernels/mix_with.h>
 #include <kernels/own_tiles.h>
@@ -24,12 +24,14 @@ using State = std::vector<unsigned>;
 constexpr int kRows = 4;
 constexpr int kWidth = 256;
 
-// Its kind decides its variant. The rest changes from step to step.
+// `kind` decides which variant a call uses. The other fields change from step
+// to step.
 struct Call {
   char kind;
   int row, number, x, y;
 
-  // Each of the first three kinds has its own hint.
+  // The kinds 'o' and 'a' get the hints "equal to 1" and "multiple of 16". The
+  // value for the other kinds has no hint.
   int value() const {
     return kind == 'o' ? 1 : kind == 'a' ? number * 16 : (number * 2) + 3;
   }
@@ -62,7 +64,7 @@ std::vector<Step> RandomSteps(unsigned seed, const std::string& kinds,
       if (below(10) < tenths) call = draw(call.kind);
     }
     steps.push_back(step);
-    // An empty grid takes a launch out of the sequence.
+    // An empty grid removes a launch from the sequence.
     if (!step.empty() && below(10) == 0) steps.back()[0].x = 0;
   }
   return steps;
@@ -123,9 +125,9 @@ infini::jit::Status Launch(const Call& call, unsigned* all, Queue&& queue) {
 
 }  // namespace
 
-// Arguments: the kinds of call, the steps for each seed, and the seeds. For
-// each seed, prints whether the stream, and then the batches, agree with the
-// host.
+// The arguments are the kinds of call, the number of steps for each seed, and
+// the seeds. For each seed, prints whether the stream's results match the
+// host's results, and then whether the batches' results match them.
 SCENARIO(random) {
   Runtime::Stream stream = nullptr;
   MUST(Runtime::StreamCreate(&stream));
@@ -142,7 +144,7 @@ SCENARIO(random) {
       MUST(Runtime::Memcpy(buffer.get(), start.data(), start.size() * 4,
                            Runtime::kMemcpyHostToDevice));
       MUST(Runtime::DeviceSynchronize());
-      // Nothing waits between steps, so graphs are patched while they run.
+      // The host does not wait between steps, so graphs change while they run.
       for (const Step& step : steps) run_step(step);
       return buffer.Read() == expected;
     };

@@ -15,7 +15,7 @@ bool MixInLibrary(Batch& batch, unsigned* state, int value);
 
 namespace {
 
-// With a factor of 1, the state counts.
+// FACTOR is 1, so each launch only adds `value` to the state.
 void AddMany(Batch& batch, unsigned* state, int count, int value = 3) {
   for (int i = 0; i < count; ++i) {
     Show(kernels::mix({1}, batch, state, value, 1, 1));
@@ -47,7 +47,7 @@ SCENARIO(waits) {
   Print(batch.size(), state.Read()[0]);
 }
 
-// Each call fails between two that do not.
+// The failing calls are between two calls that succeed.
 SCENARIO(failures) {
   const Buffer<unsigned> state(1, 0), total(1, 9);
   Batch batch;
@@ -56,7 +56,7 @@ SCENARIO(failures) {
   Show(kernels::mix({1}, batch, kernels::mix_args{}));
   Show(kernels::mix({1}, batch, state.get(), 3, 1, "text"));
   Show(kernels::summed({1}, batch, total.get(), 2));
-  // The hook has been added when this grid is refused.
+  // This grid is rejected after the config's pre_hook was added to the batch.
   Show(kernels::summed({INT32_MAX, INT32_MAX, INT32_MAX}, batch, Sized(total),
                        2));
   Show(kernels::mix({INT32_MAX, INT32_MAX, INT32_MAX}, batch, state.get(), 3, 1,
@@ -91,7 +91,8 @@ SCENARIO(full) {
   Print(state.Read()[0]);
 }
 
-// The other library's runtime is the first to add, and so it submits.
+// The shared library adds the first launch, so the library's copy of the
+// runtime submits the batch.
 SCENARIO(libraries) {
   const Buffer<unsigned> state(1, 0);
   Batch batch;
@@ -131,7 +132,7 @@ SCENARIO(captured) {
   MUST(Runtime::StreamDestroy(stream));
 }
 
-// Each batch goes while its graphs are still queued, on two streams.
+// Each batch is destroyed while its graphs are still queued on two streams.
 SCENARIO(destroyed) {
   const Buffer<unsigned> states(8, 0);
   Runtime::Stream streams[2] = {};
@@ -147,7 +148,8 @@ SCENARIO(destroyed) {
   for (auto& stream : streams) MUST(Runtime::StreamDestroy(stream));
 }
 
-// For an accelerator. The argument is another card's number, if there is one.
+// This scenario needs an accelerator. The optional argument is the number of a
+// second card.
 SCENARIO(two_devices) {
   const Buffer<unsigned> state(1, 0);
   alignas(16) unsigned on_host[1] = {};

@@ -1,4 +1,4 @@
-"""Each kernel multiplies the state before it adds to it, so that any change of order shows."""
+"""Each kernel multiplies the state and then adds to it, so the result depends on launch order."""
 
 import triton
 import triton.language as tl
@@ -33,6 +33,6 @@ def tiled(source, value, target):
 
 @triton.jit
 def own_tiles(state):
-    """On sm_90, its descriptor lives in scratch memory."""
+    """On sm_90, this kernel's tensor descriptor is stored in scratch memory."""
     view = getattr(tl, "make_tensor_descriptor")(state, [1, 32], [32, 1], [1, 32])  # noqa: B009
     tl.store(state + tl.arange(0, 32)[None, :], view.load([0, 0]) * 7 + 1)

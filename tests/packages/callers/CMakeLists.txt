@@ -3,7 +3,7 @@ project(callers C CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(MORE "" CACHE STRING "Added to the launcher of fill")
+set(MORE "" CACHE STRING "More arguments for the launcher of fill")
 infini_add_jit_launcher(ops SHARED C_API SOURCE ops.py KERNEL fill ${MORE})
 infini_add_jit_launcher(ops C_API SOURCE ops.py KERNEL mixed NAMESPACE outer::inner)
 infini_add_jit_launcher(own C_API SOURCE ops.py KERNEL fill)
@@ -15,12 +15,13 @@ target_compile_options(
   PRIVATE -std=c99 -pedantic -Wall -Wextra -Werror
 )
 
-# One has a runtime of its own, and the other has none.
+# The program `beside` has its own copy of the runtime. The program `alone` has no copy.
 add_executable(alone main.cc)
 target_link_libraries(alone PRIVATE ops)
 add_executable(beside main.cc)
 target_link_libraries(beside PRIVATE ops own)
-# The runtime's own Intern then comes before the one that the header borrows.
+# This puts the runtime's own Intern in the link before the Intern that the launcher's header
+# borrows from the shared library.
 target_link_options(beside PRIVATE $<TARGET_OBJECTS:_infini_build_strings>)
 
 infini_install_package(Callers TARGETS ops alone)

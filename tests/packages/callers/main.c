@@ -1,4 +1,4 @@
-/* For the CPU device, whose memory is the host's. */
+/* This program is only for the CPU device, because it passes host memory. */
 #include <ops/c/fill.h>
 #include <ops/c/mixed.h>
 #include <own/c/fill.h>

@@ -1,4 +1,4 @@
-"""Its argument is the shared library."""
+"""Calls a launcher through ctypes. The argument is the path of the shared library."""
 
 import ctypes as c
 import sys

@@ -1,4 +1,4 @@
-# Each test says where it ran. None ends until TOGETHER of them have started.
+# Each test writes down which card it ran on. No test ends until TOGETHER tests have started.
 cmake_minimum_required(VERSION 3.22)
 project(cards CXX)
 

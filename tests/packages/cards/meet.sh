@@ -1,6 +1,6 @@
 set -eu
 card="${SLURMD_NODENAME-here}-${HIP_VISIBLE_DEVICES-$CUDA_VISIBLE_DEVICES}"
-# It fails if another test has this card now.
+# mkdir fails if another test is using this card.
 mkdir "busy-$card"
 echo "$card" > "ran-$1"
 for _ in $(seq 600); do

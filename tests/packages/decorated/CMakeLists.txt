@@ -3,11 +3,11 @@ project(decorated CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(FREEZE "" CACHE STRING "What the kernels that can be recorded are given, such as NO_JIT")
+set(FREEZE "" CACHE STRING "More arguments for the recordable launchers, such as NO_JIT")
 foreach(kernel total bump count spin)
   infini_add_jit_launcher(kernels SOURCE decorated.py KERNEL ${kernel} ${FREEZE})
 endforeach()
-set(FREEZE_PRUNED "" CACHE STRING "The same, for the kernel that has pruners")
+set(FREEZE_PRUNED "" CACHE STRING "More arguments for the launcher of pruned")
 infini_add_jit_launcher(kernels SOURCE decorated.py KERNEL pruned ${FREEZE_PRUNED})
 infini_add_jit_launcher(kernels SOURCE decorated.py KERNEL crowded)
 infini_add_jit_launcher(kernels SOURCE decorated.py KERNEL tile)

@@ -6,7 +6,7 @@ BLOCKS = [Config({"BLOCK": 32}), Config({"BLOCK": 64}, num_warps=2)]
 
 
 class Wrapper:
-    """As operator libraries wrap their kernels."""
+    """Wraps a kernel in the way that operator libraries do."""
 
     def __init__(self, fn):
         self.fn = fn
@@ -56,7 +56,7 @@ def count(x, out, n, LARGE: tl.constexpr, BLOCK: tl.constexpr):
     tl.atomic_add(out, tl.sum(tl.load(x + i, mask=i < n, other=0), 0))
 
 
-# The second is far the quickest, and the last is one that the kernel refuses.
+# The second config is by far the fastest. The config with MARK=-1 fails the static assertion.
 TURNS = [Config({"turns": turns, "MARK": mark}) for mark, turns in enumerate((900_000, 2, 600_000))]
 
 

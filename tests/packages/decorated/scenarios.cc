@@ -25,7 +25,7 @@ static Pointer Sized(const Buffer<float>& buffer, int n) {
   return {buffer.get(), DType::kFloat32, n * sizeof(float)};
 }
 
-// Each argument is a size; a + in front adds a bias of 1000.
+// Each argument is a size. A "+" before the size adds a bias of 1000.
 SCENARIO(total) {
   for (const std::string& word : arguments) {
     const int n = std::stoi(word);
@@ -41,7 +41,7 @@ SCENARIO(total) {
   }
 }
 
-// Prints the first, the last and the one beyond.
+// Prints the first element, the last element, and the element after the last.
 SCENARIO(bump) {
   for (const std::string& word : arguments) {
     const int n = std::stoi(word);
@@ -108,7 +108,7 @@ SCENARIO(count) {
   }
 }
 
-// Doubles ones in place. Prints the last of them, and their sum.
+// Doubles a buffer of ones in place. Prints the last element and the sum.
 SCENARIO(bare) {
   for (const std::string& word : arguments) {
     const int n = std::stoi(word);
@@ -118,7 +118,7 @@ SCENARIO(bare) {
   }
 }
 
-// Prints which config ran. A d in front of a size makes the buffer of doubles.
+// Prints which config ran. A "d" before a size selects a buffer of doubles.
 SCENARIO(spin) {
   for (const std::string& word : arguments) {
     Buffer<float> floats(2, -1);
@@ -151,7 +151,8 @@ SCENARIO(applied) {
   Print(out.Read()[0]);
 }
 
-// Doubles 37 rows of 50 numbers, of 64 in a row. The source claims `columns`.
+// Doubles the first 37 rows of a matrix whose rows are 64 elements apart. The
+// source's descriptor has `columns` columns, and the target's has 52.
 SCENARIO(tile) {
   const int side = std::stoi(arguments[0]);
   const int columns = std::stoi(arguments[1]);

@@ -3,7 +3,7 @@ project(device_language CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-# DTK's compiler cannot do this.
+# DTK's compiler does not support separable compilation.
 set(CMAKE_CUDA_SEPARABLE_COMPILATION ${WANT_SEPARABLE})
 infini_enable_device_language()
 infini_enable_device_language()

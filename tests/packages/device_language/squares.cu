@@ -1,4 +1,4 @@
-// A device kernel, Runtime and a launcher, all in one .cu file.
+// Uses a CUDA kernel, Runtime and a launcher in one .cu file.
 #include <kernels/put.h>
 
 #include "../support.h"

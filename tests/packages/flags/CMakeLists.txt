@@ -5,7 +5,7 @@ find_package(InfiniBuild CONFIG REQUIRED)
 
 infini_add_jit_launcher(kernels SOURCE report.py KERNEL report)
 
-# Each item is one caller's flags. Its program is caller0, caller1 and so on.
+# Each item is the compiler flags of one program. The programs are caller0, caller1 and so on.
 set(CALLERS "-O0" CACHE STRING "")
 set(number 0)
 foreach(flags IN LISTS CALLERS)
@@ -19,7 +19,7 @@ foreach(flags IN LISTS CALLERS)
   math(EXPR number "${number} + 1")
 endforeach()
 
-# The first two callers in one program.
+# This program links the code of the first two callers together.
 if(TARGET calls1)
   add_executable(mixed main.cc)
   target_compile_definitions(mixed PRIVATE FIRST=Calls0 SECOND=Calls1)

@@ -1,4 +1,5 @@
-// Everything that crosses between a caller and the runtime, in both directions.
+// Uses every kind of value that a caller passes to the runtime, or that the
+// runtime returns to a caller.
 #include <kernels/report.h>
 
 #include <cstdio>

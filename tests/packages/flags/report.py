@@ -1,4 +1,4 @@
-"""A kernel that stores what reached it. Each heuristic is one that a careless flag changes."""
+"""A kernel that stores its constants. Unsafe compiler flags would change these heuristics."""
 
 import triton
 import triton.language as tl

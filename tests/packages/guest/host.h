@@ -1,4 +1,6 @@
-// What the scenarios of a demanding host share.
+// Helpers for the scenarios in this directory. Each scenario acts as a host
+// program: a program that calls a launcher, and that has its own strict rules
+// for its files, threads or signals.
 #ifndef TESTS_PACKAGES_GUEST_HOST_H_
 #define TESTS_PACKAGES_GUEST_HOST_H_
 
@@ -6,8 +8,9 @@
 
 #include "../support.h"
 
-// Doubles 1 in each of two blocks, and prints the sum. The variants for notes
-// other than "embedded" and "weaker" must be compiled.
+// Doubles the number 1 in each of two blocks, and prints the sum. Any `note`
+// other than "embedded" and "weaker" needs a variant that is compiled at run
+// time.
 inline void Double(const std::string& note) {
   alignas(16) float x[32] = {};
   x[0] = x[31] = 1;

@@ -1,4 +1,4 @@
-// Hosts that keep count of their files, children and memory.
+// Host programs that keep track of their files, child processes and memory.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -16,7 +16,8 @@
 
 constexpr int kFiles = 16;
 
-// Closes every file, as a daemon does, and opens its own. Each gets one mark.
+// Closes every file descriptor, as a daemon does, and opens its own files.
+// After the second launch, writes one byte to each new descriptor.
 SCENARIO(daemon) {
   Double("first");
   std::fflush(stdout);
@@ -30,7 +31,8 @@ SCENARIO(daemon) {
   for (const int file : own) MUST(write(file, "x", 1) != 1);
 }
 
-// The host's next files must become its standard streams.
+// After the launch, the next three files that the program opens must still get
+// the descriptors 0, 1 and 2.
 SCENARIO(closed_streams) {
   std::FILE* out = fdopen(fcntl(1, F_DUPFD_CLOEXEC, 100), "w");
   for (int file = 0; file < 3; ++file) close(file);
@@ -41,8 +43,9 @@ SCENARIO(closed_streams) {
   std::fclose(out);
 }
 
-// The worker must not hold the pipe open, and the host's children must not get
-// our files. Prints what the read gives, and the count of inherited files.
+// The worker must not hold the pipe open, and the program's children must not
+// inherit the runtime's files. Prints the result of read(), and the number of
+// new descriptors that a child would inherit.
 SCENARIO(inheritance) {
   const auto inherited = [] {
     int count = 0;
@@ -59,7 +62,8 @@ SCENARIO(inheritance) {
   Print(read(ends[0], &byte, 1), more);
 }
 
-// Prints how often the host heard of a child, and whether it has one.
+// Prints how many times the program received SIGCHLD, and whether the program
+// has a child process.
 SCENARIO(children) {
   static std::atomic<int> heard{0};
   std::signal(SIGCHLD, [](int) { ++heard; });
@@ -67,8 +71,9 @@ SCENARIO(children) {
   Print(heard.load(), waitpid(-1, nullptr, WNOHANG | __WALL) != -1);
 }
 
-// Orphans come back to such a host, as they do to a container's first process.
-// The second variable makes a new worker take the place of the first.
+// A subreaper adopts orphaned processes, as the first process of a container
+// does. Setting an environment variable makes a new worker replace the first
+// worker.
 SCENARIO(subreaper) {
   MUST(prctl(PR_SET_CHILD_SUBREAPER, 1));
   Double("first");
@@ -93,8 +98,9 @@ static std::array<std::int64_t, 4> Holdings() {
 #endif
 }
 
-// Prints the growth in files, threads and mappings from the start, and in
-// allocated bytes from turn 100. The C library keeps some memory at first.
+// Prints how much the numbers of files, threads and mappings have grown since
+// the start. Then prints how much the allocated bytes have grown since turn
+// 100, because the C library keeps some memory during the first turns.
 SCENARIO(unload) {
   const auto use = [&](int turns, const char* note) {
     for (int turn = 0; turn < turns; ++turn) {
@@ -105,11 +111,11 @@ SCENARIO(unload) {
       MUST(!call(x, note) || !call(x, "embedded") || x[0] != 4);
       MUST(dlclose(plugin));
     }
-    // A joined thread is listed for a moment longer.
+    // /proc still lists a thread for a short time after the thread is joined.
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     return Holdings();
   };
-  // A sanitizer starts a thread of its own with the program's first.
+  // A sanitizer starts its own thread when the program first starts a thread.
   std::thread([] {}).join();
   const auto start = use(0, "");
   const auto warm = use(100, "a note that is too long for a short string");

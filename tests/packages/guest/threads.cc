@@ -1,4 +1,4 @@
-// Hosts that cancel, pin and interrupt the threads that launch.
+// Host programs that cancel, pin and interrupt the threads that launch kernels.
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -23,7 +23,8 @@ __attribute__((noinline)) static bool Doubles(const char* note) {
   return kernels::scale({2}, nullptr, &x[0], 32, 2.0F, note).ok() && x[0] == 2;
 }
 
-// The request is waiting when the launch starts. Prints whether it took effect.
+// A cancellation request is pending when the launch starts. Prints whether the
+// thread was cancelled.
 SCENARIO(cancel) {
   const auto work = [](void* note) -> void* {
     pthread_cancel(pthread_self());
@@ -65,7 +66,7 @@ SCENARIO(exit_in_compile) {
   Double("first");
 }
 
-// A handler without SA_RESTART makes each system call that waits fail.
+// A signal handler without SA_RESTART makes each blocking system call fail.
 SCENARIO(ticking) {
   struct sigaction action{};
   action.sa_handler = [](int) {};
@@ -88,8 +89,9 @@ SCENARIO(small_stack) {
   MUST(pthread_join(thread, nullptr));
 }
 
-// A pinned thread of low priority launches first. Prints the cores and the nice
-// value of each thread that this leaves, less the main thread's nice value.
+// The first launch comes from a thread that is pinned to one core and has a low
+// priority. For each new thread that remains afterwards, prints its number of
+// cores, and its nice value minus the main thread's nice value.
 SCENARIO(pinned) {
   std::thread([] {}).join();
   usleep(100000);
@@ -122,8 +124,9 @@ SCENARIO(count_helpers) {
   Print(Threads() - before);
 }
 
-// The caller rounds up, and traps overflow. Prints the least and the greatest
-// product, an overflow, and whether the caller has its own mode again.
+// The caller rounds upward, and traps on overflow. Prints the smallest product,
+// the largest product, a product that overflows, and whether the caller's
+// rounding mode was restored.
 SCENARIO(float_mode) {
   constexpr float kMost = std::numeric_limits<float>::max();
   std::vector<float> x(1 << 20, 1.1F);

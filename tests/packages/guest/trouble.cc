@@ -1,4 +1,4 @@
-// Trouble that passes while the host goes on.
+// Temporary failures, whose cause ends while the host program keeps running.
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -9,21 +9,22 @@ SCENARIO(scale) {
   for (const std::string& note : arguments) Double(note);
 }
 
-// Launches, removes the file that causes the trouble, and launches again.
+// Launches, removes the file that causes the failure, and launches again.
 SCENARIO(until_removed) {
   Double(arguments[0]);
   MUST(unlink("trouble"));
   Double(arguments[0]);
 }
 
-// The same, with a variable.
+// Launches, unsets the variable that causes the failure, and launches again.
 SCENARIO(until_unset) {
   Double(arguments[0]);
   MUST(unsetenv(arguments[1].c_str()));
   Double(arguments[0]);
 }
 
-// The first launch finds only so many files free.
+// The second argument is the number of file descriptors that are free for the
+// first launch.
 SCENARIO(few_files) {
   rlimit usual{};
   MUST(getrlimit(RLIMIT_NOFILE, &usual));

@@ -1,4 +1,4 @@
-# Takes a library of kernels from a subdirectory, and knows nothing of infini-build.
+# Uses a library of kernels from a subdirectory. This project does not use infini-build directly.
 cmake_minimum_required(VERSION 3.22)
 project(habits CXX)
 

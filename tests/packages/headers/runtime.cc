@@ -41,8 +41,8 @@ SCENARIO(names) {
             << (Device::TypeFromString("tpu") == Device::Type::kCount) << '\n';
 }
 
-// Writes every half's value as a float, then the halves of the floats in a
-// file.
+// Converts every 16-bit value to a float. Then converts each float in the input
+// file to both 16-bit types. Writes all results to the output file.
 SCENARIO(halves) {
   std::FILE* in = std::fopen(arguments[0].c_str(), "rb");
   std::FILE* out = std::fopen(arguments[1].c_str(), "wb");
@@ -134,8 +134,8 @@ SCENARIO(events) {
   for (auto* stream : streams) MUST(Runtime::StreamDestroy(stream));
 }
 
-// Each replay moves a buffer's bytes along by one, through memory of the
-// graph's.
+// Each replay shifts a buffer's bytes by one position, through memory that the
+// graph allocates.
 SCENARIO(graph) {
   for (const auto mode : {Runtime::kStreamCaptureModeGlobal,
                           Runtime::kStreamCaptureModeThreadLocal,
@@ -165,7 +165,8 @@ SCENARIO(graph) {
   }
 }
 
-// A second stream joins a capture through an event. Then a wait spoils another.
+// A second stream joins a capture through an event. Then StreamSynchronize
+// invalidates a second capture.
 SCENARIO(forked_capture) {
   const Buffer<char> buffer(2, 0);
   Runtime::Stream main = nullptr;
@@ -198,8 +199,8 @@ SCENARIO(forked_capture) {
   for (auto* stream : {main, side}) MUST(Runtime::StreamDestroy(stream));
 }
 
-// What every platform can do. A call that some lack prints its name if it
-// fails.
+// Uses the calls that every platform has. For a call that some platforms do not
+// support, prints the call's name if the call fails.
 SCENARIO(anywhere) {
 #define MAY_LACK(name, ...)                           \
   (Runtime::name(__VA_ARGS__) == Runtime::kSuccess || \
@@ -223,7 +224,8 @@ SCENARIO(anywhere) {
   MUST(Runtime::Memcpy(host + 1, host, 1, Runtime::kMemcpyHostToHost));
   Print(buffer.Read()[0], host[1], buffer.Read()[2]);
 
-  // The executable outlives its graph, and each replay moves a byte along.
+  // `exec` is used after its graph is destroyed. Each replay shifts the bytes
+  // by one position.
   Runtime::Graph graph = nullptr;
   Runtime::GraphExec exec = nullptr;
   MUST(Runtime::StreamBeginCapture(stream, Runtime::kStreamCaptureModeRelaxed));
@@ -263,8 +265,9 @@ SCENARIO(anywhere) {
 
 #if !defined(WITH_CAMBRICON) && !defined(WITH_ASCEND) && \
     !defined(WITH_THEAD) && !defined(WITH_MARS)
-// Runs the vector add kernel in a file: (image, symbol, threads a block), and
-// perhaps a mistake to make.
+// Runs a vector add kernel from a file of machine code. The arguments are the
+// file, the kernel's symbol and the number of threads in a block. An optional
+// fourth argument names a mistake to make.
 SCENARIO(driver) {
   using Driver = infini::rt::driver::Driver<infini::jit::kDevice>;
   std::vector<char> image(1 << 20);

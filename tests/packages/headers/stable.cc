@@ -1,4 +1,4 @@
-// InfiniRT's stable interface, through <infini/rt.h> alone.
+// Uses InfiniRT's stable interface, through <infini/rt.h> only.
 #include <infini/rt.h>
 
 #include <iostream>
@@ -22,7 +22,7 @@ struct Derived : runtime::DeviceRuntime<Derived>, Runtime {
 };
 static_assert(Derived::Validate());
 
-// A program's own function of that name still wins.
+// A program's own HashCombine is preferred to the one in our header.
 int HashCombine(std::size_t /*seed*/, long /*value*/) { return 7; }
 
 template <typename Axes>

@@ -3,7 +3,7 @@ project(heuristics CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(DRAWN "" CACHE FILEPATH "The kernel file that the test drew")
+set(DRAWN "" CACHE FILEPATH "The kernel file that the test generated at random")
 infini_add_jit_launcher(kernels SOURCE "${DRAWN}" KERNEL drawn)
 infini_add_jit_launcher(kernels SOURCE written.py KERNEL written)
 infini_add_jit_launcher(kernels SOURCE written.py KERNEL failing)

@@ -1,5 +1,6 @@
-// Asks a kernel for the variant of each four words: two integers, a float and a
-// pointer's type. With no compiler, the refusal shows the heuristics' results.
+// Requests one variant of a kernel for each group of four arguments: two
+// integers, a float and a pointer's type. When compiling is turned off, the
+// error message shows the results of the heuristics.
 #include <kernels/drawn.h>
 #include <kernels/failing.h>
 #include <kernels/written.h>

@@ -1,4 +1,4 @@
-"""What Python makes of a kernel's heuristics, for the words that outcomes.cc takes."""
+"""Prints what a kernel's heuristics return in Python, for the same arguments as outcomes.cc."""
 
 import runpy
 import sys

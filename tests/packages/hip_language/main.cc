@@ -1,4 +1,5 @@
-// Memory from Runtime, and a kernel from a HIP source with a full block.
+// Allocates memory through Runtime, and launches a kernel from a HIP source
+// with the largest block, which has 1,024 threads.
 #include "../support.h"
 
 void Double(float* values, int n);

@@ -1,4 +1,4 @@
-// Our headers and HIP's in one source.
+// Includes our headers and HIP's headers in one source file.
 #include <hip/hip_runtime.h>
 #include <infini/jit.h>
 

@@ -11,7 +11,8 @@ struct Array {
   int dtype;
 };
 
-// Gives the Status's message. The third array is written back.
+// Returns the message of the launch's Status. The third array is the output,
+// and is copied back to the host.
 extern "C" const char* Run(const char* name, int programs, const Array* arrays,
                            int n, const char* text) {
   std::vector<std::unique_ptr<Buffer<char>>> buffers;

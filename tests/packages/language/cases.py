@@ -1,4 +1,4 @@
-"""Small kernels that cover the Triton language. Most write one row of 64 for each result."""
+"""Small kernels that cover the Triton language. Most write a row of 64 values for each result."""
 
 import triton
 import triton.language as tl
@@ -237,7 +237,7 @@ def masked_rows(a, b, out, n):
     emit(out, 2, tl.load(a + i, mask=(i > 2) & (n > i), other=i))
     emit(out, 3, tl.load(a + i, mask=(i < 3) | (i > n), other=-1))
     emit(out, 4, tl.load(a + i, mask=i != n, other=-1))
-    # It overflows part of the way along, and so is true at both ends.
+    # The sum overflows in the middle of the row, so the mask is true at both ends.
     emit(out, 5, tl.load(a + i, mask=i + (2147483647 - n) < 2147483645, other=-1))
     tl.store(out + 6 * 64 + i, row(a) + 1, mask=i < n)
     tl.store(out + 7 * 64 + i, row(a), mask=i > n)
@@ -266,7 +266,7 @@ def tiles(a, b, out, n):
 
 @triton.jit
 def overwriting(a, b, out, n):
-    """Each step reads what the one before wrote. A load gives what was there when it ran."""
+    """Stores overwrite loaded memory. A load must return the values from the time when it ran."""
     i = tl.arange(0, 64)
     for number in tl.static_range(10):
         emit(out, number, row(a))
@@ -405,7 +405,7 @@ def half_atomics(a, b, out, n):
 
 @triton.jit
 def relay(a, b, out, n):
-    """Each program waits for the one before it."""
+    """Each program instance waits for the previous instance."""
     turn = tl.program_id(0)
     tl.atomic_poll(out, turn)
     tl.atomic_store(out + 1, tl.atomic_load(out + 1) * 2 + turn)
@@ -445,7 +445,7 @@ def dependent(a, b, out, n):
 
 @triton.jit
 def instructions(a, b, out, n, TEXT: tl.constexpr):
-    """Each program has three rows of 256 for its sources, and tells the assembly its number."""
+    """Each program instance reads three rows of 256, and passes its own number to the assembly."""
     i, number = tl.arange(0, 256), tl.program_id(0)
     first = a + number * 768 + i
     x, y, z = tl.load(first), tl.load(first + 256), tl.load(first + 512)
@@ -462,7 +462,7 @@ def constrained(a, b, out, n, TEXT: tl.constexpr):
 def packs(a, b, out, n):
     i = tl.arange(0, 1024)
     small, large = tl.load(a + i), tl.load(b + i)
-    # Four bytes share one register, four halves take two, and four words take four.
+    # Four 8-bit values need one register, four 16-bit values two, and four 32-bit values four.
     halves, sums = tl.inline_asm_elementwise(
         """{
         .reg .b32 t<4>;
@@ -487,7 +487,7 @@ def packs(a, b, out, n):
     tl.store(out + 3072 + i, tied)
     narrow = tl.inline_asm_elementwise("shr.u32 $0, $1, 4;", "=r,r", [large], tl.uint8, True, 1)
     tl.store(out + 4096 + i, narrow)
-    # A scalar is shorter than its pack.
+    # A scalar has fewer elements than the pack size, which is 4.
     one = tl.inline_asm_elementwise("not.b32 $0, $1;", "=r,r", [tl.load(a)], tl.uint8, True, 4)
     tl.store(out + 5120, one)
 
@@ -499,13 +499,13 @@ def matrix(source, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
 
 @triton.jit
 def part(source, number, ROWS: tl.constexpr, COLUMNS: tl.constexpr, TYPE: tl.constexpr):
-    """The source is bytes, in parts of 4096."""
+    """Load a matrix from one part of `source`, which is divided into parts of 4096 bytes."""
     return matrix((source + number * 4096).to(tl.pointer_type(TYPE)), ROWS, COLUMNS)
 
 
 @triton.jit
 def scaled_dots(a, b, out, n):
-    """Each format on each side. Parts 0 to 4 have the formats, and part 5 has scales."""
+    """Use each format for each operand. Parts 0 to 4 hold the formats, and part 5 holds scales."""
     s, t = part(a, 5, 32, 2, tl.uint8), part(b, 5, 16, 2, tl.uint8)
     x, y = part(a, 0, 32, 32, tl.uint8), part(b, 1, 64, 16, tl.uint8)
     first = tl.dot_scaled(x, s, "e2m1", y, t, "e4m3")

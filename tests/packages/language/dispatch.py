@@ -5,7 +5,7 @@ import triton.language as tl
 
 @triton.jit
 def dispatch(a, b, out, n, CASE: tl.constexpr, TEXT: tl.constexpr):
-    """One launcher serves every case, so that the tests build only once."""
+    """One launcher runs every case, so that the tests build only once."""
     if TEXT == "":
         getattr(cases, CASE)(a, b, out, n)
     else:

@@ -1,4 +1,4 @@
-// How C++ values reach a kernel.
+// Scenarios that pass each kind of C++ value to a kernel.
 #define N this_macro_must_not_reach_the_header
 #include <kernels/awkward.h>
 #undef N
@@ -112,7 +112,7 @@ SCENARIO(named) {
   kernels::choose_args args;
   args.out = out.get();
   Show(kernels::choose({1}, nullptr, args));
-  args.MODE = std::string("1");  // The string is gone before the launch.
+  args.MODE = std::string("1");  // It is destroyed before the launch.
   Show(kernels::choose_prepare(args));
   Print(out.Read()[0]);
   Show(kernels::choose({1}, nullptr, args));

@@ -1,4 +1,4 @@
-// Threads, graphs, cards and the memory that a launch needs.
+// Scenarios for threads, graphs, cards, and the memory that a launch needs.
 #include <dlfcn.h>
 #include <frozen/add.h>
 #include <kernels/add.h>
@@ -20,7 +20,7 @@
 
 namespace {
 
-// Captures `work`, runs `between`, and replays.
+// Captures `work` in a graph, calls `between`, and then replays the graph.
 template <typename Work, typename Between>
 void Replay(int times, Work work, Between between) {
   Runtime::Stream stream = nullptr;
@@ -101,8 +101,9 @@ SCENARIO(parallel) {
   WaitForSuccess(child);
 }
 
-// Arguments: the rows and the depth; then, if any, the blocks in a cluster and
-// two launch attributes. Prints how many results are wrong.
+// The arguments are the number of rows and the depth. They may be followed by
+// the number of blocks in a cluster and two launch attributes. Prints how many
+// results are wrong.
 SCENARIO(square) {
   const int rows = std::stoi(arguments[0]);
   const int depth = std::stoi(arguments[1]);
@@ -131,7 +132,7 @@ SCENARIO(square) {
   Print(wrong);
 }
 
-// A cooperative launch, with each number of blocks.
+// Makes one cooperative launch for each argument, which is a number of blocks.
 SCENARIO(together) {
   const Buffer<infini::rt::Float16> a(256, infini::rt::Float16::FromFloat(1));
   const Buffer<float> out(256, 0);
@@ -141,7 +142,8 @@ SCENARIO(together) {
   }
 }
 
-// Prints whether each copy is whole: one row; 512; on two streams; in a graph.
+// Prints whether each copy is correct. The copies are one row, 512 rows, 512
+// rows on each of two streams, and 512 rows in a graph.
 SCENARIO(scratch) {
   const auto rows = Counting(512 * 64);
   const Buffer<float> source(rows);
@@ -183,7 +185,7 @@ SCENARIO(grid) {
   Show(kernels::add(grid, nullptr, x.get(), x.get(), x.get(), 16));
 }
 
-// Arguments: a launcher, then the devices to visit.
+// The arguments are a launcher's name, and then the cards to launch on.
 SCENARIO(devices) {
   for (size_t i = 1; i < arguments.size(); ++i) {
     MUST(Runtime::SetDevice(std::stoi(arguments[i])));
@@ -209,7 +211,8 @@ SCENARIO(reset) {
 }
 #endif
 
-// Prints the last result, and the CPU modules and threads that are left over.
+// Loads and unloads a plugin 100 times. Prints the last result, and then what
+// remains loaded or running: CPU modules, the plugin itself, and threads.
 SCENARIO(plugin) {
   const Buffer<float> x(4096, 3);
   const Buffer<float> out(4096, 0);

@@ -1,4 +1,4 @@
-# ruff: noqa: B009 - with getattr, the file still builds with a Triton that lacks a function.
+# ruff: noqa: B009 - with getattr, the file still builds with a Triton that has no such function.
 import triton
 import triton.language as tl
 
@@ -44,7 +44,7 @@ def first(out, source):
 
 @triton.jit
 def choose(out, MODE: tl.constexpr, offset=5, grid=0.5, TYPE: tl.constexpr = tl.float32):
-    """Stores 1, 2 or 3, by MODE, plus the other numbers, in the precision of TYPE."""
+    """Store offset + grid plus 1, 2 or 3 (chosen by MODE), in the precision of TYPE."""
     if MODE == "a, 'b'; \"$c\" \\ [中\n":
         base = 3
     elif MODE == "1":
@@ -56,7 +56,7 @@ def choose(out, MODE: tl.constexpr, offset=5, grid=0.5, TYPE: tl.constexpr = tl.
 
 @triton.jit
 def awkward(new, errno, stream, args, N, template: tl.constexpr):
-    """Each parameter's name is a keyword, a macro, or one that a launcher uses."""
+    """Each parameter's name is a C++ keyword, a macro, or a name that a launcher uses itself."""
     tl.store(new, errno + stream + args + N + template)
 
 
@@ -74,7 +74,7 @@ def where(out):
 
 @triton.jit
 def rendezvous(arrived, met):
-    """Each of two programs waits a while for the other, so both succeed only in parallel."""
+    """Two program instances wait a while for each other, so both succeed only in parallel."""
     tl.atomic_add(arrived, 1)
     tries = 0
     while (tl.atomic_add(arrived, 0) < 2) & (tries < 1000000000):
@@ -100,14 +100,14 @@ def square(a, out, ROWS: tl.constexpr, DEPTH: tl.constexpr):
 
 @triton.jit
 def reverse(a, out, ROWS: tl.constexpr):
-    """Gathers across waves, which takes the whole row through shared memory."""
+    """Gather across waves (warps), which moves the whole row through shared memory."""
     i = tl.arange(0, ROWS)
     tl.store(out + i, getattr(tl, "gather")(tl.load(a + i), ROWS - 1 - i, 0))
 
 
 @triton.jit
 def copy_rows(source, out):
-    """Each program makes its own descriptor, which lives in scratch memory on sm_90."""
+    """Each program instance makes its own descriptor, which is in scratch memory on sm_90."""
     row = tl.program_id(0)
     view = getattr(tl, "make_tensor_descriptor")(source + row * 64, [1, 64], [64, 1], [1, 64])
     tl.store(out + row * 64 + tl.arange(0, 64)[None, :], view.load([0, 0]))

@@ -1,4 +1,4 @@
-// Which variant runs, and where it comes from.
+// Scenarios that show which variant runs, and where the variant comes from.
 #include <frozen/add.h>
 #include <kernels/add.h>
 #include <kernels/choose.h>
@@ -12,12 +12,13 @@
 
 #include "../support.h"
 
-// Counted in main.cc.
+// main.cc updates these counters.
 extern std::atomic<int> allocations;
 extern std::atomic<int> locks;
 
-// Arguments: "kernels" or "frozen", then n and the three buffers' offsets for
-// each call. Prints out[0], out[n - 1] and out[n].
+// The first argument is "kernels" or "frozen". Each call then has four
+// arguments: n and the offsets of the three buffers. Prints out[0], out[n - 1]
+// and out[n].
 SCENARIO(add) {
   const Buffer<float> x(Counting(2048));
   const Buffer<float> y(2048, 100);
@@ -50,7 +51,8 @@ SCENARIO(frozen_types) {
   Print(floats.Read()[0]);
 }
 
-// Asks for variants by the constants' bits, to see how they are spelled.
+// Requests a variant for each constant, to see how a signature writes the
+// constant. A float is given by its bits.
 SCENARIO(spell) {
   const Buffer<float> out(1, 0);
   for (const std::string& word : arguments) {
@@ -106,8 +108,8 @@ SCENARIO(unfriendly_host) {
   Print(out.Read()[0]);
 }
 
-// Prints the allocations and locks of the first round, and of the next
-// thousand. It uses enough variants to make the table grow.
+// Prints the numbers of allocations and locks in the first round, and in the
+// next 1,000 rounds. Uses enough variants to make the table of variants grow.
 SCENARIO(warm) {
   const Buffer<float> x(4096, 1);
   const Buffer<float> out(4096, 0);

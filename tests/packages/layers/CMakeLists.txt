@@ -4,7 +4,7 @@ project(layers CXX)
 find_package(InfiniBuild CONFIG REQUIRED)
 
 set(LAYER "" CACHE STRING "gdn or moe")
-set(MORE "" CACHE STRING "Added to each infini_add_jit_launcher")
+set(MORE "" CACHE STRING "More arguments for each infini_add_jit_launcher")
 if(LAYER STREQUAL "gdn")
   set(intra fla.ops.gated_delta_rule.chunk_fwd_intra)
   set(rule chunk_gated_delta_rule_fwd_kernel)

@@ -1,4 +1,5 @@
-// A mixture of experts, with vLLM's fused kernel for both of its products.
+// A mixture-of-experts layer that uses vLLM's fused kernel for both matrix
+// products.
 #include <k/experts.h>
 #include <k/gate.h>
 

@@ -1,4 +1,4 @@
-"""Writes a layer's inputs here, and then says how far the outputs are from Python's.
+"""Writes a layer's input files or, with `compare`, prints how far its outputs are from Python's.
 
 Usage: reference.py <layer> <cpu or cuda> [compare]. On a GPU it also runs the library's own code.
 """
@@ -71,7 +71,7 @@ def moe_by_formula(x, up, down, weights, routes, **_):
 
 
 def vllm_launcher():
-    """vLLM's module needs all of vLLM's dependencies, so its kernels and launcher are cut out."""
+    """Copy vLLM's kernels and launch function out of their module, which needs all of vLLM."""
     root = Path(importlib.util.find_spec("vllm").origin).parent
     text = (root / "model_executor/layers/fused_moe/fused_moe.py").read_text()
     wanted = {"write_zeros_to_output", "fused_moe_kernel", "invoke_fused_moe_triton_kernel"}
@@ -104,7 +104,7 @@ def moe_by_library(x, up, down, weights, order, experts, count, routes):
 
 
 def distance(wanted):
-    """The largest difference, as a share of the largest value."""
+    """Return the largest difference, as a fraction of the largest value."""
     shares = []
     for name, tensor in wanted.items():
         found = torch.frombuffer(bytearray(Path(name).read_bytes()), dtype=tensor.dtype).float()

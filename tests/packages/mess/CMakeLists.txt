@@ -3,7 +3,7 @@ project(mess CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(FREEZE "" CACHE STRING "What the first kernel is given, such as a RECORDING")
+set(FREEZE "" CACHE STRING "More arguments for the first launcher, such as a RECORDING")
 infini_add_jit_launcher(kernels SOURCE one/steps.py KERNEL step CONSTANTS EXTRA=0 ${FREEZE})
 infini_add_jit_launcher(kernels SOURCE one/steps.py KERNEL step NAME step_by)
 infini_add_jit_launcher(kernels SOURCE one/steps.py KERNEL tuned)
@@ -11,7 +11,8 @@ add_executable(scenarios scenarios.cc)
 target_link_libraries(scenarios PRIVATE kernels ${CMAKE_DL_LIBS})
 install(TARGETS scenarios)
 
-# Two libraries, each with its own runtime, and a kernel of one name in one namespace.
+# Each of these two libraries has its own copy of the runtime. Their launchers have the same name
+# and the same namespace.
 foreach(side one two)
   infini_add_jit_launcher(${side} SOURCE ${side}/steps.py KERNEL step NAMESPACE same)
   add_library(plugin_${side} MODULE EXCLUDE_FROM_ALL plugin.cc)

@@ -39,7 +39,8 @@ SCENARIO(tuned) {
   Print(x.Read()[0]);
 }
 
-// Prints how many variants may be asked for, and the refusal of the next.
+// Prints how many variants a process may request, and the error for the next
+// request.
 SCENARIO(endless) {
   const Buffer<float> x(1, 0);
   for (int i = 0; i < 1000000; ++i) {
@@ -51,7 +52,7 @@ SCENARIO(endless) {
   }
 }
 
-// Four variants among 64 threads. Prints how many threads were right.
+// 64 threads use four variants. Prints how many threads got the right result.
 SCENARIO(crowd) {
   std::atomic<int> right{0};
   std::vector<std::thread> threads;
@@ -82,7 +83,7 @@ SCENARIO(stall) {
   missing.join();
 }
 
-// The child and the parent both compile, after the parent has a worker.
+// The parent starts a worker and then forks. Both processes then compile.
 SCENARIO(fork) {
   const Buffer<float> x(1, 0);
   Step(x, 2);

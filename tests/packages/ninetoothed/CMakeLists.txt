@@ -3,7 +3,7 @@ project(ninetoothed CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(FACTS "" CACHE STRING "What CARD gives")
+set(FACTS "" CACHE STRING "The values for CARD")
 foreach(kernel fixed tuned)
   infini_add_jit_launcher(
     kernels

@@ -1,4 +1,4 @@
-"""Subtracts from each row a share of its sum. It has the form of InfiniOps' NineToothed kernels."""
+"""Subtracts a fraction of each row's sum from the row, in the style of InfiniOps' kernels."""
 
 import functools
 

@@ -3,7 +3,7 @@
 
 #include "../support.h"
 
-// Three rows of 80 numbers. Prints the first and the last result.
+// Launches on three rows of 80 numbers. Prints the first and the last result.
 template <typename Launch>
 static void Centre(Launch launch) {
   Buffer<float> source(Counting(240)), target(240, -1);

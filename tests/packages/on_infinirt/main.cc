@@ -9,9 +9,10 @@ int main() {
   float* x = nullptr;
   if (infini::rt::runtime::Runtime<kHygon>::Malloc(&x, 64) != cudaSuccess)
     return 1;
-  x[2] = 5;  // The stand-in's memory is the host's.
+  x[2] = 5;  // The stand-in's device memory is host memory.
   const infini::rt::TensorView view{{1}, infini::rt::DataType::kFloat32, x};
-  // InfiniRT's CPU stream is not ours, and must not be read as one.
+  // InfiniRT's CPU stream has a different type from our CPU stream, so the
+  // launcher must not read it.
   void* foreign = infini::rt::support::BitCast<void*>(std::uintptr_t{1});
   std::cout << hygon::add({1}, nullptr, view, x, x, 3).message()
             << cpu::add({1}, foreign, x, view, x, 3).message()

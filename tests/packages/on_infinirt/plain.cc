@@ -1,4 +1,5 @@
-// It calls no toolkit itself, and includes only InfiniRT's own header.
+// This program does not call a toolkit itself, and includes only InfiniRT's own
+// header.
 #include <infini/rt.h>
 
 #include <cstdio>

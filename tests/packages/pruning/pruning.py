@@ -21,7 +21,7 @@ def divides(out, n, BLOCK: tl.constexpr):
     tl.store(out, BLOCK)
 
 
-# The pruner reads an argument that is not in the key.
+# The pruner reads an argument that is not in the tuning key.
 @triton.autotune(configs(1024, 48), key=[], prune_configs_by=DIVISORS)
 @triton.jit
 def unkeyed(out, n, BLOCK: tl.constexpr):

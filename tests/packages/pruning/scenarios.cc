@@ -9,8 +9,9 @@
 
 #include "../support.h"
 
-// Each argument is a size; a p in front only prepares. After a launch it prints
-// the BLOCK that ran, or 0, and each BLOCK that the grid callable was shown.
+// Each argument is a size. With a "p" before the size, the scenario only calls
+// _prepare. After a launch, it prints the BLOCK that ran, or 0 if nothing ran.
+// Then it prints each BLOCK that the launcher passed to the grid function.
 #define KERNEL_SCENARIO(name)                                            \
   SCENARIO(name) {                                                       \
     for (const std::string& word : arguments) {                          \

@@ -1,4 +1,4 @@
-"""Launches kernels in many ways. Its argument is torch's device, or "stand-in"."""
+"""Launches kernels in many ways. The argument is a PyTorch device, or "stand-in"."""
 
 import multiprocessing
 import os

@@ -1,4 +1,4 @@
-"""One training step of a small decoder whose norms, rotation, gate and loss are Liger's."""
+"""One training step of a small decoder that uses Liger Kernel's norms, RoPE, gate and loss."""
 
 import sys
 

@@ -1,10 +1,10 @@
-"""The first config of each kernel compiles, but needs more than an NVIDIA card has."""
+"""The first config of each kernel compiles, but needs more resources than an NVIDIA card has."""
 
 import triton
 import triton.language as tl
 
 
-# 512 threads have room for 128 registers each.
+# In a block of 512 threads, each thread can have at most 128 registers.
 @triton.autotune(
     [triton.Config({"B": 256}, num_warps=16, maxnreg=255), triton.Config({"B": 16}, num_warps=4)],
     key=["n"],
@@ -18,7 +18,7 @@ def powers(a, n, B: tl.constexpr):
     tl.store(a + i, x)
 
 
-# On sm_100, each 128 rows of the result take N columns of tensor memory.
+# On sm_100, every 128 rows of the result need N columns of tensor memory.
 @triton.autotune(
     [triton.Config({"M": 512, "N": 256}, num_warps=8), triton.Config({"M": 128, "N": 16})],
     key=["n"],

@@ -1,4 +1,4 @@
-"""Prints the signatures that Triton's own JIT gives the same words, through its cache hook."""
+"""Prints the signatures that Triton's own JIT chooses for the same arguments as signatures.cc."""
 
 import sys
 

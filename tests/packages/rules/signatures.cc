@@ -1,5 +1,6 @@
-// Asks for the variant of each six words. A word is a letter for its kind, and
-// a number. With no compiler, the refusal shows the signature.
+// Requests one variant for each group of six arguments. Each argument is a
+// letter for its kind, followed by a number. When compiling is turned off, the
+// error message shows the signature.
 #include <kernels/ruled.h>
 
 #include "../support.h"

@@ -3,7 +3,7 @@ project(takes CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-set(MORE "" CACHE STRING "What the kernels gather and spread are given, such as a RECORDING")
+set(MORE "" CACHE STRING "More arguments for gather and spread, such as a RECORDING")
 infini_add_jit_launcher(kernels SOURCE takes.py KERNEL gather ${MORE})
 infini_add_jit_launcher(kernels SOURCE takes.py KERNEL spread ${MORE})
 foreach(

@@ -18,7 +18,8 @@ using infini::jit::Constant;
 using infini::jit::DType;
 using infini::jit::Pointer;
 
-// Only a variable can be kept in an _args struct.
+// An _args struct holds only the address of a tuple, so it must reject a
+// temporary tuple.
 static_assert(
     std::is_constructible_v<infini::jit::Argument, std::pair<int, int>&>);
 static_assert(

@@ -1,4 +1,4 @@
-"""Kernels with tuples, with hooks, and with heuristics that ask for a type or about the card."""
+"""Kernels with tuples, with hooks, and with heuristics that check a type or query the card."""
 
 import functools
 
@@ -52,7 +52,7 @@ KEPT = {}
 
 
 def save(arguments, reset_only=False):
-    # Triton 3.1 gives them by position.
+    # Triton 3.1 passes the arguments by position.
     total, state = (arguments[key] for key in (("total", "state") if NAMED else (0, 1)))
     total.fill_(0)
     if not reset_only:

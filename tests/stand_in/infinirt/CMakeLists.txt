@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(InfiniRT CXX)
 
-# Like the real one, its run path is only $ORIGIN, it links CMake's CUDA::cudart,
-# and older releases have no driver_.h.
+# This stand-in matches the real InfiniRT in three ways. Its run path is only $ORIGIN. It links
+# CMake's CUDA::cudart. Without WITH_DRIVER it has no driver_.h, like InfiniRT's older releases.
 add_library(infinirt SHARED infinirt.cc)
 set_target_properties(infinirt PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
 target_compile_features(infinirt PUBLIC cxx_std_17)

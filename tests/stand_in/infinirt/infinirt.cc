@@ -4,7 +4,8 @@
 
 namespace infini::rt {
 
-// The real library calls its toolkit too, for programs that never do.
+// The real library also calls its toolkit, even in a program that never calls
+// the toolkit itself.
 int OnlyInInfiniRT() {
 #ifdef WITH_HYGON
   return 42 + static_cast<int>(cudaSetDevice(0));

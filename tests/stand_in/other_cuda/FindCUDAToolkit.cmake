@@ -1,4 +1,4 @@
-# NVIDIA's toolkit, on a machine that has DTK too. Nothing can be built with it.
+# A stand-in for NVIDIA's toolkit on a machine that also has DTK. Any build that uses it fails.
 set(CUDAToolkit_FOUND TRUE)
 set(CUDAToolkit_BIN_DIR "${CMAKE_CURRENT_LIST_DIR}")
 if(NOT TARGET CUDA::cudart)

@@ -1,1 +1,1 @@
-"""Each kernel reads the number 100 in another way, and stores it plus its argument."""
+"""Each kernel reads the number 100 in a different way, and stores 100 plus its argument."""

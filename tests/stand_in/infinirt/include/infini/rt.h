@@ -11,7 +11,7 @@ namespace infini::rt {
 
 int OnlyInInfiniRT();
 
-// Its layout is not that of the generated class.
+// This layout differs from the layout of the TensorView that we generate.
 struct TensorView {
   const std::vector<long>& strides() const { return steps; }
   const DataType& dtype() const { return type; }

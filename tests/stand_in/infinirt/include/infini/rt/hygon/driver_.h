@@ -9,8 +9,8 @@ struct Driver;
 
 template <>
 struct Driver<Device::Type::kHygon> {
-  static constexpr int kSuccess =
-      77;  // Tells this Driver from a generated one.
+  // This value distinguishes this Driver from the Driver that we generate.
+  static constexpr int kSuccess = 77;
 };
 
 }  // namespace infini::rt::driver
