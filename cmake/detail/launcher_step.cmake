@@ -147,16 +147,11 @@ function(
   _infini_build_usual_abi_options(usual_abi)
   set_source_files_properties(
     "${source}"
-    PROPERTIES COMPILE_OPTIONS "${options};${usual_abi}" SKIP_LINTING ON SKIP_PRECOMPILE_HEADERS ON
+    ${c_source}
+    PROPERTIES COMPILE_OPTIONS "${options}" SKIP_LINTING ON SKIP_PRECOMPILE_HEADERS ON
   )
+  set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${usual_abi})
   if(c_source)
-    set_source_files_properties(
-      "${c_source}"
-      PROPERTIES
-        COMPILE_OPTIONS "${options}"
-        SKIP_LINTING ON
-        SKIP_PRECOMPILE_HEADERS ON
-        SKIP_UNITY_BUILD_INCLUSION ON
-    )
+    set_source_files_properties("${c_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endfunction()
