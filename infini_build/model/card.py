@@ -47,8 +47,9 @@ _DCUS = {"gfx906", "gfx926", "gfx928", "gfx936", "gfx938"}
 class UnknownFactError(KernelError):
     def __init__(self, fact: str, architecture: str) -> None:
         super().__init__(
-            f"this asks for the card's {fact}, which {architecture} does not decide.\n"
-            f"  Give it to infini_add_jit_launcher, as in: CARD {fact}={FACTS[fact]}"
+            f"this code asks for the card's {fact}, which the architecture {architecture} does not "
+            "determine.\n"
+            f"  Give the value to infini_add_jit_launcher, as in: CARD {fact}={FACTS[fact]}"
         )
         self.stack = list(traceback.walk_stack(sys._getframe()))[::-1]
 
@@ -56,7 +57,9 @@ class UnknownFactError(KernelError):
 def read_fact(fact: str, text: str) -> str | int:
     """Raise ValueError, with the fix."""
     if fact not in FACTS:
-        raise ValueError(f"a card has no fact named {fact}." + listing("The facts", fact, FACTS))
+        raise ValueError(
+            f"a card has no fact named {fact}." + listing("The valid facts", fact, FACTS)
+        )
     text = text.strip()
     if fact == "name" and text.strip("'\""):
         return text[1:-1] if text[0] == text[-1] and text[0] in "'\"" else text

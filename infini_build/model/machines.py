@@ -17,7 +17,7 @@ MACHINES = {
     "riscv64": Machine(243, "__riscv"),
     "loongarch64": Machine(258, "__loongarch64", ("loong64",)),
 }
-FIX = "Give CMAKE_SYSTEM_PROCESSOR and the compiler's target in one toolchain file."
+FIX = "Set CMAKE_SYSTEM_PROCESSOR and the compiler's target in the same toolchain file."
 
 
 def usual_name(processor: str) -> str:

@@ -131,8 +131,8 @@ def _parse_descriptor(text: str) -> Item:
     block = tuple(map(int, match[2].split(","))) if match else ()
     if not name or any(size.bit_count() != 1 for size in block):
         raise ValueError(
-            f"'{text}' is not a tensor descriptor. Write its type and its block, of one to five "
-            "powers of two: tensordesc<fp16[128, 64]>."
+            f"'{text}' is not a valid tensor descriptor. Write its element type and its block "
+            "shape, which has one to five sizes that are powers of two: tensordesc<fp16[128, 64]>."
         )
     return Item(name, block=block)
 
@@ -153,13 +153,13 @@ def parse_item(text: str) -> Item:
     name = type_name(head.removeprefix("*").strip())
     if name is None:
         raise ValueError(
-            f"'{text}' is not a type. Write None or one of {', '.join(TYPES)}; "
-            "put * in front for a pointer."
+            f"'{text}' is not a type. Write None or one of {', '.join(TYPES)}. For a pointer, put "
+            "* before the type."
         )
     allowed = ["16", "2GB"] if pointer else [] if is_float(name) else ["16", "1"]
     if not set(hints) <= set(allowed) or {"16", "1"} <= set(hints):
-        choice = " or ".join(f":{hint}" for hint in allowed) or "none"
-        raise ValueError(f"'{text}' has a hint that cannot hold. That type takes {choice}.")
+        choice = " or ".join(f":{hint}" for hint in allowed) or "no hint"
+        raise ValueError(f"'{text}' has a hint that is not valid. That type accepts {choice}.")
     return Item(name, pointer, "16" in hints, "1" in hints, "2GB" in hints)
 
 
@@ -196,9 +196,9 @@ def split_signature(signature: str) -> tuple[list[str], dict[str, str]]:
         name, equals, value = (part.strip() for part in item.partition("="))
         if equals and name.isidentifier():
             if named.setdefault(name, value) != value:
-                raise ValueError(f"it gives {name} twice. Keep one.")
+                raise ValueError(f"the signature gives {name} twice. Remove one of the two values.")
         elif named:
-            raise ValueError(f"'{item}' has no name, so it must come before the items that do.")
+            raise ValueError(f"'{item}' has no name, so it must come before the NAME=VALUE items.")
         else:
             positional.append(item)
     return positional, named

@@ -6,11 +6,11 @@ from pathlib import Path
 from ..model.job import Job
 from .triton.installation import is_upstream
 
-_OR_ANOTHER_PYTHON = "If another Python has it, set INFINI_JIT_PYTHON."
+_OR_ANOTHER_PYTHON = "If another Python has that Triton, set INFINI_JIT_PYTHON to that Python."
 _K100 = "gfx926"
 _FOR_K100 = (
     "Hygon's Triton 3.6 and FlagTree 3.6 do not compile for the K100 (gfx926). Install an older "
-    "build from Hygon, such as its 3.0, or FlagTree 0.4.0+hcu3.0."
+    "build from Hygon, such as Hygon's Triton 3.0, or install FlagTree 0.4.0+hcu3.0."
 )
 
 
@@ -22,16 +22,22 @@ def _for_clang(job: Job) -> str:
     if not chosen:
         root = os.environ.get("ROCM_PATH") or "DTK"
         return (
-            f"{needs}, and {root} has no aillvm.\n  Install AICC there, or set "
-            "TRITON_HIP_CLANG_PATH to its clang. Hygon's 3.3 needs no aillvm."
+            f"{needs}, but {root} has no aillvm.\n"
+            "  Install AICC there, or set TRITON_HIP_CLANG_PATH to AICC's clang. Hygon's Triton "
+            "3.3 does not need aillvm."
         )
     if in_dtk and Path(chosen).resolve() == Path(in_dtk).resolve():
         return (
-            f"It was given aillvm's clang, {chosen}. Install the build of Hygon's Triton, or of "
-            f"FlagTree, that was made for this DTK.\n  {_OR_ANOTHER_PYTHON}"
+            f"Triton already uses aillvm's clang, {chosen}. Install the build of Hygon's Triton, "
+            "or of FlagTree, that was made for this DTK.\n"
+            f"  {_OR_ANOTHER_PYTHON}"
         )
-    fix = f"Unset it, to use {in_dtk}." if in_dtk else "Set it to aillvm's clang."
-    return f"{needs}, and TRITON_HIP_CLANG_PATH chose {chosen}.\n  {fix}"
+    fix = (
+        f"Unset that variable, so that Triton uses {in_dtk}."
+        if in_dtk
+        else "Set that variable to the path of aillvm's clang."
+    )
+    return f"{needs}, but TRITON_HIP_CLANG_PATH is set to {chosen}.\n  {fix}"
 
 
 def for_unusable_triton(job: Job, target: str, cause: str) -> str:
@@ -43,11 +49,15 @@ def for_unusable_triton(job: Job, target: str, cause: str) -> str:
         fix = _FOR_K100
     elif is_upstream():
         fix = (
-            "This is upstream's Triton, which compiles only for gfx906, and only from 3.9.\n"
+            "This is upstream Triton. The only DCU architecture that it compiles for is gfx906, "
+            "and that needs Triton 3.9 or later.\n"
             "  For a DCU, install Hygon's build of Triton, or FlagTree with its hcu back end."
         )
     elif unknown:
-        fix = f"This build does not know {target}. Install a build of Hygon's Triton that does."
+        fix = (
+            f"This build of Triton does not support {target}. Install a build of Hygon's Triton "
+            "that supports it."
+        )
     else:
         return _for_clang(job)
     return f"{fix}\n  {_OR_ANOTHER_PYTHON}"

@@ -54,7 +54,10 @@ def _example(item: Item, rule: Rule, *, annotated: bool) -> object:
     if rule.annotation:
         forced = parse_item(rule.annotation)
         if _family(item) != _family(forced):
-            raise ValueError(f"the kernel's annotation makes it {forced}, so it cannot be {item}.")
+            raise ValueError(
+                f"the kernel's annotation gives this parameter the type {forced}, so it cannot be "
+                f"{item}."
+            )
         item = item._replace(type=forced.type, pointer=forced.pointer)
     if item.type == "tuple":
         if rule.in_tuple is None:
@@ -81,8 +84,8 @@ def _example(item: Item, rule: Rule, *, annotated: bool) -> object:
     if item.type in _LEAST and not item.one:
         return _LEAST[item.type] + (not item.aligned)
     raise ValueError(
-        f"no call can pass {item}. Without an annotation in the kernel, Triton sees an integer "
-        "as i32, i64 or u64 by its value, and every float as fp32."
+        f"no call can pass {item}. If a parameter has no annotation in the kernel, Triton treats "
+        "an integer as i32, i64 or u64, depending on its value, and treats every float as fp32."
     )
 
 
@@ -99,7 +102,7 @@ def _value(argument: Argument, text: str | None, parameters: LauncherParameters)
         return _example(parse_item(text), argument.rule, annotated=annotated)
     value = parse_constant(text)
     if constant_text(value) is None or (value is Default.VALUE and argument.default != text):
-        raise ValueError(f"no call can pass {text}. Give such a value in CONSTANTS.")
+        raise ValueError(f"no C++ call can pass {text}. Give this value in CONSTANTS.")
     return value
 
 
@@ -109,7 +112,7 @@ def _read(signature: str, parameters: LauncherParameters) -> dict[str, object]:
     try:
         positional, named = split_signature(signature)
     except ValueError as error:
-        raise parameters.error(f'cannot take the signature "{signature}":\n  {error}') from None
+        raise parameters.error(f'cannot use the signature "{signature}":\n  {error}') from None
     count = len(positional)
     if count > len(arguments) or any(a.default is None for a in arguments[count:]):
         raise parameters.error(
@@ -119,7 +122,7 @@ def _read(signature: str, parameters: LauncherParameters) -> dict[str, object]:
     for name in named.keys() - parameters.derived.keys():
         raise parameters.error(
             f'has no heuristic or config that sets {name} (in the signature "{signature}").'
-            + listing("The names that they set", name, parameters.derived)
+            + listing("The names that heuristics and configs set", name, parameters.derived)
         )
     texts: list[tuple[Argument, str | None]] = [*zip(arguments, positional, strict=False)]
     texts += [(argument, None) for argument in arguments[count:]]
@@ -149,7 +152,7 @@ def _run_block_hook(
     except RefusedError as error:
         raise parameters.error(
             f"is tuned with a config's pre_hook that {error}.\n"
-            "  Add NO_AUTOTUNE, and give each descriptor its block in the call."
+            "  Add NO_AUTOTUNE, and set the block shape of each tensor descriptor in the C++ call."
         ) from None
 
 

@@ -41,8 +41,8 @@ class CarriedKernel:
             return
         raise UnavailableError(
             f"in {sys.executable}, {self._job.kernel} is not the kernel that was built: a package "
-            "or a variable that it reads has changed.\n  Build the program again, or fix "
-            "the variable with ENVIRONMENT."
+            "or an environment variable that the kernel reads has changed since the build.\n"
+            "  Build the program again, or give the variable a fixed value with ENVIRONMENT."
         )
 
     def prune(self, call: str) -> str:

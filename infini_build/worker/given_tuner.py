@@ -39,7 +39,7 @@ class GivenTuner:
         if len(inner) < len(self._kernel.layers) and not self._job.no_autotune:
             raise self._error(
                 "has @triton.autotune, and is given CONFIGS too.\n"
-                "  Remove CONFIGS, or add NO_AUTOTUNE to use them in place of the decorator."
+                "  Remove CONFIGS, or add NO_AUTOTUNE to use CONFIGS instead of the decorator."
             )
         configs = [self._config(texts) for texts in tuning.configs]
         names = list({name: None for config in configs for name in config})
@@ -72,7 +72,8 @@ class GivenTuner:
     def _value(self, name: str, text: str) -> object:
         if name in self._taken:
             raise self._error(
-                f"is given {name} by CONFIGS and by {self._taken[name]}.\n  Keep one."
+                f"is given {name} by CONFIGS and by {self._taken[name]}.\n"
+                f"  Set {name} in only one of these places."
             )
         if name in self._options.defaults and name not in self._parameters:
             try:
@@ -83,7 +84,7 @@ class GivenTuner:
             known = [*self._parameters, *sorted(self._options.defaults)]
             raise self._error(
                 f"has no parameter or option named {name} (given in CONFIGS)."
-                + listing("The names", name, known)
+                + listing("The valid names", name, known)
             )
         try:
             return self._named[text] if text in self._named else to_triton(parse_constant(text))
@@ -101,7 +102,9 @@ class GivenTuner:
                 if name not in texts:
                     raise self._error(
                         f"has no default for {name}, and config {number} in CONFIGS does not set "
-                        'it.\n  Write each config whole, in quotes: "BLOCK=64, num_warps=4".'
+                        "it.\n"
+                        '  Put all the values of one config in one pair of quotes: "BLOCK=64, '
+                        'num_warps=4".'
                     )
 
     def _check_arguments(self, tuning: Tuning, tuned: list[str]) -> None:
@@ -116,6 +119,6 @@ class GivenTuner:
             for name in names:
                 if name not in allowed:
                     raise self._error(
-                        f"has no argument named {name} that {keyword} can take."
-                        + listing("The arguments that it can take", name, allowed)
+                        f"has no argument named {name} that is allowed in {keyword}."
+                        + listing("The allowed arguments", name, allowed)
                     )

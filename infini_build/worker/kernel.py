@@ -51,8 +51,9 @@ class Kernel:
             self.parameters = LauncherParameters(job, parts, toolchain)
         if job.backend == "cpu" and self._function.is_gluon:
             raise self.parameters.error(
-                "is written in Gluon, which programs a GPU's own layouts, so the CPU device cannot "
-                "run it.\n  Build it for a GPU, with --arch."
+                "is written in Gluon, which uses GPU-specific data layouts, so the CPU device "
+                "cannot run it.\n"
+                "  Build it for a GPU, with --arch."
             )
 
     @contextlib.contextmanager
@@ -132,8 +133,10 @@ class Kernel:
             bound = self._bind(signature)
             if bound.signature != signature:
                 raise self.parameters.error(
-                    f"is specialised here as [{bound.signature}], not as the launcher expects.\n"
-                    "  Use the Triton and the environment of the build, or build again."
+                    f"is specialised by this Triton as [{bound.signature}], which is not the "
+                    "signature that the launcher expects.\n"
+                    "  Use the same Triton and environment variables as the build did, or build "
+                    "again."
                 )
             passed = passed_items(bound, self.parameters)
             if self._job.backend == "cpu":
@@ -154,7 +157,8 @@ class Kernel:
     def _compile_cpu(self, bound: Bound) -> Binary:
         if bound.call.cooperative:
             raise self.parameters.error(
-                "asks for launch_cooperative_grid, but the CPU does not run all programs at once.\n"
+                "uses the option launch_cooperative_grid, but the CPU does not run all program "
+                "instances at the same time.\n"
                 "  Remove that option, or build for a GPU."
             )
         text = self._toolchain.generic_ir(bound.call)
@@ -185,8 +189,9 @@ class Kernel:
         unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])
         if actual != declared + [8] * hidden or hidden > len(binary.scratch) or unplaced:
             raise self.parameters.error(
-                f"was compiled by {self._triton} with parameters of {actual} bytes, where "
-                f"{declared} and up to two scratch pointers were expected.\n"
-                "  This Triton's calling convention is not supported; use another release."
+                f"was compiled by {self._triton} with parameters of {actual} bytes, but the "
+                f"launcher expects {declared} and up to two scratch pointers.\n"
+                "  This Triton's calling convention is not supported. Use another release of "
+                "Triton."
             )
         return dataclasses.replace(binary, scratch=binary.scratch[:hidden])

@@ -72,9 +72,9 @@ class OriginalKernel:
             if self.closure.pruner and self.closure.pruner.text:
                 thaw_pruner(self.closure.pruner)
         except Exception as error:
-            return f"its copy cannot be built ({type(error).__name__}: {error})"
+            return f"rebuilding a copy of the kernel failed ({type(error).__name__}: {error})"
         same = _ir_or_failure(copy, signature) == wanted
-        return "same" if same else "its copy gives other Triton IR"
+        return "same" if same else "a rebuilt copy of the kernel produces different Triton IR"
 
     def _check_closure(self, signature: str, *, guessed: bool = False) -> None:
         """A closure that is not proved right is not used. The program then imports the kernel."""
@@ -82,7 +82,9 @@ class OriginalKernel:
             return
         seconds = _PROBE_SECONDS if guessed else _CHECK_SECONDS
         verdict = in_child(lambda: self._compare(signature), seconds)
-        verdict = verdict or ("same" if guessed else "its check crashed, or took too long")
+        verdict = verdict or (
+            "same" if guessed else "the check of a rebuilt copy crashed or took too long"
+        )
         if verdict != "same":
             kernel, pruner, _ = self.closure
             self.closure = self.closure._replace(

@@ -70,8 +70,8 @@ class LauncherParameters:
         ]
         if len(self.arguments) + len(self.computed) > MOST_ARGUMENTS:
             raise self.error(
-                f"has more than {MOST_ARGUMENTS} arguments, which is a launcher's limit.\n"
-                "  Fix some in CONSTANTS."
+                f"has more than {MOST_ARGUMENTS} arguments, which is the limit for a launcher.\n"
+                "  Give some of the constexprs fixed values in CONSTANTS."
             )
 
     def error(self, message: str) -> KernelError:
@@ -84,7 +84,11 @@ class LauncherParameters:
     def _constant(self, name: str, text: str) -> object:
         if name not in self._constexprs():
             if name in self.by_name:
-                fix = "\n  Annotate that parameter tl.constexpr, or pass it in the call."
+                fix = (
+                    "\n"
+                    "  Annotate that parameter with tl.constexpr, or pass its value in the C++ "
+                    "call."
+                )
             elif name in self._option_defaults:
                 fix = "\n  That is an option: move it to OPTIONS."
             else:
@@ -99,7 +103,7 @@ class LauncherParameters:
 
     def _option(self, name: str, text: str) -> object:
         if name not in self._option_defaults:
-            fix = listing("The options", name, sorted(self._option_defaults))
+            fix = listing("The valid options", name, sorted(self._option_defaults))
             if name in self._constexprs():
                 fix = "\n  That is a constexpr: move it to CONSTANTS."
             raise self.error(
@@ -124,11 +128,13 @@ class LauncherParameters:
 
     def _check_function(self) -> None:
         if self._function.is_variadic:
-            raise self.error("takes *args, which a C++ call cannot pass.\n  Name each parameter.")
+            raise self.error(
+                "takes *args, which a C++ call cannot pass.\n  Give each parameter its own name."
+            )
         if self._function.has_pre_run_hooks:
             raise self.error(
-                "has a hook from add_pre_run_hook, which only a Python launch can honour.\n"
-                "  Add it only where the kernel is launched from Python."
+                "has a hook from add_pre_run_hook, which can run only in a Python launch.\n"
+                "  Add the hook only in the code that launches the kernel from Python."
             )
 
     def _find_tuner(self, kernel: DecoratedKernel) -> Autotune | None:
@@ -136,7 +142,9 @@ class LauncherParameters:
         if not tuners or (self._job.no_autotune and not self._job.tuning):
             return None
         if len(tuners) > 1:
-            raise self.error("has @triton.autotune twice.\n  Remove one, or add NO_AUTOTUNE.")
+            raise self.error(
+                "has @triton.autotune twice.\n  Remove one of the decorators, or add NO_AUTOTUNE."
+            )
         return tuners[0]
 
     def _check_derived(self, kernel: DecoratedKernel, given: set[str]) -> None:
@@ -156,20 +164,21 @@ class LauncherParameters:
                 source = "the CMake call" if name in given else "a heuristic"
                 raise self.error(
                     f"is given {name} by {source} and by @triton.autotune.\n"
-                    "  Leave it to the configs, or add NO_AUTOTUNE."
+                    f"  Set {name} only in the configs, or add NO_AUTOTUNE."
                 )
 
     def _check_from_caller(self, kernel: DecoratedKernel) -> None:
         for name in self._job.from_caller:
             if name in self.constants or name in self.options:
                 raise self.error(
-                    f"is given {name} both as a fixed value and in FROM_CALLER.\n  Keep one."
+                    f"is given {name} both as a fixed value and in FROM_CALLER.\n"
+                    f"  Remove the fixed value, or remove {name} from FROM_CALLER."
                 )
             if name not in self.by_name and name not in self._option_defaults:
                 known = [*kernel.heuristics, *sorted(self._option_defaults)]
                 raise self.error(
                     f"has no option or heuristic named {name} (given in FROM_CALLER)."
-                    + listing("The names", name, known)
+                    + listing("The valid names", name, known)
                 )
 
     def _apply_do_not_specialize(self) -> None:
@@ -177,8 +186,8 @@ class LauncherParameters:
         for name in self._job.do_not_specialize:
             if name not in ordinary:
                 raise self.error(
-                    f"has no ordinary parameter named {name} (given in DO_NOT_SPECIALIZE)."
-                    + listing("Its ordinary parameters", name, ordinary)
+                    f"has no non-constexpr parameter named {name} (given in DO_NOT_SPECIALIZE)."
+                    + listing("Its non-constexpr parameters", name, ordinary)
                 )
             self._function.do_not_specialize(self.by_name[name])
 
@@ -224,7 +233,8 @@ class LauncherParameters:
         for name, item in sixteen.items():
             if item.type not in TYPES:
                 raise self.error(
-                    f"annotates {name} in a way that this Triton reads as '{item.type}'.\n"
+                    f"has an annotation on {name} that this Triton reads as the unknown type "
+                    f"'{item.type}'.\n"
                     "  Remove the annotation, or use a newer Triton."
                 )
             annotation = str(item.plain()) if item.plain() == real[name].plain() else ""

@@ -18,7 +18,7 @@ from .parameters import LauncherParameters
 from .triton.decorators import Autotune, Config, DecoratedKernel, Heuristics, Hook, Pruner
 from .triton.values import LANGUAGE, to_triton
 
-_WITHOUT_TUNING = "Add NO_AUTOTUNE, and give its constants in CONSTANTS or in the call."
+_WITHOUT_TUNING = "Add NO_AUTOTUNE, and give the tuned constants in CONSTANTS or in the C++ call."
 
 
 def _config_texts(config: Config, objects: ObjectNames) -> dict[str, str]:
@@ -45,8 +45,8 @@ def _translate(
         if str(error).startswith("raises") and probes_hardware(str(error)):
             message += f" {NO_CARD}"
         raise KernelError(
-            at(path, line, message)
-            + f"\n  Compute it yourself and pass it in the call: add FROM_CALLER {name}"
+            f"{at(path, line, message)}\n"
+            f"  To compute the value yourself and pass it in the C++ call, add FROM_CALLER {name}"
         ) from None
 
 
@@ -96,8 +96,9 @@ def read_plan(kernel: DecoratedKernel, parameters: LauncherParameters, card: Car
 
 def _hook_error(kind: str, doing: object, parameters: LauncherParameters) -> KernelError:
     return parameters.error(
-        f"is tuned with {kind} that {doing}. C++ can only zero, save or restore a buffer, or set "
-        f"a descriptor's block.\n  {_WITHOUT_TUNING}"
+        f"is tuned with {kind} that {doing}. In C++, a hook can only zero, save or restore a "
+        "buffer, or set the block shape of a tensor descriptor.\n"
+        f"  {_WITHOUT_TUNING}"
     )
 
 
@@ -144,7 +145,9 @@ def _upkeep(tuner: Autotune, parameters: LauncherParameters) -> tuple[list[str],
     kind = "a pre_hook or post_hook"
     found = _watch_all(kind, [tuner.trial] * len(tuner.configs), tuner.configs, parameters)
     if any(effects.blocks for effects in found):
-        raise _hook_error(kind, "sets a block for trial launches only", parameters)
+        raise _hook_error(
+            kind, "sets a block shape only for the launches that autotuning times", parameters
+        )
     return (
         sorted({name for effects in found for name in effects.zeroed}),
         sorted({name for effects in found for name in effects.restored}),
@@ -154,7 +157,7 @@ def _upkeep(tuner: Autotune, parameters: LauncherParameters) -> tuple[list[str],
 def _tuning(tuner: Autotune, parameters: LauncherParameters) -> Plan:
     if tuner.overrides_ir:
         raise parameters.error(
-            "is tuned with a config's ir_override, which only a Python launch can honour.\n"
+            "is tuned with a config's ir_override, which works only in a Python launch.\n"
             f"  {_WITHOUT_TUNING}"
         )
     configs = _distinct(tuner.configs, parameters.objects)
@@ -163,7 +166,8 @@ def _tuning(tuner: Autotune, parameters: LauncherParameters) -> Plan:
     passed = {argument.name for argument in parameters.arguments if argument.rule is not None}
     for name in {*reset, *restore} - passed:
         raise parameters.error(
-            f"resets or restores {name} while it is tuned, and no call passes that as a pointer.\n"
+            f"resets or restores {name} during autotuning, but {name} is not a pointer argument of "
+            "the launcher.\n"
             f"  {_WITHOUT_TUNING}"
         )
     unset = str(scalar_text(Default.VALUE))
@@ -185,15 +189,19 @@ def prune(
         configs = pruner.prune(arguments)
     except Exception as error:
         raise KernelError(
-            f"{explain_exception(error)}\n  That is the kernel's pruner. It is given "
-            f"numbers, and tensors that have only an address and a dtype.\n  {_WITHOUT_TUNING}"
+            f"{explain_exception(error)}\n"
+            "  This error comes from the kernel's pruner (prune_configs_by). The pruner receives "
+            "numbers, and tensors that have only an address and a dtype.\n"
+            f"  {_WITHOUT_TUNING}"
         ) from None
     # The pruner has its own copy of each object, which gets its name in the same order.
     objects = ObjectNames({})
     listed = _distinct(pruner.configs, objects)
     kept = [_config_texts(config, objects) for config in configs]
     if not kept or any(config not in listed for config in kept):
-        problem = "makes a config that is not in its list" if kept else "keeps no config"
-        raise parameters.error(f"has a pruner that {problem}, for this call.\n  {_WITHOUT_TUNING}")
+        problem = "returns a config that is not in the kernel's list" if kept else "keeps no config"
+        raise parameters.error(
+            f"has a pruner (prune_configs_by) that {problem} for this call.\n  {_WITHOUT_TUNING}"
+        )
     # As the list spells them: a pruner may have rebuilt one in another order.
     return [listed[listed.index(config)] for config in kept]

@@ -42,8 +42,8 @@ class _NoDirectoryError(Exception):
 def _set_environment(job: Job, directory: str) -> None:
     if not directory:
         raise _NoDirectoryError(
-            "The compiler cannot make a temporary directory.\n"
-            "  Set TMPDIR to one that is writable and has room."
+            "The compiler cannot create a temporary directory.\n"
+            "  Set TMPDIR to a writable directory that has free space."
         )
     for name, path in job.toolkit_environment.items():
         # The toolkit's root is corrected. A user's own choice of compiler stands.
@@ -65,8 +65,8 @@ def _require_triton(job: Job) -> None:
             else "the vendor's Triton"
         )
         return UnavailableError(
-            f"{sys.executable} {problem}.\n  Install {wanted} there, or set INFINI_JIT_PYTHON "
-            "to a Python that has it."
+            f"{sys.executable} {problem}.\n"
+            f"  Install {wanted} for that Python, or set INFINI_JIT_PYTHON to a Python that has it."
         )
 
     # These modules last, so the collector need never look at them. That also speeds each fork.
@@ -81,7 +81,7 @@ def _require_triton(job: Job) -> None:
             raise unusable("has no Triton") from error
         raise unusable(f"cannot import Triton ({type(error).__name__}: {error})") from error
     if lacking:
-        raise unusable(f"has a Triton that is too old: it lacks {lacking[0]}")
+        raise unusable(f"has a Triton that is too old: it does not have {lacking[0]}")
     gc.freeze()
     gc.enable()
 

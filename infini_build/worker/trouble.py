@@ -32,7 +32,7 @@ def _cause(error: BaseException) -> str:
         # A shell gives 128 more than the signal's number.
         number = -error.returncode if error.returncode < 0 else error.returncode - 128
         if number in _KILLS:
-            return f"one of its programs was killed by signal {number}"
+            return f"a tool that the compiler ran was killed by signal {number}"
     # Another program's shortage reaches us only as text.
     return next((text for text in map(os.strerror, _SHORTAGES) if text in str(error)), "")
 
@@ -43,6 +43,7 @@ def explain_trouble(error: BaseException) -> str:
     if not causes:
         return ""
     return (
-        f"the machine failed the compiler: {causes[-1]}.\n  Check its memory, its limits, and the "
-        "room in TMPDIR, and try again."
+        f"compiling failed because of a problem on this machine: {causes[-1]}.\n"
+        "  Check the free memory, the resource limits and the free space in TMPDIR. Then try "
+        "again."
     )

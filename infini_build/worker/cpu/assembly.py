@@ -43,7 +43,9 @@ def _slots(tensors: list[Value], pack: int) -> list[_Slot]:
     for tensor in tensors:
         together = min(max(32 // _bits(tensor), 1), pack)
         if pack % together:
-            raise UnsupportedError(f"inline assembly with a pack of {pack} {tensor.type.element}")
+            raise UnsupportedError(
+                f"inline assembly with pack={pack} for elements of type {tensor.type.element}"
+            )
         slots += [_Slot(tensor, range(i, i + together)) for i in range(0, pack, together)]
     return slots
 
@@ -71,7 +73,8 @@ def _bind(text: str, outputs: list[_Slot], inputs: list[_Slot]) -> list[Register
         i < len(outputs) for i in range(len(slots))
     ]:
         raise MalformedError(
-            f'the constraints "{text}" do not fit the inline assembly\'s arguments and results.\n'
+            f'the constraints "{text}" do not match the arguments and results of the inline '
+            "assembly.\n"
             f"  Give {len(outputs)} for outputs, each with '=', and then {len(inputs)} for inputs."
         )
     registers = []
@@ -100,8 +103,8 @@ def inline_assembly(out: Writer, operation: Operation, operands: list[Value]) ->
     pack = operation.integer("packed_element")
     if pack < 1 or (operation.type.shape and operation.type.elements % pack):
         raise MalformedError(
-            f"the inline assembly has a pack of {pack}.\n"
-            "  Give a positive pack that divides the number of elements."
+            f"the inline assembly has pack={pack}, which is not valid.\n"
+            "  Set pack to a positive number that divides the number of elements."
         )
     results = [out.variable(kind) for kind in operation.results.values()]
     outputs = _slots(results, pack)

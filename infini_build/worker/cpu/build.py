@@ -43,7 +43,8 @@ def _compiler(job: Job) -> list[str]:
         if command and (program := shutil.which(command[0])):
             return [program, *command[1:]]
     raise UnavailableError(
-        "compiling for the CPU needs a C++ compiler.\n  Install one, or set CXX."
+        "compiling for the CPU needs a C++ compiler, but none was found.\n"
+        "  Install a C++ compiler, or set CXX to its path."
     )
 
 
@@ -93,6 +94,7 @@ def build(source: str, job: Job, target: str) -> Binary:
     if machine != (target if target in machines.MACHINES else ""):
         raise UnavailableError(
             f"{compiler[0]} compiles for {machine or 'another machine'}, but the program is for "
-            f"{target}.\n  " + (machines.FIX if job.sources is None else "Set CXX to one for that.")
+            f"{target}.\n  "
+            + (machines.FIX if job.sources is None else f"Set CXX to a compiler for {target}.")
         )
     return Binary(image, SYMBOL)

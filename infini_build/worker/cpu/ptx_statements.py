@@ -52,7 +52,8 @@ class _Operands:
         if register.bits < kind.bits or (register.bits > kind.bits and not may_be_wider):
             raise MalformedError(
                 f"{self._opcode} in the inline assembly needs {kind.bits} bits in {name}, which "
-                f"has {register.bits}.\n  Change the register's type or constraint."
+                f"has {register.bits} bits.\n"
+                "  Change the register's type or constraint."
             )
         return register
 

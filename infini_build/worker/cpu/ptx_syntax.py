@@ -87,7 +87,8 @@ def _declared(names: str) -> list[str]:
         match = re.fullmatch(rf"({_NAME})\s*(?:<\s*(\d+)\s*>)?", item.strip())
         if match is None:
             raise MalformedError(
-                f"the inline assembly declares '{' '.join(item.split())}', which is not a name.\n"
+                f"the inline assembly declares '{' '.join(item.split())}', which is not a valid "
+                "register name.\n"
                 "  Separate registers with commas, and end the declaration with a semicolon."
             )
         found += [f"{match[1]}{i}" for i in range(int(match[2]))] if match[2] else [match[1]]

@@ -13,7 +13,7 @@ def _widened(out: Writer, operand: Value, packed_axis: int | None) -> Value:
     shape = list(operand.type.shape)
     if packed_axis is None:
         if operand.type.element.startswith("i"):
-            raise UnsupportedError(f"tl.dot_scaled with an operand of {operand.type.element}")
+            raise UnsupportedError(f"tl.dot_scaled with an operand of type {operand.type.element}")
         return Value(Type("f32", tuple(shape)), lambda i: f"Real({operand.at(i)})")
     shape[packed_axis] *= 2
     pairs = out.stored(operand)
@@ -28,7 +28,7 @@ def _widened(out: Writer, operand: Value, packed_axis: int | None) -> Value:
 def _scaled(out: Writer, numbers: Value, scales: Value, depth_axis: int) -> Value:
     """For either operand, the scales' last axis is the depth. Each scale serves a group."""
     if scales.type.element.startswith("i") and scales.type.element != "i8":
-        raise UnsupportedError(f"tl.dot_scaled with scales of {scales.type.element}")
+        raise UnsupportedError(f"tl.dot_scaled with scales of type {scales.type.element}")
     shape = list(numbers.type.shape)
     depth = shape.pop(depth_axis)
     if (
@@ -37,8 +37,10 @@ def _scaled(out: Writer, numbers: Value, scales: Value, depth_axis: int) -> Valu
         or depth % scales.type.shape[-1]
     ):
         raise MalformedError(
-            f"tl.dot_scaled has scales of shape {list(scales.type.shape)}.\n"
-            f"  Give this operand scales of shape {shape}, with one more axis for its groups."
+            f"tl.dot_scaled has scales of shape {list(scales.type.shape)}, which does not match "
+            "the operand.\n"
+            f"  The scales of this operand need the shape {shape}, followed by one more axis for "
+            "the groups of elements that share a scale."
         )
     group = depth // scales.type.shape[-1]
     factors = out.fill(Type("f32", scales.type.shape), lambda i: f"Scale({scales.at(i)})")

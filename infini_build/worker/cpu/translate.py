@@ -159,7 +159,7 @@ class _Translator:
         except UnsupportedError as error:
             raise KernelError(
                 f"{self._place(operation)}: the CPU device does not support {error}.\n"
-                "  Write that step with other operations, or build this kernel for a GPU."
+                "  Rewrite this line with other operations, or build this kernel for a GPU."
             ) from None
         except MalformedError as error:
             raise KernelError(f"{self._place(operation)}: {error}") from None
@@ -263,7 +263,9 @@ class _Translator:
         try:
             return list(sorter.static_order())
         except graphlib.CycleError:
-            raise UnsupportedError("a loop made of branches") from None
+            raise UnsupportedError(
+                "a loop that is made of branch operations (cf.br or cf.cond_br)"
+            ) from None
 
     def _function(
         self, function: Operation, arguments: list[Value], types: list[Type]
@@ -376,7 +378,7 @@ class _Translator:
 
     def _map(self, operation: Operation, operands: list[Value]) -> list[Value]:
         if operation.integer("pack") != 1:
-            raise UnsupportedError("tl.map_elementwise with a pack above 1")
+            raise UnsupportedError("tl.map_elementwise with pack greater than 1")
         results = [self._out.variable(kind) for kind in operation.results.values()]
         with self._out.loops(operation.type.shape) as i:
             self._apply(operation, [(operand, i) for operand in operands], results, i)

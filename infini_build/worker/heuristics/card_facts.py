@@ -49,6 +49,7 @@ class CardFacts:
     def _leaf(self, fact: str) -> object:
         if fact not in _LEAVES:
             raise UntranslatableError(
-                f"asks for the card's {fact}, but a launch knows only its {', '.join(_LEAVES)}"
+                f"asks for the card's {fact}, but a launch can read only these facts of the card: "
+                f"{', '.join(_LEAVES)}"
             )
         return self._graph.leaf(CARD, _LEAVES[fact])

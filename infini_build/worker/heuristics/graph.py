@@ -21,7 +21,9 @@ class Symbol:
     node: int
 
     def __bool__(self) -> bool:
-        raise UntranslatableError("needs a launch's value where only a fixed one will do")
+        raise UntranslatableError(
+            "uses a value that is known only at launch, in a place that needs a value at build time"
+        )
 
 
 class LaunchDevice:
@@ -33,7 +35,9 @@ class LaunchDevice:
         return self
 
     def _refuse(self, *_: object) -> bool:
-        raise UntranslatableError("uses a tensor's device, other than to ask about the card")
+        raise UntranslatableError(
+            "uses a tensor's device for something other than reading the card's properties"
+        )
 
     __bool__ = __eq__ = _refuse
     __hash__ = object.__hash__
@@ -82,10 +86,13 @@ class Graph:
         nodes = [self.lift(operand).node for operand in operands]
         computed_with = nodes[:1] if operation == "select" else nodes
         if operation not in {"equal", "is"} and self._objects.intersection(computed_with):
-            raise UntranslatableError("computes with a Python object, which C++ can only compare")
+            raise UntranslatableError(
+                "computes with a Python object, but C++ can only compare such objects"
+            )
         if operation in {"item", "length", "contains"} and nodes[0] in self._tensors:
             raise UntranslatableError(
-                "looks inside an argument, but in C++ a tensor is only an address and a dtype"
+                "uses the length or the items of an argument, but in C++ a tensor is only an "
+                "address and a dtype"
             )
         result = self._add((operation, *nodes))
         if operation == "select" and self._objects.intersection(nodes):
@@ -117,8 +124,9 @@ class Graph:
         odd_number = isinstance(value, numbers.Number) and constant_text(value) is None
         if odd_number or is_symbolic(value) or isinstance(value, LaunchDevice):
             kind = "list" if isinstance(value, SymbolicList) else type(value).__name__
+            kind = "tensor's device" if isinstance(value, LaunchDevice) else kind
             raise UntranslatableError(
-                f"computes with a {kind}, where C++ has only numbers, strings, dtypes and None"
+                f"computes with a {kind}, but C++ supports only numbers, strings, dtypes and None"
             )
         symbol = self.leaf(CONSTANT, str(constant_text(self._to_constant(value))))
         if self.is_object(value):

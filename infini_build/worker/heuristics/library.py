@@ -73,7 +73,9 @@ class Library:
 
     def _is_instance(self, value: object, wanted: Any) -> object:
         if not isinstance(value, Symbol):
-            raise UntranslatableError("asks for the type of a container that it made")
+            raise UntranslatableError(
+                "calls isinstance on a container that the heuristic itself created"
+            )
         built_in: list[type] = [type(None), bool, int, float, str, tuple]
         classes = {name: [kind] for name, kind in zip(PYTHON_TYPES, built_in, strict=False)}
         classes |= self._language.python_classes()
@@ -117,7 +119,9 @@ class Library:
         if type(kind) not in _BINARY:
             raise UntranslatableError("uses the operator @")
         if is_symbolic((a, b)) and any(isinstance(side, tuple | list) for side in (a, b)):
-            raise UntranslatableError("joins or repeats a sequence with a launch's value")
+            raise UntranslatableError(
+                "joins or repeats a sequence, using a value that is known only at launch"
+            )
         return self._apply(_BINARY[type(kind)], a, b)
 
     def compare(self, kind: ast.cmpop, a: Any, b: Any) -> object:
@@ -143,7 +147,9 @@ class Library:
     @staticmethod
     def _table(items: Any) -> list[object]:
         if len(items) > _LONGEST_TABLE:
-            raise UntranslatableError(f"searches more than {_LONGEST_TABLE} items")
+            raise UntranslatableError(
+                f"searches a container that has more than {_LONGEST_TABLE} items"
+            )
         # A set's order changes from run to run, and the generated code must not.
         return sorted(items, key=repr) if isinstance(items, set | frozenset) else list(items)
 
@@ -161,7 +167,13 @@ class Library:
             return container[key]
         if not isinstance(container, Mapping):
             container = {i: container[i] for i in range(-len(container), len(container))}
-        return self._look_up(container, key, self._graph.leaf(FAIL, "the table has no such key"))
+        return self._look_up(
+            container,
+            key,
+            self._graph.leaf(
+                FAIL, "it looks up a key or an index that the container does not have"
+            ),
+        )
 
     def attribute(self, value: object, name: str) -> object:
         if not isinstance(value, Symbol):

@@ -75,9 +75,11 @@ class Translator:
             with self._card.intercepted():
                 return self._graph.lift(self._call(heuristic, [MappingProxyType(arguments)], {}))
         except AskedError:
-            error = UntranslatableError("asks about the card in code that is not translated")
+            error = UntranslatableError(
+                "reads the card's properties in code that cannot be translated to C++"
+            )
         except RecursionError:
-            error = UntranslatableError("nests too deeply, or calls itself without end")
+            error = UntranslatableError("is nested too deeply, or has endless recursion")
         except UntranslatableError as raised:
             error = raised
         if error.place is None and isinstance(heuristic, FunctionType):
@@ -89,7 +91,7 @@ class Translator:
         try:
             self._steps += 1
             if self._steps > _MOST_STEPS:
-                raise UntranslatableError(f"takes more than {_MOST_STEPS} steps")
+                raise UntranslatableError(f"needs more than {_MOST_STEPS} steps to translate")
             yield
         except RecursionError:
             raise
@@ -122,7 +124,9 @@ class Translator:
             try:
                 return ours(*values, **named)
             except TypeError:
-                raise UntranslatableError(f"calls {name} in a form that C++ lacks") from None
+                raise UntranslatableError(
+                    f"calls {name} with arguments that are not supported in C++"
+                ) from None
         # functools.cache and Triton's constexpr_function change nothing in the result.
         if not inspect.isfunction(function):
             function = getattr(function, "__wrapped__", None) or self._language.wrapped_function(
@@ -130,7 +134,7 @@ class Translator:
             )
         definition = find_definition(function.__code__) if inspect.isfunction(function) else None
         if definition is None:
-            raise UntranslatableError(f"calls {name}, of which there is no Python source")
+            raise UntranslatableError(f"calls {name}, whose Python source is not available")
         bound = inspect.signature(function, follow_wrapped=False).bind(*values, **named)
         bound.apply_defaults()
         frame = _Frame(function, dict(bound.arguments))
@@ -153,7 +157,9 @@ class Translator:
                         statements = _after_jump(statement, statements)
                         continue
                     case _Turn(loop=ast.While(), value=turn) if turn > _MOST_TURNS:
-                        return self._graph.leaf(FAIL, f"a loop takes over {_MOST_TURNS} turns")
+                        return self._graph.leaf(
+                            FAIL, f"a loop runs for more than {_MOST_TURNS} iterations"
+                        )
                 test, taken, otherwise = self._step(statement, frame)
                 if isinstance(test, Symbol):
                     sides = [self._run(s + statements, frame.copy()) for s in (taken, otherwise)]
@@ -167,7 +173,7 @@ class Translator:
         """Carry it out. Give a condition, and what comes next if it holds and if it does not."""
         match statement:
             case ast.For() | ast.While() if _breaks_in(statement.orelse):
-                raise UntranslatableError("has a break in a loop's else")
+                raise UntranslatableError("has a break statement in the else block of a loop")
             case ast.If(test, body, otherwise):
                 return self._value(test, frame), body, otherwise
             case ast.Assert(test):
@@ -203,7 +209,9 @@ class Translator:
             case ast.Pass() | ast.Expr(ast.Constant()):
                 pass
             case _:
-                raise UntranslatableError("has a kind of statement that is not translated")
+                raise UntranslatableError(
+                    "has a kind of statement that cannot be translated to C++"
+                )
         return True, [], []
 
     def _assign(self, target: ast.expr, value: Any, frame: _Frame) -> None:
@@ -211,7 +219,9 @@ class Translator:
             frame.variables[target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
             if isinstance(value, Symbol):
-                raise UntranslatableError("unpacks one of the launch's arguments; index it instead")
+                raise UntranslatableError(
+                    "unpacks one of the launch's arguments (use an index instead)"
+                )
             for part, item in zip(target.elts, value, strict=True):
                 self._assign(part, item, frame)
         else:
@@ -307,13 +317,14 @@ class Translator:
                 return MappingProxyType(dict(zip(fixed, map(value, items), strict=True)))
             case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]):
                 return make_list(list(self._comprehend(item, loop, frame.copy())))
-        raise UntranslatableError(f"uses `{ast.unparse(node)}`, which is not translated")
+        raise UntranslatableError(f"uses `{ast.unparse(node)}`, which cannot be translated to C++")
 
     @staticmethod
     def _fixed(items: list[object], container: str) -> list[object]:
         if any(map(is_symbolic, items)):
             raise UntranslatableError(
-                f"puts a launch's value in {container}, where equal ones merge"
+                f"puts a launch-time value in {container}, so the build cannot know which items "
+                "are equal"
             )
         return items
 

@@ -15,14 +15,18 @@ def hook_key(config: Mapping[str, str]) -> str:
 
 
 def _undecided(name: str) -> bool:
-    raise RefusedError(f"depends on the value of {name}, which is no tl.constexpr")
+    raise RefusedError(f"depends on the value of {name}, which is not a tl.constexpr")
 
 
 def _block(name: str, sizes: Any, rank: int) -> list[int]:
     if any(type(size) is not int for size in sizes):
-        raise RefusedError(f"computes the block of {name} from what is no tl.constexpr")
+        raise RefusedError(
+            f"computes the block shape of {name} from a value that is not a tl.constexpr"
+        )
     if len(sizes) != rank:
-        raise RefusedError(f"gives {name} a block of rank {len(sizes)}, but its rank is {rank}")
+        raise RefusedError(
+            f"gives {name} a block shape of rank {len(sizes)}, but {name} has rank {rank}"
+        )
     return list(sizes)
 
 

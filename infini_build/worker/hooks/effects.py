@@ -79,5 +79,5 @@ def watch(hook: Hook, inputs: HookInputs) -> Effects:
     for run, not_tensors in runs:
         spared = (found.zeroed - run.effects.zeroed) | (found.restored - run.effects.restored)
         for name in sorted(spared - not_tensors):
-            raise RefusedError(f"writes {name} for some arguments, and not for others")
+            raise RefusedError(f"writes {name} for some arguments, but not for other arguments")
     return found

@@ -92,7 +92,7 @@ class Spy(Unknown):
 
     def fill_(self, value: object) -> "Spy":
         if type(value) not in {int, float, bool} or value:
-            self._refuse("fills {} with another value than 0")
+            self._refuse("fills {} with a value other than 0")
         return self.zero_()
 
     def detach(self) -> "Spy":
@@ -103,7 +103,7 @@ class Spy(Unknown):
 
     def copy_(self, source: object) -> "Spy":
         if type(source) is not _Copy or source._name != self._name:
-            self._refuse("gives {} other contents than it had")
+            self._refuse("overwrites {} with data other than its own saved copy")
         self._run.effects.restored.add(self._name)
         return self
 

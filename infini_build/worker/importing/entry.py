@@ -51,7 +51,11 @@ class ImportedKernel:
         except (KernelError, UnavailableError) as error:
             more = "" if str(error).startswith(cause) else f"\n  IMPORT lean fails too: {error}"
             raise type(failure)(f"{failure}{more}") from None
-        self.notes.insert(0, f"imported lean, since the full import failed: {cause}")
+        self.notes.insert(
+            0,
+            "the kernel was imported lean (as with IMPORT lean), because the full import failed: "
+            f"{cause}",
+        )
 
     def _import(self, mode: str) -> None:
         self.import_mode = mode
@@ -95,8 +99,9 @@ def _explained(error: BaseException) -> Exception:
     message = explain_exception(error)
     if isinstance(error, ImportError):
         return UnavailableError(
-            f"{message}\n  Check the name, or install it for {sys.executable} "
-            "(INFINI_JIT_PYTHON chooses that Python)."
+            f"{message}\n"
+            f"  Check the imported name, or install the package for {sys.executable} "
+            "(INFINI_JIT_PYTHON selects this Python)."
         )
     if probes_hardware(message.partition(": ")[2]):
         message += f"\n  {NO_CARD}"

@@ -12,8 +12,9 @@ from ..triton.installation import is_tritons
 from .sources import is_installed, is_standard, package_of
 
 NO_CARD = (
-    "Kernels are compiled with no card. A file can ask Triton or PyTorch about the target, or "
-    "read a variable that you set with ENVIRONMENT, but it cannot work on the device."
+    "Kernels are compiled with no card. A kernel's file can ask Triton or PyTorch about the "
+    "target, or read an environment variable that you set with ENVIRONMENT. It cannot run "
+    "anything on the device."
 )
 
 

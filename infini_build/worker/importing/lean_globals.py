@@ -138,7 +138,8 @@ class LeanGlobals:
     def _skipped_star(self, step: Step) -> str:
         return (
             f"warning: {step.module.text.path}:{step.statement.node.lineno}: this import failed "
-            f"({step.error}), so it is taken to replace no name that the kernel reads."
+            f"({step.error}). The build assumes that the import would not replace any name that "
+            "the kernel reads."
         )
 
     def load_all(self, module: Module) -> dict[str, Any]:

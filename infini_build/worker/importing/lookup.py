@@ -48,7 +48,7 @@ def as_kernel(found: object, module: ModuleType, name: str) -> DecoratedKernel:
     if code := getattr(found, "__code__", None):
         raise KernelError(
             f"{code.co_filename}:{code.co_firstlineno}: {name} is a plain Python function.\n"
-            "  KERNEL names the @triton.jit function itself, not a wrapper that launches it."
+            "  Set KERNEL to the @triton.jit function itself, not to a wrapper that launches it."
         )
     dir(module)  # A lean import makes every global for this.
     values = dict(vars(module))

@@ -42,7 +42,7 @@ class _Properties:
         if name == "gcnArchName":
             self._card.was_asked = True
             return self._card.architecture if self._card.backend == "hip" else self.name
-        raise AttributeError(f"the build's card has no property '{name}'")
+        raise AttributeError(f"the card's property '{name}' is not available during a build")
 
 
 def _pytorch_is_asking() -> bool:

@@ -47,11 +47,13 @@ def read_source(path: Path, package_path: Sequence[str] | None) -> Source:
             else 1
         )
         raise SyntaxError(
-            "this is not UTF-8; save the file as UTF-8", (str(path), line, 1, "")
+            "this line is not valid UTF-8; save the file as UTF-8", (str(path), line, 1, "")
         ) from None
     if "\0" in text:  # As in UTF-16. Python's own error names no file.
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise SyntaxError("this has a NUL byte; save the file as UTF-8", (str(path), line, 1, ""))
+        raise SyntaxError(
+            "this line has a NUL byte; save the file as UTF-8", (str(path), line, 1, "")
+        )
     return Source(str(path), text, None if package_path is None else list(package_path))
 
 

@@ -25,7 +25,7 @@ class Tensor(NamedTuple):
         dtype = from_triton(value.dtype)
         name = dtype.name if isinstance(dtype, DType) else type_name(str(dtype))
         if name is None:
-            raise RefusedError(f"is a tensor of {value.dtype}, which Triton lacks")
+            raise RefusedError(f"is a tensor of {value.dtype}, which Triton does not support")
         # triton.reinterpret wraps a tensor.
         owner = value if hasattr(value, "untyped_storage") else getattr(value, "base", value)
         shape = list(map(int, getattr(owner, "shape", ())))
@@ -48,8 +48,8 @@ def _number(value: object, *, as_float: bool) -> Passed:
         return Passed("fp32", str(constant_text(float(value))))
     if not isinstance(value, int) or (text := constant_text(value)) is None:
         raise RefusedError(
-            f"is a {type(value).__name__}, which C++ cannot pass. If it is a constant, annotate "
-            "its parameter tl.constexpr"
+            f"is a {type(value).__name__}, which C++ cannot pass. If the argument is a constant, "
+            "annotate its parameter with tl.constexpr"
         )
     if isinstance(value, bool):
         return Passed(str(Item("i1", aligned=not value)), text)

@@ -87,8 +87,8 @@ def find_origin(kernel: object, function: JitFunction, caller: FrameType) -> Ori
         if module and has_file and (found := _name_in(module, kernel)):
             return Origin(module, found)
     raise RefusedError(
-        "no module's file holds it under a name, so a build cannot import it. Define it at the top "
-        "level of a file"
+        "the kernel has no name in any module's file, so a build cannot import it. Define the "
+        "kernel at the top level of a file"
     )
 
 
@@ -116,5 +116,6 @@ def object_constant(value: object, origin: Origin) -> str:
     except (ValueError, SyntaxError):
         pass
     raise RefusedError(
-        f"is a {type(value).__name__} that has no name in {origin.file}. Give it one there"
+        f"is a {type(value).__name__} that has no name in {origin.file}. Assign the value to a "
+        "global name in that file"
     )

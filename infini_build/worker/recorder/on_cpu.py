@@ -127,7 +127,8 @@ class CpuDevice:
         for name, tensor in tensors({name: values[name] for name in items}).items():
             if (kind := getattr(getattr(tensor.owner, "device", None), "type", "cpu")) != "cpu":
                 raise ValueError(
-                    f"{name} is on '{kind}', but there is no card to run {function.name} on"
+                    f"{name} is on the device '{kind}', but there is no card to run "
+                    f"{function.name} on"
                 )
         kernel = self._load(function.name, ir)
         numbers = [
@@ -148,5 +149,5 @@ class CpuDevice:
         if all(grid) and not kernel.run(
             addresses, (ctypes.c_uint32 * 3)(*grid), 0, math.prod(grid), start
         ):
-            raise RuntimeError(f"an assertion in {function.name} failed; its text is on stderr")
+            raise RuntimeError(f"an assertion in {function.name} failed; its message is on stderr")
         return ir

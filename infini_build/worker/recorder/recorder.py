@@ -102,7 +102,9 @@ class _Recorder:
     ) -> tuple[DecoratedKernel, naming.Origin | RefusedError]:
         if id(kernel) not in self._kernels:
             if (decorated := unwrap(kernel)) is None:
-                raise RefusedError("it does not keep a @triton.jit function in .fn")
+                raise RefusedError(
+                    "the launched object does not have a @triton.jit function in its .fn attribute"
+                )
             origin: naming.Origin | RefusedError
             try:
                 origin = naming.find_origin(kernel, decorated.function, caller)
@@ -151,18 +153,20 @@ class _Recorder:
         except RefusedError as error:
             self._refuse(launch, str(error))
         except Exception as error:  # Watching must never stop the program.
-            self._refuse(launch, f"it could not be read ({type(error).__name__}: {error})")
+            self._refuse(
+                launch, f"the launch could not be recorded ({type(error).__name__}: {error})"
+            )
         self._thread.pending = pending
         try:
             yield
         except Exception as error:
-            self._refuse(launch, f"it failed in Python, with {type(error).__name__}")
+            self._refuse(launch, f"the launch failed in Python, with {type(error).__name__}")
             raise
         finally:
             self._thread.pending = None
         if pending:
             if self._watch.saved_bytes and not pending.has_run:
-                launch.unsaved = "its wrapper launched it without Triton's JIT"
+                launch.unsaved = "a wrapper launched the kernel without Triton's JIT"
             self._write(launch)
 
     def _run(self, call: PythonCall, run: Callable[[], Any]) -> tuple[object, Callable[[], str]]:
@@ -190,7 +194,8 @@ class _Recorder:
         alike = replace(launch, arguments=arguments, grids=[]).encode()
         if self._alike[alike] >= _MOST_SAVED_ALIKE:
             raise UnsavedError(
-                f"{_MOST_SAVED_ALIKE} calls are saved that differ from it only in their numbers"
+                f"{_MOST_SAVED_ALIKE} calls are already saved that differ only in their numbers, "
+                "such as sizes and scalar values"
             )
         given = pending.call.arguments(pending.kernel.function)
         found = tensors({name: given[name] for name in launch.arguments})
@@ -205,7 +210,7 @@ class _Recorder:
         except UnsavedError as error:
             launch.unsaved = str(error)
         except Exception as error:
-            launch.unsaved = f"it could not be saved ({type(error).__name__}: {error})"
+            launch.unsaved = f"saving failed ({type(error).__name__}: {error})"
 
     def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
         pending: _Pending | None = self._thread.pending
@@ -228,7 +233,10 @@ class _Recorder:
         return self._cpu.variant(call) if self._cpu else run()
 
     def unseen(self, name: str) -> None:
-        why = "it is launched as compiled code, which does not say what its constants were"
+        why = (
+            "the kernel is launched as already compiled code, so the values of its constants are "
+            "unknown"
+        )
         self._refuse(Launch(_site(naming.calling_frame()), name), why)
 
 

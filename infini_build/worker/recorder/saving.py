@@ -75,7 +75,7 @@ class SavedCall:
         """Read the buffers as they are before the launch."""
         torch = sys.modules.get("torch")
         if torch and torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
-            raise UnsavedError("it was captured in a graph, so it did not run")
+            raise UnsavedError("the launch was captured in a graph, so it did not run")
         self._tensors, self._directory, self._limit = tensors, directory, limit
         self._buffers = _buffers(tensors)
         self._check_room(sum(buffer.end - buffer.start for buffer in self._buffers))
@@ -94,7 +94,7 @@ class SavedCall:
     def _check_room(self, size: int) -> None:
         if size + self._saved_bytes() > self._limit:
             raise UnsavedError(
-                f"its buffers do not fit in what is left of {self._limit >> 20} MiB (--max-saved)"
+                f"the buffers do not fit in what is left of {self._limit >> 20} MiB (--max-saved)"
             )
 
     def _tensor_line(self, name: str, tensor: Tensor) -> str:
@@ -109,8 +109,8 @@ class SavedCall:
         """Read the buffers again, and write the file."""
         if "tt.int_to_ptr" in first_ir:
             raise UnsavedError(
-                "the kernel makes pointers of integers, so a tensor may hold addresses, which mean "
-                "nothing in another process"
+                "the kernel converts integers to pointers, so a tensor may contain addresses that "
+                "are not valid in another process"
             )
         lines = [f"infini-jit-call {SAVED_CALL_VERSION}", f"kernel {kernel}"]
         lines.append(f"dot {int('tt.dot' in first_ir)}")

@@ -50,7 +50,7 @@ def _samples() -> list[Any]:
 
 def find_backend(backend: str, architecture: str) -> Any:
     """Any GPU back end can lend the CPU its front end."""
-    cause = f"it has: {', '.join(triton.backends.backends)}"
+    cause = f"its back ends are: {', '.join(triton.backends.backends)}"
     try:
         found = _first_backend(
             _samples() if backend == "cpu" else _spellings(backend, architecture)
@@ -59,8 +59,8 @@ def find_backend(backend: str, architecture: str) -> Any:
         found, cause = None, f"{type(error).__name__}: {str(error).rstrip('.')}"
     if found is None:
         raise UnavailableError(
-            f"{identity()}, in {sys.executable}, has no back end for {architecture}; {cause}.\n"
-            "  Set INFINI_JIT_PYTHON to a Python that has this device's Triton."
+            f"{identity()}, in {sys.executable}, has no back end for {architecture} ({cause}).\n"
+            "  Set INFINI_JIT_PYTHON to a Python that has a Triton for this device."
         )
     return found
 

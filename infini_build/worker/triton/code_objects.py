@@ -37,7 +37,7 @@ def parameter_sizes(backend: str, stages: dict[str, str], image: bytes, symbol: 
 def _from_ptx(ptx: str, symbol: str) -> list[int]:
     entry = re.search(rf"\.entry\s+{re.escape(symbol)}\s*\(([^)]*)\)", ptx)
     if entry is None:
-        raise ValueError(f"its PTX has no entry named {symbol}")
+        raise ValueError(f"the kernel's PTX has no entry named {symbol}")
     found = re.findall(r"\.param\s+(?:\.align \d+\s+)?\.[a-z]+(\d+)[^,\[]*(?:\[(\d+)\])?", entry[1])
     return [max(int(bits) // 8, 1) * int(count or 1) for bits, count in found]
 
@@ -45,7 +45,7 @@ def _from_ptx(ptx: str, symbol: str) -> list[int]:
 def from_llvm(text: str, symbol: str) -> list[int]:
     head = re.search(rf'^define [^@\n]*@"?{re.escape(symbol)}"?(\(.*)', text, re.MULTILINE)
     if head is None:
-        raise ValueError(f"its LLVM IR defines no {symbol}")
+        raise ValueError(f"the kernel's LLVM IR does not define {symbol}")
     # Attributes have parentheses and commas of their own.
     rest = head[1][1:]
     while (flatter := re.sub(r"\([^()]*\)", "", rest)) != rest:
@@ -58,13 +58,13 @@ def from_llvm(text: str, symbol: str) -> list[int]:
         elif kind in _LLVM_SIZES and "byval" not in parameter:
             sizes.append(_LLVM_SIZES[kind])
         else:
-            raise ValueError(f"the size of its parameter '{parameter}' is unknown")
+            raise ValueError(f"the size of the kernel's parameter '{parameter}' is unknown")
     return sizes
 
 
 def _from_assembly(assembly: str) -> list[int]:
     if "amdhsa.kernels" not in assembly:
-        raise ValueError("neither its code object nor its assembly lists the kernel's parameters")
+        raise ValueError("neither the code object nor the assembly lists the kernel's parameters")
     found = re.findall(r"\.size:\s+(\d+)\s+(?:\.type_name:.*\s+)?\.value_kind:\s+(\w+)", assembly)
     return [int(size) for size, kind in found if not kind.startswith("hidden_")]
 

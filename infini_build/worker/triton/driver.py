@@ -88,7 +88,9 @@ class TargetDriver:
         if name == "spec":
             self.spec: Any = vendor_hooks()
             return self.spec
-        raise AttributeError(f"there is no card, so Triton's driver has no '{name}'")
+        raise AttributeError(
+            f"kernels are compiled without a card, so Triton's driver has no attribute '{name}'"
+        )
 
 
 def activate(driver: TargetDriver, compiler: Any) -> None:

@@ -24,7 +24,7 @@ def vendor_hooks() -> ModuleType:
         name = f"triton.backends.{backend}"
         if importlib.util.find_spec(name) and importlib.util.find_spec(f"{name}.spec"):
             return importlib.import_module(f"{name}.spec")
-    raise AttributeError("this Triton has no vendor's hooks")
+    raise AttributeError("no back end of this Triton has a 'spec' module of vendor hooks")
 
 
 class _DriverDuringImport:

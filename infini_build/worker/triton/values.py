@@ -123,7 +123,10 @@ def descriptor_flags() -> int:
 def fake_descriptor(item: Item) -> object:
     """Raise ValueError if this release has none."""
     if not _HAS_DESCRIPTORS:
-        raise ValueError(f"{identity()} has no host-made tensor descriptors. They need 3.4.")
+        raise ValueError(
+            f"{identity()} does not support tensor descriptors that are created on the host. They "
+            "need Triton 3.4 or later."
+        )
     # Its constructor wants a real tensor.
     descriptor = object.__new__(_descriptor_class())
     vars(descriptor).update(
