@@ -1,8 +1,8 @@
 # find_package(InfiniBuild CONFIG)
 #
-# Chooses the device, generates its headers and defines InfiniBuild::rt and
-# the infini_ commands. It may be called many times, from any directory.
-# See docs/cmake.md.
+# Chooses the device and generates the headers for that device. Defines the target
+# InfiniBuild::rt and the commands whose names start with infini_. You can call it many
+# times, from any directory. See docs/cmake.md.
 
 if(CMAKE_VERSION VERSION_LESS 3.22)
   set(InfiniBuild_FOUND FALSE)

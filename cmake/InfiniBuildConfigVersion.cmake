@@ -1,4 +1,4 @@
-# A release serves every project that was written for an earlier one.
+# Each release is compatible with projects that were written for an earlier release.
 set(_version_file "${CMAKE_CURRENT_LIST_DIR}/../__init__.py")
 if(NOT EXISTS "${_version_file}")
   set(_version_file "${CMAKE_CURRENT_LIST_DIR}/../infini_build/__init__.py")

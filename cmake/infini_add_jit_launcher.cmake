@@ -4,8 +4,9 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_step.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/launcher_target.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 
-# Turns a Triton kernel into a C++ function, in the library `target`.
-# See docs/cmake.md.
+# Generates a launcher, which is a C++ function that launches a Triton kernel. The
+# launcher goes into the library `target`, which the first call creates. See
+# docs/cmake.md.
 #
 #   infini_add_jit_launcher(<target>
 #     SOURCE <file.py> | MODULE <importable.name>
@@ -23,13 +24,13 @@ function(infini_add_jit_launcher target)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     _infini_build_message(
       FATAL_ERROR
-      "A launcher is C++, which this project has not enabled.\n  Write: project(<name> CXX)"
+      "A launcher is C++ code, but this project has not enabled the language CXX.\n  Write: project(<name> CXX)"
     )
   endif()
   if(target MATCHES "^(SOURCE|MODULE|KERNEL)$")
     _infini_build_message(
       FATAL_ERROR
-      "The target's name is missing.\n  It comes first: infini_add_jit_launcher(kernels ${target} ...)"
+      "The target's name is missing.\n  Write it as the first argument: infini_add_jit_launcher(kernels ${target} ...)"
     )
   endif()
   foreach(index RANGE ${ARGC})
@@ -48,7 +49,7 @@ function(infini_add_jit_launcher target)
   if(NOT device IN_LIST devices)
     _infini_build_message(
       FATAL_ERROR
-      "DEVICE is ${call_DEVICE}, but this build's devices are: ${devices}.\n  Name one of those, or choose the device with -DINFINI_DEVICE."
+      "DEVICE is ${call_DEVICE}, but this build's devices are: ${devices}.\n  Set DEVICE to one of these devices, or change the build's device with -DINFINI_DEVICE."
     )
   elseif(no_launcher AND NOT device STREQUAL "cpu")
     _infini_build_message(FATAL_ERROR "${no_launcher}")
@@ -66,7 +67,7 @@ function(infini_add_jit_launcher target)
   if(name IN_LIST names)
     _infini_build_message(
       FATAL_ERROR
-      "${target} already has a launcher named ${name}.\n  Give this one a NAME of its own."
+      "${target} already has a launcher named ${name}.\n  Use NAME to give this launcher a different name."
     )
   endif()
   set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNELS ${name})

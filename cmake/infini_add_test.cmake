@@ -2,7 +2,7 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/python.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 
-# Has ctest look for cards before it runs this directory's tests.
+# Makes ctest look for cards before it runs this directory's tests.
 function(_infini_build_look_for_cards)
   _infini_build_get(directory DIRECTORY)
   get_property(included DIRECTORY PROPERTY TEST_INCLUDE_FILES)
@@ -15,8 +15,8 @@ function(_infini_build_look_for_cards)
   endif()
 endfunction()
 
-# Like add_test(), but the test gets a card of its own, and is skipped where
-# there is none. See docs/cmake.md.
+# Like add_test(), but in a build for an accelerator, the test gets its own card. The
+# test is skipped if the machine has no card. See docs/cmake.md.
 #
 #   infini_add_test(NAME <name> COMMAND <command> [<argument>...]
 #     [WORKING_DIRECTORY <directory>] [CONFIGURATIONS <configuration>...]
@@ -37,7 +37,8 @@ function(infini_add_test)
   endif()
   _infini_build_get(device DEVICE)
 
-  # Each argument is passed by its variable, so an empty one or a list stays whole.
+  # Pass each argument as a variable reference, so that an empty argument or a list
+  # stays one argument.
   set(call "")
   set(previous "")
   math(EXPR last "${ARGC} - 1")
@@ -45,7 +46,8 @@ function(infini_add_test)
     set(word "${ARGV${index}}")
     if(previous STREQUAL "COMMAND" AND NOT device STREQUAL "cpu")
       string(APPEND call [[ /bin/sh -c "eval \"\${_INFINI_BUILD_STARTER:?}\"" infini_add_test]])
-      # add_test() takes a target's name only as the first word.
+      # add_test() replaces a target's name with its file only in the first word of
+      # COMMAND.
       if(word MATCHES "^[A-Za-z0-9_.:+-]+$")
         set(exists "$<TARGET_EXISTS:${word}>")
         set(ARGV${index} "$<${exists}:$<TARGET_FILE:${word}>>$<$<NOT:${exists}>:${word}>")

@@ -1,7 +1,7 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 
-# Sets `variable` to those of the languages named that this directory still needs.
+# Sets `variable` to the requested languages that this directory has not enabled yet.
 function(_infini_build_languages_to_enable variable)
   set(languages ${ARGN})
   if(ARGC EQUAL 1)
@@ -24,7 +24,8 @@ function(_infini_build_languages_to_enable variable)
   set(${variable} "${languages}" PARENT_SCOPE)
 endfunction()
 
-# CMake runs the compiler while it configures. A build gets the launcher.
+# Sets the toolkit's environment variables, because CMake runs the compiler while it
+# configures. During a build, the script with-toolkit.sh sets them.
 function(_infini_build_enter_toolkit language)
   _infini_build_get(settings ENVIRONMENT)
   foreach(setting IN LISTS settings)
@@ -44,8 +45,8 @@ function(_infini_build_enter_toolkit language)
   endforeach()
 endfunction()
 
-# Sets `variable` to whether DTK's nvcc takes `flag`. It is a script that
-# translates options, and no list of them is public.
+# Sets `variable` to whether DTK's nvcc accepts `flag`. That nvcc is a script that
+# translates options, and there is no public list of the options that it accepts.
 function(_infini_build_nvcc_takes variable flag)
   if(NOT DEFINED _INFINI_BUILD_NVCC_TAKES_LARGE_BLOCKS)
     _infini_build_get(directory DIRECTORY)
@@ -62,17 +63,17 @@ function(_infini_build_nvcc_takes variable flag)
     if(NOT status EQUAL 0)
       _infini_build_message(
         WARNING
-        "This nvcc fails with ${flag}, so it may compile kernels for only 256 threads a block.\n  Give each kernel that needs more __launch_bounds__(1024). It said:\n${output}"
+        "This nvcc fails with ${flag}, so it may compile kernels for only 256 threads a block.\n  Add __launch_bounds__(1024) to each kernel that needs more threads. nvcc printed:\n${output}"
       )
       set(${variable} FALSE PARENT_SCOPE)
       return()
     endif()
-    set(_INFINI_BUILD_NVCC_TAKES_LARGE_BLOCKS TRUE CACHE INTERNAL "It took ${flag}")
+    set(_INFINI_BUILD_NVCC_TAKES_LARGE_BLOCKS TRUE CACHE INTERNAL "nvcc accepts ${flag}")
   endif()
   set(${variable} TRUE PARENT_SCOPE)
 endfunction()
 
-# Sets what enable_language() reads, in the caller's directory.
+# Sets the variables that enable_language() reads, in the caller's directory.
 function(_infini_build_prepare_device_language language)
   foreach(name DEVICE TOOLKIT_ROOT NO_TARGET COMPILER_LAUNCHER)
     _infini_build_get(found_${name} ${name})
@@ -127,18 +128,20 @@ function(_infini_build_prepare_device_language language)
   endif()
   set(name CMAKE_${language}_FLAGS)
   set(${name} "$ENV{${language}FLAGS}" CACHE STRING "Flags for the ${language} compiler")
-  # The last limit counts, so the project's own flags can lower it.
+  # The compiler uses the last limit on threads, so the project's own flags can lower
+  # it.
   set(${name} "${found_LARGE_BLOCKS} ${${name}} ${found_FLAGS}" PARENT_SCOPE)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF PARENT_SCOPE)
 endfunction()
 
-# Corrects what enable_language() set, in the caller's directory.
+# Corrects the variables that enable_language() set, in the caller's directory.
 function(_infini_build_finish_device_language language)
   if(language STREQUAL "CUDA")
-    # InfiniBuild::rt brings the runtime, with its run path.
+    # InfiniBuild::rt already links the CUDA runtime, and sets the run path for it.
     set(CMAKE_CUDA_RUNTIME_LIBRARY None PARENT_SCOPE)
   elseif(CMAKE_VERSION VERSION_LESS 4.1)
-    # DTK's compiler links too, and these releases have no launcher for that.
+    # DTK's compiler also links, but these CMake releases have no linker launcher for
+    # HIP.
     _infini_build_get(launcher COMPILER_LAUNCHER)
     list(JOIN launcher "\" \"" launcher)
     foreach(rule LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)
@@ -150,10 +153,10 @@ endfunction()
 
 # infini_enable_device_language([CUDA] [HIP])
 #
-# Enables .cu sources (the default) or .hip sources, in this directory and
-# below, with the chosen toolkit's compiler. Targets that have them link
-# InfiniBuild::rt. For the CPU it does nothing, and CMake passes those sources
-# over. See docs/cmake.md.
+# Enables .cu sources (CUDA, the default) or .hip sources (HIP) in this directory and
+# its subdirectories. The chosen toolkit's compiler compiles them. A target that has
+# such sources must link InfiniBuild::rt. In a build for the CPU, this command does
+# nothing, and CMake ignores those sources. See docs/cmake.md.
 macro(infini_enable_device_language)
   _infini_build_languages_to_enable(_infini_build_languages ${ARGN})
   foreach(_infini_build_language IN LISTS _infini_build_languages)

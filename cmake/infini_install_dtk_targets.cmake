@@ -1,8 +1,8 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 
-# Installs DTKTargets.cmake, which a package's own config includes to get the
-# DTK:: targets back. See docs/dtk.md.
+# Installs DTKTargets.cmake. Include that file from your own package config file, to
+# define the DTK:: targets for the users of your package. See docs/dtk.md.
 #
 #   infini_install_dtk_targets(DESTINATION <directory>)
 function(infini_install_dtk_targets)
@@ -10,14 +10,14 @@ function(infini_install_dtk_targets)
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_DESTINATION)
     _infini_build_message(
       FATAL_ERROR
-      "The call needs the directory of your package's config.\n  Write: infini_install_dtk_targets(DESTINATION lib/cmake/<Name>)"
+      "infini_install_dtk_targets needs a DESTINATION, which is the directory of your package config file. It accepts no other argument.\n  Write: infini_install_dtk_targets(DESTINATION lib/cmake/<Name>)"
     )
   endif()
   _infini_build_get(results DTK_RESULTS)
   if(NOT results)
     _infini_build_message(
       FATAL_ERROR
-      "No DTK has been found, so it has no targets to install.\n  Call find_package(DTK REQUIRED) first."
+      "No DTK has been found, so there are no DTK:: targets to install.\n  Call find_package(DTK REQUIRED) first."
     )
   endif()
   set(modules "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/detail")

@@ -2,7 +2,8 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/install_config.cmake")
 
-# Adds to the list `variable` the launchers that its targets need downstream.
+# Extends the list of targets in `variable` with the launcher libraries that users of
+# those targets must link.
 function(_infini_build_add_needed_launchers variable)
   set(targets ${${variable}})
   foreach(target IN LISTS ${variable})
@@ -21,8 +22,8 @@ function(_infini_build_add_needed_launchers variable)
   set(${variable} ${targets} PARENT_SCOPE)
 endfunction()
 
-# Installs the headers in those public include directories of a target that are
-# the project's own, and keeps those directories out of the export.
+# Installs the headers in a target's public include directories, if a directory is
+# inside the project's source tree or build tree. Such directories are not exported.
 function(_infini_build_install_headers target)
   get_property(entries TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
   set(exported "")
@@ -52,14 +53,15 @@ endfunction()
 
 # Installs one target into the export `name`.
 function(_infini_build_install_target name target)
-  # A file set, which CMake has from 3.23, says which headers are public.
+  # If the target has a file set (CMake 3.23 or later), the set lists the public
+  # headers.
   get_property(sets TARGET ${target} PROPERTY INTERFACE_HEADER_SETS)
   list(TRANSFORM sets PREPEND "FILE_SET;")
   if(NOT sets)
     _infini_build_install_headers(${target})
   endif()
 
-  # Programs and libraries find their neighbours, wherever the prefix is moved.
+  # A relative run path finds the package's libraries, even after the prefix is moved.
   get_target_property(type ${target} TYPE)
   get_property(rpath TARGET ${target} PROPERTY INSTALL_RPATH)
   if(NOT rpath AND type STREQUAL "EXECUTABLE")
@@ -77,8 +79,9 @@ function(_infini_build_install_target name target)
   )
 endfunction()
 
-# Installs targets with their headers and a config, so that find_package(<name>)
-# gives <name>::<target>, from a moved prefix too. See docs/cmake.md.
+# Installs targets, their headers and a package config file. In another project,
+# find_package(<name>) then defines <name>::<target>. This also works after the install
+# prefix is moved. See docs/cmake.md.
 #
 #   infini_install_package(<name> TARGETS <target>... [DEPENDS <package>...])
 function(infini_install_package name)
@@ -90,7 +93,7 @@ function(infini_install_package name)
   )
     _infini_build_message(
       FATAL_ERROR
-      "The call needs a plain name, and then its targets.\n  Write: infini_install_package(<Name> TARGETS <target>... [DEPENDS <package>...])"
+      "infini_install_package needs the name of the package, and then its targets. The name may have only letters, digits and the characters _ . + -\n  Write: infini_install_package(<Name> TARGETS <target>... [DEPENDS <package>...])"
     )
   endif()
   foreach(target IN LISTS arg_TARGETS)
@@ -109,7 +112,8 @@ function(infini_install_package name)
     _infini_build_install_target(${name} ${target})
   endforeach()
 
-  # Apart from the others, so that an InfiniRT in the same prefix keeps its own.
+  # Our headers get a separate directory, so that they do not overwrite the headers of
+  # an InfiniRT in the same prefix.
   set(headers "${CMAKE_INSTALL_INCLUDEDIR}/infini-build/${name}")
   set(destination "${CMAKE_INSTALL_LIBDIR}/cmake/${name}")
   _infini_build_get(shared DIRECTORY)

@@ -1,17 +1,17 @@
-# Runs before each build, with -P. It touches STAMP, on which every launcher
-# depends, if an input has changed in a way that the build tool cannot see.
-# LAUNCHERS is a file that calls check_launcher() for each launcher.
+# This script runs before each build, with cmake -P. Every launcher depends on the file
+# STAMP. The script touches STAMP if an input has changed in a way that the build tool
+# cannot detect. LAUNCHERS is a file that calls check_launcher() for each launcher.
 cmake_policy(VERSION 3.22)
 
-# A launcher's .inputs file, which launcher/inputs.py writes, calls this function
-# and the next.
+# launcher/inputs.py writes a .inputs file for each launcher. That file calls
+# mark_stale() or check_input().
 function(mark_stale)
   file(TOUCH "${STAMP}")
-  # A launcher that is not built now must not touch the stamp again next time.
+  # This build may skip the launcher. The next build must not touch the stamp again.
   file(REMOVE "${stem}.inputs")
 endfunction()
 
-# Compares a file with what it was when the launcher was built.
+# Compares a file with the date, size and hash that it had when the launcher was built.
 function(check_input path time size digest)
   # Launchers share most of their inputs.
   get_property(unchanged GLOBAL PROPERTY "${path} ${time} ${size} ${digest}")

@@ -1,8 +1,9 @@
 include_guard(GLOBAL)
 
-# Reads CMAKE_<language>_ARCHITECTURES for Python. It sets
-# _INFINI_BUILD_GIVEN_<DEVICE> to the list, unless CMake guessed it; and adds
-# `device` to _INFINI_BUILD_TYPED if it came from the command line or a preset.
+# Reads CMAKE_<language>_ARCHITECTURES for our Python code. Sets
+# _INFINI_BUILD_GIVEN_<DEVICE> to that list, unless CMake guessed the list. Adds
+# `device` to _INFINI_BUILD_TYPED if the list came from the command line or from a
+# preset.
 function(_infini_build_read_cmake_architectures language device)
   set(variable CMAKE_${language}_ARCHITECTURES)
   set(value "${${variable}}")
@@ -14,8 +15,8 @@ function(_infini_build_read_cmake_architectures language device)
     set(value "${from_environment}")
   endif()
 
-  # CMake stores its guess under this description when it first meets the
-  # compiler. A project may use the same words, so we remember what it gave.
+  # When CMake first detects the compiler, it stores its guess with this description. A
+  # project may use the same description, so we remember the value that the project set.
   get_property(description CACHE ${variable} PROPERTY HELPSTRING)
   if(
     description STREQUAL "${language} architectures"
@@ -26,7 +27,12 @@ function(_infini_build_read_cmake_architectures language device)
   )
     return()
   endif()
-  set(_INFINI_BUILD_LAST_GIVEN_${language} "${value}" CACHE INTERNAL "Not CMake's guess")
+  set(
+    _INFINI_BUILD_LAST_GIVEN_${language}
+    "${value}"
+    CACHE INTERNAL
+    "The last list that CMake did not guess"
+  )
   string(TOUPPER ${device} name)
   set(_INFINI_BUILD_GIVEN_${name} "${value}" PARENT_SCOPE)
   get_property(type CACHE ${variable} PROPERTY TYPE)

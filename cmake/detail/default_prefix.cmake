@@ -1,3 +1,3 @@
-# An initial cache for the command line. A preset, a -D and an earlier choice
-# all take precedence over it.
+# The infini-build command passes this file to cmake -C. A preset, a -D option and a
+# value that is already in CMake's cache all override this default.
 set(CMAKE_INSTALL_PREFIX "${CMAKE_BINARY_DIR}/install" CACHE PATH "Where to install")

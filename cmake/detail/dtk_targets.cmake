@@ -1,8 +1,9 @@
-# Installed packages carry a copy of this file, beside rt_target.cmake.
+# Each installed package has a copy of this file, next to rt_target.cmake.
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/rt_target.cmake")
 
-# Defines the DTK:: targets, from the caller's variables that a search has set.
+# Defines the DTK:: targets. It reads the search results from the caller's found_*
+# variables.
 function(_infini_build_add_dtk_targets)
   foreach(part hip cuda_driver cudart)
     if(found_${part}_LIBRARIES AND NOT TARGET DTK::${part})

@@ -1,13 +1,13 @@
-# Installed packages carry a copy of this file, beside rt_target.cmake.
+# Each installed package has a copy of this file, next to rt_target.cmake.
 include_guard(GLOBAL)
 
-# Sets `variable` to InfiniRT's target, or to nothing. InfiniOps makes its own,
-# under the plain name.
+# Sets `variable` to InfiniRT's target, or to an empty string. InfiniOps defines its own
+# target, which is named infinirt and has no namespace.
 function(_infini_build_find_infinirt variable)
   set(found "")
   foreach(name infinirt InfiniRT::infinirt)
     if(TARGET ${name})
-      # The name may only lead to our own headers, or to the other name.
+      # Skip a target that only forwards to InfiniBuild::rt or to the other name.
       get_property(links TARGET ${name} PROPERTY INTERFACE_LINK_LIBRARIES)
       if(NOT links MATCHES "(^|;)(InfiniBuild::rt|(InfiniRT::)?infinirt)(;|$)")
         set(found ${name})
@@ -17,10 +17,11 @@ function(_infini_build_find_infinirt variable)
   set(${variable} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Gives <infini/rt.h> the drivers in HEADERS, and makes InfiniRT's target link
-# this build's toolkit. Its config takes the first CUDA toolkit that CMake finds,
-# which may be NVIDIA's whatever the device is. INCLUDES are the toolkit's, and
-# the other arguments are those of _infini_build_link_toolkit.
+# Adds the Driver headers in HEADERS to <infini/rt.h>, and makes InfiniRT's target link
+# this build's toolkit. InfiniRT's package config file uses the first CUDA toolkit that
+# CMake finds, which may be NVIDIA's toolkit even if the device is different. INCLUDES
+# lists the toolkit's include directories. The other arguments are passed to
+# _infini_build_link_toolkit.
 function(_infini_build_complete_infinirt target)
   cmake_parse_arguments(
     PARSE_ARGV 1
@@ -56,8 +57,9 @@ function(_infini_build_complete_infinirt target)
       LIBRARY_PATH ${arg_LIBRARY_PATH}
       RUN_PATH ${arg_RUN_PATH}
     )
-    # InfiniRT's own run path hides the program's, so the program must load the
-    # toolkit for it, even if the program calls nothing there.
+    # InfiniRT has its own run path, so the program's run path does not apply to it. The
+    # program must therefore load the toolkit's libraries, even if it calls none of
+    # them.
     target_link_options(
       ${target}
       INTERFACE

@@ -2,7 +2,7 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/../infini_install_dtk_targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Sets `variable` to the lines with which the config of `name` finds InfiniRT.
+# Sets `variable` to the lines that find InfiniRT in the package config file of `name`.
 function(_infini_build_infinirt_dependency variable name)
   _infini_build_get(infinirt INFINIRT)
   _infini_build_get(cuda_root CUDA_ROOT)
@@ -20,8 +20,9 @@ function(_infini_build_infinirt_dependency variable name)
   set(${variable} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to the lines with which the config of `name` finds what
-# `targets` need, and the packages that follow.
+# Sets `variable` to the lines that find dependencies in the package config file of
+# `name`. These are the dependencies of `targets`, and the packages in the remaining
+# arguments.
 function(_infini_build_dependencies variable name destination targets)
   set(lines "")
   _infini_build_get(infinirt INFINIRT)
@@ -54,7 +55,7 @@ function(_infini_build_dependencies variable name destination targets)
   set(${variable} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Writes and installs the config of the package `name`.
+# Writes and installs the package config file of the package `name`.
 function(_infini_build_install_config name destination headers dependencies)
   _infini_build_get(shared DIRECTORY)
   cmake_path(

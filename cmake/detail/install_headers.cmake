@@ -1,8 +1,9 @@
-# Runs at install time, when generated headers exist.
+# This script runs at install time, because generated headers do not exist before the
+# build.
 
-# Installs the headers under `directory`. A project's top directory can be an
-# include directory, so what is plainly not source is passed over: hidden
-# directories, build trees, Python environments and the prefix itself.
+# Installs the headers under `directory`. A project's top directory can be an include
+# directory, so this skips directories that are clearly not source code: hidden
+# directories, build trees, Python environments and the install prefix.
 function(_infini_build_install_headers_under directory destination)
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${directory}")
   file(GLOB names RELATIVE "${directory}" "${pattern}/[!.]*")

@@ -1,8 +1,10 @@
-# What an installed package's config needs. Each package carries a copy.
+# Functions for the package config file of an installed package. Each package has a copy
+# of this file.
 include_guard(GLOBAL)
 
-# The toolkit may be somewhere else on this machine. If `root_variable` says so,
-# moves the paths in the named variables there, from `built_root`.
+# The toolkit may be in a different directory on this machine. If `root_variable` is
+# set, its value replaces `built_root` in each variable that the remaining arguments
+# name.
 function(_infini_build_move_toolkit built_root root_variable)
   set(root "${${root_variable}}")
   if(root STREQUAL "")
@@ -17,7 +19,7 @@ function(_infini_build_move_toolkit built_root root_variable)
   endforeach()
 endfunction()
 
-# Sets `variable` to one of the paths that does not exist, or to nothing.
+# Sets `variable` to one of the given paths that does not exist, or to an empty string.
 function(_infini_build_find_missing variable)
   set(${variable} "" PARENT_SCOPE)
   foreach(path IN LISTS ARGN)

@@ -1,11 +1,12 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Reads infini_add_jit_launcher's arguments. Sets `call_json` to all of them, by
-# keyword, and call_<KEYWORD> for each keyword that takes one value or none.
+# Reads the arguments of infini_add_jit_launcher. Sets `call_json` to a JSON object that
+# has the values of each keyword. Also sets call_<KEYWORD> for each keyword that accepts
+# one value or no value.
 #
-# cmake_parse_arguments would make lists of them, and a list loses text: it
-# joins items after an unmatched bracket or a final backslash.
+# cmake_parse_arguments would store the values in CMake lists, which can change the
+# text. A list joins its items after an unmatched bracket or a final backslash.
 function(_infini_build_read_launcher_call count)
   set(flags NO_AUTOTUNE NO_JIT C_API SHARED)
   set(
@@ -63,7 +64,7 @@ function(_infini_build_read_launcher_call count)
     else()
       _infini_build_message(
         FATAL_ERROR
-        "'${word}' is not a keyword, and no keyword is waiting for a value.\n  The keywords are: ${known}."
+        "'${word}' is not a keyword, and it is not the value of a keyword.\n  Check its spelling and its position. The keywords are: ${known}."
       )
     endif()
   endwhile()
@@ -72,7 +73,10 @@ function(_infini_build_read_launcher_call count)
   set(json "")
   foreach(keyword IN LISTS seen)
     if(keyword IN_LIST single AND items_${keyword} STREQUAL "")
-      _infini_build_message(FATAL_ERROR "${keyword} has no value.\n  Give it one, or leave it out.")
+      _infini_build_message(
+        FATAL_ERROR
+        "${keyword} has no value.\n  Write a value after ${keyword}, or remove ${keyword}."
+      )
     endif()
     string(SUBSTRING "${items_${keyword}} " 1 -1 items)
     string(APPEND json ",\n  \"${keyword}\": [${items}]")
@@ -82,8 +86,8 @@ function(_infini_build_read_launcher_call count)
   set(call_keywords "${seen}" PARENT_SCOPE)
 endfunction()
 
-# Stops unless the call names one kernel, in a file that exists. Sets `variable`
-# to that file, or to nothing for a MODULE.
+# Reports an error unless the call names one kernel, in a file that exists. Sets
+# `variable` to that file, or to an empty string if the call uses MODULE.
 function(_infini_build_check_launcher_call variable)
   set(kernel_file "")
   if(NOT call_SOURCE STREQUAL "")
@@ -93,9 +97,12 @@ function(_infini_build_check_launcher_call variable)
   if(call_KERNEL STREQUAL "")
     set(problem "KERNEL is missing.\n  Name the @triton.jit function, as in: KERNEL add")
   elseif("${call_SOURCE}${call_MODULE}" STREQUAL "")
-    set(problem "SOURCE is missing.\n  Name the kernel's file, as in SOURCE add.py, or its MODULE.")
+    set(
+      problem
+      "SOURCE is missing.\n  Name the kernel's file, as in SOURCE add.py, or name its Python module with MODULE."
+    )
   elseif(kernel_file AND NOT call_MODULE STREQUAL "")
-    set(problem "Both SOURCE and MODULE are given.\n  Keep one.")
+    set(problem "Both SOURCE and MODULE are given.\n  Remove one of them.")
   elseif(
     kernel_file
     AND NOT generated
@@ -103,12 +110,12 @@ function(_infini_build_check_launcher_call variable)
   )
     set(
       problem
-      "There is no file ${kernel_file} (given as SOURCE).\n  Check the name. A relative path starts at this CMakeLists.txt."
+      "There is no file ${kernel_file} (given as SOURCE).\n  Check the file name. A relative path starts at the directory of this CMakeLists.txt."
     )
   elseif(call_NO_JIT AND NOT call_keywords MATCHES "SIGNATURES|RECORDING")
     set(
       problem
-      "NO_JIT is given with no SIGNATURES and no RECORDING, so no call could run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
+      "NO_JIT is given with no SIGNATURES and no RECORDING, so the launcher would have no variant to run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
     )
   elseif(
     "${call_KERNEL}${call_NAME}" MATCHES "[][ /\\\\;$<>\"'-]"
@@ -117,7 +124,7 @@ function(_infini_build_check_launcher_call variable)
   )
     set(
       problem
-      "KERNEL and NAME must be plain names, not '${call_KERNEL}' '${call_NAME}'.\n  Use letters, digits and underscores. KERNEL may have dots, as in Holder.kernel."
+      "KERNEL and NAME must be plain names, but KERNEL is '${call_KERNEL}' and NAME is '${call_NAME}'.\n  Use only letters, digits and underscores. KERNEL may also have dots, as in Holder.kernel."
     )
   else()
     set(${variable} "${kernel_file}" PARENT_SCOPE)

@@ -1,8 +1,9 @@
-# What a launcher's build step must know, and only the end of a configure can tell.
+# Collects the facts that a launcher's build step needs, but that are known only after
+# CMake has read the whole project.
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Sets `variable` to the targets of `directory` and of those below it.
+# Sets `variable` to the targets of `directory` and of all its subdirectories.
 function(_infini_build_all_targets variable directory)
   get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
   get_property(subdirectories DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
@@ -13,8 +14,8 @@ function(_infini_build_all_targets variable directory)
   set(${variable} ${targets} PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to each target whose headers the other arguments can include.
-# A name inside a generator expression counts, whatever the condition.
+# Sets `variable` to every target whose headers the given targets can include. A name
+# inside a generator expression counts, even if the condition is false.
 function(_infini_build_visible_targets variable)
   set(found "")
   set(links "")
@@ -39,8 +40,9 @@ function(_infini_build_visible_targets variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to the targets whose callers are all linked by this build. Any
-# other caller may later meet another build's launcher of the same name.
+# Sets `variable` to the targets whose callers are all linked by this build. Any other
+# caller may later be linked with a launcher that has the same name but comes from
+# another build.
 function(_infini_build_called_only_here variable)
   _infini_build_all_targets(targets "${CMAKE_SOURCE_DIR}")
   set(linked "")
@@ -60,8 +62,8 @@ function(_infini_build_called_only_here variable)
   set(${variable} ${here} PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to the flags of a launcher's sources. A flag that takes a value
-# is joined to it.
+# Sets `variable` to the compiler flags of a launcher's sources. A flag and its value
+# are joined into one list item.
 function(_infini_build_flags_of variable target)
   get_target_property(directory ${target} BINARY_DIR)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
@@ -100,18 +102,19 @@ function(_infini_build_kernel_compiler variable)
   set(${variable} "${CMAKE_CXX_COMPILER}" ${command} PARENT_SCOPE)
 endfunction()
 
-# Writes each launcher target's facts, which launcher/spec.py reads.
+# Writes the facts of each launcher target to a file, which launcher/spec.py reads.
 function(_infini_build_write_facts)
   _infini_build_get(targets AWAITING_FACTS)
   set_property(GLOBAL PROPERTY _INFINI_BUILD_AWAITING_FACTS "")
   _infini_build_called_only_here(local)
   set(toolchain "--(target|sysroot|gcc-toolchain|gcc-install-dir)=|-B|-isysroot|-mabi=|-mx?32$")
-  # A native program may compile on a machine that lacks the build's linker.
+  # Without cross-compiling, omit the linker flags. The program may compile kernels on a
+  # machine that does not have the build's linker.
   if(CMAKE_CROSSCOMPILING)
     string(APPEND toolchain "|-fuse-ld=|--ld-path=|--?(std|rt|unwind)lib=|-resource-dir=")
   endif()
   foreach(target IN LISTS targets)
-    # What the project has the launcher wait for may write a kernel's file.
+    # A dependency that the project added to the launcher may generate a kernel's file.
     get_property(awaited TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
     list(REMOVE_ITEM awaited _infini_build_steps_${target})
     if(awaited)
@@ -145,7 +148,7 @@ function(_infini_build_write_facts)
   endforeach()
 endfunction()
 
-# Has `file` written when the whole project has been read.
+# Writes `file` after CMake has read the whole project.
 function(_infini_build_write_facts_later target file)
   _infini_build_kernel_compiler(command)
   set_property(TARGET ${target} PROPERTY _INFINI_BUILD_COMPILER ${command})

@@ -4,9 +4,10 @@ include("${CMAKE_CURRENT_LIST_DIR}/own_flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/python.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Sets `variable` to the Python that has Triton. `default` has infini-build.
+# Sets `variable` to the Python that has Triton. `default` is the Python that has
+# infini-build.
 function(_infini_build_find_jit_python variable default)
-  # The environment's choice is kept, since a later configure may not have it.
+  # Cache the environment variable, because it may not be set when CMake runs again.
   if(NOT "$ENV{INFINI_JIT_PYTHON}" STREQUAL "")
     set(_INFINI_BUILD_JIT_PYTHON "$ENV{INFINI_JIT_PYTHON}" CACHE INTERNAL "From the environment")
   endif()
@@ -16,7 +17,7 @@ function(_infini_build_find_jit_python variable default)
   endif()
   set(python "${default}")
   if(given MATCHES "/")
-    # Links are kept: a virtual environment's python is one.
+    # Do not resolve symbolic links, because a virtual environment's python is a link.
     get_filename_component(python "${given}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
   elseif(NOT given STREQUAL "")
     find_program(_infini_build_jit_python "${given}" NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
@@ -25,14 +26,15 @@ function(_infini_build_find_jit_python variable default)
   if(NOT EXISTS "${python}" OR IS_DIRECTORY "${python}")
     _infini_build_message(
       FATAL_ERROR
-      "INFINI_JIT_PYTHON is ${given}, and there is no such program.\n  Set it to the full path of a Python that has Triton."
+      "INFINI_JIT_PYTHON is ${given}, and there is no such program.\n  Set INFINI_JIT_PYTHON to the full path of a Python that has Triton."
     )
   endif()
   set(${variable} "${python}" PARENT_SCOPE)
 endfunction()
 
-# Has each build look for inputs of this launcher that were replaced by files
-# with older dates. Sets `variable` to what the launcher's step must depend on.
+# Makes each build check whether an input of this launcher was replaced by a file with
+# an older date. Sets `variable` to the dependencies that the launcher's build step
+# needs for this check.
 function(_infini_build_watch_inputs variable stem)
   _infini_build_get(shared DIRECTORY)
   set(stamp "${shared}/inputs.stamp")
@@ -52,8 +54,8 @@ function(_infini_build_watch_inputs variable stem)
   set(${variable} _infini_build_inputs "${stamp}" PARENT_SCOPE)
 endfunction()
 
-# Adds the build step that turns one kernel into C++. Python reads the call from
-# a file, which launcher/spec.py describes, so no shell ever sees users' text.
+# Adds the build step that turns one kernel into C++. Python reads the call from a file,
+# so the user's text never passes through a shell. launcher/spec.py describes that file.
 function(
   _infini_build_add_launcher_step
   target

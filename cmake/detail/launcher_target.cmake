@@ -3,15 +3,17 @@ include("${CMAKE_CURRENT_LIST_DIR}/launcher_facts.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/own_flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# One unit of the launcher's runtime. It is compiled once, and copied into each
-# launcher's archive, so that an archive is complete wherever it is installed.
+# Adds one translation unit of the launcher's runtime. The unit is compiled once and
+# copied into each launcher's archive, so that an archive is complete wherever it is
+# installed.
 function(_infini_build_add_runtime_unit unit)
   set(name _infini_build_${unit})
   _infini_build_get(directory DIRECTORY)
   _infini_build_get(root RUNTIME_DIRECTORY)
   _infini_build_get(sources SOURCES_${unit})
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
-  # First, so that no header of the project can take the place of ours.
+  # These directories come first, so that a header of the project cannot hide our
+  # header.
   target_include_directories(${name} BEFORE PRIVATE "${root}" "${directory}/private")
   target_link_libraries(${name} PRIVATE InfiniBuild::rt)
   _infini_build_own_options(options)
@@ -19,7 +21,8 @@ function(_infini_build_add_runtime_unit unit)
     _infini_build_usual_abi_options(usual_abi)
     list(APPEND options ${usual_abi})
   endif()
-  # It runs once for each variant, so its time to compile matters more than its speed.
+  # This code runs once for each variant, so its compile time matters more than its
+  # speed.
   if(unit MATCHES "^cold_")
     list(APPEND options $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
   endif()
@@ -38,18 +41,20 @@ function(_infini_build_add_runtime_unit unit)
       UNITY_BUILD_MODE BATCH
       UNITY_BUILD_BATCH_SIZE 0
   )
-  # The preprocessor, which makes the cache's key, does not read an embedded file.
+  # The cache key comes from the preprocessor's output, which omits the embedded worker.
   if(NOT unit STREQUAL "worker")
     _infini_build_use_cache(${name})
   endif()
 endfunction()
 
-# Has the objects of `target` taken from the user's cache, where they are in it.
+# Makes the build reuse the object files of `target` from the user's cache, if they are
+# there.
 function(_infini_build_use_cache target)
-  # Debug information must not name the build directory, or no other could use it.
+  # Debug information must not name the build directory, or other builds could not reuse
+  # the object file.
   target_compile_options(${target} PRIVATE "-fdebug-prefix-map=${CMAKE_BINARY_DIR}=.")
   _infini_build_get(wanted USE_CACHE)
-  # A project's own launcher, such as ccache, takes the place of ours.
+  # If the project sets a compiler launcher, such as ccache, do not use our cache.
   get_property(theirs TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
   if(wanted AND NOT theirs)
     _infini_build_find_python(python)
@@ -83,7 +88,8 @@ function(_infini_build_runtime_objects result device)
   set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 
-# Creates a launcher's library, or checks that a later call may add to it.
+# Creates a launcher's library. If the library exists, checks that this call may add a
+# launcher to it.
 function(_infini_build_launcher_target target device own_directory shared)
   if(TARGET ${target})
     get_target_property(earlier ${target} _INFINI_BUILD_DEVICE)
@@ -92,22 +98,22 @@ function(_infini_build_launcher_target target device own_directory shared)
     if(NOT earlier)
       set(
         problem
-        "${target} is already a target of another kind.\n  Give the launcher a new name, and link ${target} to it."
+        "${target} is already a target, and infini_add_jit_launcher did not create it.\n  Use a new target name for the launcher, and link ${target} to the new target."
       )
     elseif(NOT directory STREQUAL CMAKE_CURRENT_BINARY_DIR)
       set(
         problem
-        "${target} was started in another directory.\n  Add the kernel there, or use a new target here."
+        "The target ${target} was created in another directory.\n  Add the kernel in that directory, or use a new target name here."
       )
     elseif(NOT earlier STREQUAL device)
       set(
         problem
-        "${target} holds kernels for ${earlier}, and a target has one device.\n  Use another target for ${device}."
+        "The target ${target} already has kernels for ${earlier}, and a target can have only one device.\n  Use another target for ${device}."
       )
     elseif(shared AND NOT type STREQUAL "SHARED_LIBRARY")
       set(
         problem
-        "${target} is already a static library.\n  Give SHARED in the first call for ${target}."
+        "${target} is already a static library.\n  Add SHARED to the first infini_add_jit_launcher call for ${target}."
       )
     else()
       return()
@@ -128,7 +134,8 @@ function(_infini_build_launcher_target target device own_directory shared)
     ${target}
     PROPERTIES POSITION_INDEPENDENT_CODE ON _INFINI_BUILD_DEVICE ${device}
   )
-  # The kernels' steps belong to this target too, so they do not wait for the runtime.
+  # The kernels' build steps also belong to this separate target, so that they do not
+  # wait for the runtime to compile.
   add_custom_target(_infini_build_steps_${target})
   add_dependencies(${target} _infini_build_steps_${target})
   add_custom_target(_infini_build_headers_${target})

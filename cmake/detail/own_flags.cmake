@@ -1,9 +1,10 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Our C++ is compiled with the project's flags, since those name its toolchain and
-# its sanitizers. Sets `variable` to the options that follow them, and undo each
-# one that would change a result or a layout, or fail the build.
+# Our C++ is compiled with the project's flags, because they select the toolchain and
+# the sanitizers. Sets `variable` to the options that we add after those flags. The
+# options undo each flag that would change a result or a data layout, or would make the
+# build fail.
 function(_infini_build_own_options variable)
   _infini_build_get(sources RUNTIME_DIRECTORY)
   _infini_build_get(digest RUNTIME_DIGEST)
@@ -11,7 +12,8 @@ function(_infini_build_own_options variable)
   string(SHA256 digest "${digest} ${compiler} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}")
   string(SUBSTRING ${digest} 0 12 digest)
   set(options -DINFINI_JIT_RUNTIME=runtime_${digest} -std=gnu++17 -w)
-  # It turns exceptions into a Status, even in a project that forbids them.
+  # The runtime turns exceptions into a Status, even in a project that disables
+  # exceptions.
   list(APPEND options -fexceptions -fthreadsafe-statics)
   list(APPEND options -fno-fast-math -ffp-contract=off -fno-short-enums -fno-pack-struct)
   # Link-time optimisation would read the embedded files when the program is
@@ -22,7 +24,8 @@ function(_infini_build_own_options variable)
     list(APPEND options -fno-finite-math-only -fno-associative-math -fno-reciprocal-math)
     list(APPEND options -fsigned-zeros -fimplicit-templates)
     list(APPEND options "-include${sources}/support/own_layout.h")
-    # Unique symbols would stop dlclose from unloading a plugin that holds it.
+    # GNU unique symbols would stop dlclose from unloading a plugin that contains the
+    # runtime.
     list(APPEND options -fno-gnu-unique)
   else()
     list(APPEND options -fpack-struct=0 -fno-whole-program-vtables -fno-sanitize=cfi)
@@ -30,8 +33,8 @@ function(_infini_build_own_options variable)
   set(${variable} ${options} PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to the options that give the standard library its usual ABI.
-# Copies of the runtime that two projects compiled can then stand for each other.
+# Sets `variable` to the options that select the standard library's default ABI. Copies
+# of the runtime that two projects compiled are then interchangeable.
 function(_infini_build_usual_abi_options variable)
   set(${variable} -U_GLIBCXX_USE_CXX11_ABI -U_GLIBCXX_DEBUG PARENT_SCOPE)
 endfunction()

@@ -21,26 +21,28 @@ function(_infini_build_find_python variable)
     endif()
   endforeach()
 
-  # A --user or --target install, or a checkout.
+  # infini-build was installed with pip's --user or --target, or runs from a source
+  # checkout.
   find_program(_infini_build_python NAMES ${names} python3 python NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
   if(NOT _infini_build_python)
     _infini_build_message(
       FATAL_ERROR
-      "No Python was found to run infini-build with.\n  Put it on PATH, or set Python_EXECUTABLE."
+      "infini-build needs Python, and no Python was found.\n  Add Python to PATH, or set Python_EXECUTABLE."
     )
   endif()
   set(${variable} "${_infini_build_python}" PARENT_SCOPE)
 endfunction()
 
-# Runs one of cli/for_cmake.py's commands, which writes the script `script`.
-# It is shown the caller's variables that can bear on toolkits.
+# Runs a command of cli/for_cmake.py, which writes the CMake script `script`. The
+# command receives those variables of the caller that can affect the choice of a
+# toolkit.
 function(_infini_build_ask_python command script)
   _infini_build_read_cmake_architectures(CUDA nvidia)
   _infini_build_read_cmake_architectures(HIP hygon)
   get_cmake_property(names VARIABLES)
   set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|CUDAToolkit_ROOT")
   set(theirs "DTK_FIND_VERSION[A-Z_]*|InfiniRT_ENABLED_BACKENDS")
-  # Any of these may name a toolkit. Python knows which do.
+  # Any of these variables may name a toolkit. Our Python code keeps those that do.
   set(roots "[A-Z_]+_(ROOT|HOME|PATH)|DTKROOT")
   list(
     FILTER names

@@ -1,11 +1,11 @@
-# Installed packages carry a copy of this file, so it includes no other.
+# Each installed package has a copy of this file, so this file includes no other file.
 include_guard(GLOBAL)
 
-# Makes an imported target link a toolkit's libraries. SCRIPT is a file that it
-# may write. RUN_PATH says what LIBRARY_PATH becomes in binaries:
-#   STRONG  DT_RPATH, which beats LD_LIBRARY_PATH and serves indirect libraries
-#   PLAIN   the linker's default
-#   NONE    nothing
+# Makes an imported target link a toolkit's libraries. SCRIPT is the path of the linker
+# script to write. RUN_PATH says how binaries store LIBRARY_PATH:
+#   STRONG  as DT_RPATH, which overrides LD_LIBRARY_PATH and applies to indirect libraries
+#   PLAIN   as the linker's default kind of run path
+#   NONE    not at all
 function(_infini_build_link_toolkit target)
   cmake_parse_arguments(
     PARSE_ARGV 1
@@ -14,8 +14,9 @@ function(_infini_build_link_toolkit target)
     "SCRIPT;RUN_PATH"
     "LIBRARIES;OPTIONAL_LIBRARIES;LIBRARY_PATH"
   )
-  # A linker script hides the libraries from CMake, which would put their
-  # directories in the run path, a stub's too, and take them out on install.
+  # A linker script hides the libraries from CMake. Otherwise CMake would add their
+  # directories to the run path, even the directory of a stub library, and would remove
+  # those directories at install time.
   list(JOIN arg_LIBRARIES "\" \"" needed)
   set(script "INPUT(\"${needed}\")\n")
   foreach(library IN LISTS arg_OPTIONAL_LIBRARIES)
@@ -36,16 +37,17 @@ function(_infini_build_link_toolkit target)
   if(arg_RUN_PATH STREQUAL "STRONG")
     list(APPEND options "LINKER:--disable-new-dtags")
   endif()
-  # A node with no card may lack the driver that the toolkit's libraries need.
+  # A node with no card may not have the driver that the toolkit's libraries need.
   if(NOT arg_RUN_PATH STREQUAL "PLAIN")
     list(APPEND options "LINKER:--allow-shlib-undefined")
   endif()
   target_link_options(${target} INTERFACE ${options})
 endfunction()
 
-# Defines InfiniBuild::rt, for this project or for an installed package. All of
-# them share the one target, so they must agree on the device and its API; but a
-# package for the CPU suits any. Sets `problem` if they do not.
+# Defines InfiniBuild::rt, for this project or for an installed package. The project and
+# its packages share this target, so they must use the same device and the same API. The
+# exception is a package for the CPU, which works with any device. Sets `problem` to an
+# error message if there is a conflict.
 function(_infini_build_add_rt_target problem)
   cmake_parse_arguments(
     PARSE_ARGV 1
@@ -56,8 +58,9 @@ function(_infini_build_add_rt_target problem)
   )
   set(${problem} "" PARENT_SCOPE)
   list(JOIN arg_DEVICE " over " device)
-  # A launcher's header needs the headers of its own release, or of a later one.
-  # This number grows whenever those gain something. The first release has none.
+  # A launcher's header needs our headers from the same release or from a later release.
+  # Increase this number whenever something is added to our headers. The first release
+  # has no number.
   set(version 3)
   if(NOT TARGET InfiniBuild::rt)
     add_library(InfiniBuild::rt INTERFACE IMPORTED GLOBAL)
@@ -71,7 +74,7 @@ function(_infini_build_add_rt_target problem)
       elseif(owner STREQUAL "this project" OR NOT device STREQUAL earlier)
         set(
           ${problem}
-          "${arg_OWNER} was built by a later infini-build than ${owner}, whose headers it would get.\n  Build ${owner} with the later one."
+          "${arg_OWNER} was built by a later infini-build than ${owner}, and cannot use the older headers of ${owner}.\n  Build ${owner} with the later infini-build."
           PARENT_SCOPE
         )
         return()
@@ -79,7 +82,7 @@ function(_infini_build_add_rt_target problem)
     elseif(owner STREQUAL "this project" OR NOT (device STREQUAL earlier OR earlier STREQUAL "cpu"))
       set(
         ${problem}
-        "${arg_OWNER} is built for ${device}, but ${owner} is built for ${earlier}.\n  Build both for one device, with INFINI_DEVICE and INFINI_HYGON_API."
+        "${arg_OWNER} is built for ${device}, but ${owner} is built for ${earlier}.\n  Build both with the same INFINI_DEVICE and the same INFINI_HYGON_API."
         PARENT_SCOPE
       )
       return()

@@ -1,13 +1,13 @@
 include_guard(GLOBAL)
 
-# What set-up decided is kept in global properties, so that every directory sees
-# it. Sets `variable` to one of them, or to nothing.
+# The results of set_up.cmake are kept in global properties, so that every directory can
+# read them. Sets `variable` to one of those results, or to an empty string.
 function(_infini_build_get variable name)
   get_property(value GLOBAL PROPERTY _INFINI_BUILD_${name})
   set(${variable} "${value}" PARENT_SCOPE)
 endfunction()
 
-# Like message(), but keeps the lines as they are, which it would fold.
+# Like message(), but keeps the line breaks. CMake does not wrap an indented line.
 function(_infini_build_message mode text)
   string(STRIP "${text}" text)
   string(REPLACE "\n" "\n " text "${text}")
@@ -21,7 +21,7 @@ function(_infini_build_json variable text)
   set(${variable} "\"${text}\"" PARENT_SCOPE)
 endfunction()
 
-# Sets `variable` to the other arguments, as a JSON array.
+# Sets `variable` to the remaining arguments, as a JSON array.
 function(_infini_build_json_array variable)
   set(items "")
   foreach(word IN LISTS ARGN)

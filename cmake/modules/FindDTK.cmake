@@ -1,12 +1,13 @@
 # find_package(DTK [<version>|<range>] [EXACT] [QUIET] [REQUIRED])
 #
-# Finds Hygon's DTK, whichever device the build is for. It does not need
+# Finds Hygon's DTK, even if the build is for another device. This module does not need
 # find_package(InfiniBuild). See docs/dtk.md for the search order.
 #
-# Targets: DTK::hip; and DTK::cuda_driver and DTK::cudart, if it has the CUDA
-# compatibility layer. Each brings its headers and a run path.
+# Targets: DTK::hip is always defined. DTK::cuda_driver and DTK::cudart are defined if
+# the DTK has the CUDA compatibility layer. Each target adds its include directories and
+# a run path.
 #
-# Results: DTK_FOUND, DTK_VERSION, DTK_ROOT_DIR, DTK_CUDA_ROOT,
+# Result variables: DTK_FOUND, DTK_VERSION, DTK_ROOT_DIR, DTK_CUDA_ROOT,
 # DTK_CUDA_LIBRARY_DIR and DTK_ARCHITECTURES.
 
 if(NOT EXISTS "${CMAKE_CURRENT_LIST_DIR}/../detail/run.py")
@@ -60,7 +61,7 @@ function(_infini_build_find_dtk)
   )
     set(DTK_${name} "${found_${name}}" PARENT_SCOPE)
   endforeach()
-  # The build's own list may be one that it found on another node.
+  # Use the build's architectures, because they may have been detected on another node.
   _infini_build_get(device DEVICE)
   if(device STREQUAL "hygon")
     _infini_build_get(architectures ARCHITECTURES)

@@ -5,6 +5,6 @@ else()
   set(InfiniBuild_FOUND FALSE)
   set(
     InfiniBuild_NOT_FOUND_MESSAGE
-    "The package is not in this prefix. Pass -DInfiniBuild_DIR=$(python -m infini_build --cmake-dir)."
+    "The Python package infini_build is not installed in this prefix. Pass -DInfiniBuild_DIR=$(python -m infini_build --cmake-dir)."
   )
 endif()

@@ -1,7 +1,7 @@
 # This directory is installed as PREFIX/share/cmake/InfiniBuild, where CMake
 # looks when PREFIX/bin is on PATH. The real modules are in the Python package.
 get_filename_component(_infini_build_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
-# The prefix is text, not a pattern.
+# Escape the prefix, so that file(GLOB) does not read it as a pattern.
 string(REGEX REPLACE "([][*?])" "[\\1]" _infini_build_prefix "${_infini_build_prefix}")
 file(
   GLOB _infini_build_modules
