@@ -1,4 +1,4 @@
-"""Writes the free functions of infini::rt::runtime, which go to the thread's device type."""
+"""Writes the free functions of infini::rt::runtime, which use the thread's current device type."""
 
 import re
 
@@ -6,7 +6,7 @@ from infini_build.headers import offered
 from infini_build.headers.render import device_type, header, wrapped
 from infini_build.model.platforms import CPU
 
-# The same on every device, where a Runtime has its vendor's.
+# These types are void* on every device. In a Runtime, they are the vendor's own types.
 _OPAQUE = ("Event", "Graph", "GraphExec")
 _HANDLES = ("Stream", *_OPAQUE)
 
@@ -14,7 +14,7 @@ _HANDLES = ("Stream", *_OPAQUE)
 def _switch(devices: list[str]) -> str:
     is_other = " && ".join(f"type != {device_type(device)}" for device in devices)
     return f"""\
-// Exported, so that a program and its shared libraries have one choice between them.
+// Exported, so that a program and its shared libraries share this variable.
 [[gnu::visibility("default")]] inline Device::Type& ThreadDeviceType() {{
   thread_local Device::Type type = {device_type(devices[-1])};
   return type;
@@ -26,7 +26,8 @@ inline void set_runtime_device_type(Device::Type type) {{
   if ({is_other}) {{
     INFINI_RT_MISUSE("set_runtime_device_type was given " +
                      std::string(Device::StringFromType(type)) +
-                     ", but this build has only {" and ".join(devices)}. Set INFINI_DEVICE.");
+                     ", but this build has only {" and ".join(devices)}. To build for "
+                     "another device, set INFINI_DEVICE.");
   }}
   ThreadDeviceType() = type;
 }}"""
@@ -84,13 +85,13 @@ def _names(devices: list[str]) -> str:
 
 
 def dispatch(path: str, devices: list[str], api: str | None) -> str:
-    """`devices` has the CPU, and then the accelerator if there is one."""
+    """`devices` lists the CPU first, and then the accelerator if there is one."""
     functions = [
         _function(name, parameters, accelerated=len(devices) > 1)
         for name, parameters in offered.RUNTIME.calls.items()
-        if name != "DeviceGetAttribute"  # Its attributes are each device's own.
+        if name != "DeviceGetAttribute"  # Each device has different attributes.
     ]
-    # Code that was built for another device, or on InfiniRT, has other bodies for these names.
+    # Code that was built for another device, or with InfiniRT, defines these names differently.
     build = "_".join(filter(None, ["for", devices[-1], api]))
 
     def inside(*sections: str) -> str:

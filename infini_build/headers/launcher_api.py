@@ -25,7 +25,7 @@ def _target_aliases() -> str:
 
 
 def _tolerant(mapping: Mapping, names: offered.OfferedApi) -> Mapping:
-    """Each call that is not essential gives kNotSupported, if the library lacks it."""
+    """Make each optional call return kNotSupported if the library does not have the function."""
     optional = {
         name: f"INFINI_JIT_OPTIONAL({mapping.call_form.format(name)})({{arguments}})"
         for name in names.calls
@@ -40,7 +40,7 @@ def launcher_api(path: str, api: Api, backend: str, target_library: str) -> str:
     describe = api.runtime.call_form.format("GetErrorString")
     text = f"  static const char* GetErrorString(Error error) {{ return {describe}(error); }}"
     runtime, driver = api.runtime, api.driver
-    # NVIDIA's runtime has every call, and its driver is not linked at all.
+    # NVIDIA's runtime library has every call, and NVIDIA's driver library is not linked at all.
     if backend != "cuda":
         runtime = _tolerant(runtime, offered.LAUNCHER_RUNTIME)
         driver = _tolerant(driver, offered.LAUNCHER_DRIVER)

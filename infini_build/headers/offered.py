@@ -1,7 +1,7 @@
-"""What Runtime and Driver offer, whatever the platform.
+"""The types, constants and calls that Runtime and Driver have on every platform.
 
-Each name is given with the spelling of CUDA's, less its prefix. A platform's table says only
-where it differs.
+Each name is listed with its CUDA spelling, without the prefix. A platform's table lists only the
+differences from CUDA.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ class OfferedApi(NamedTuple):
     result: str  # The type that every call returns.
     types: dict[str, str]
     constants: dict[str, str]
-    calls: dict[str, str]  # Each with its parameters. One that names T is a template.
+    calls: dict[str, str]  # The parameters of each call. A call that uses T is a template.
 
 
 _COPY = "void* to, const void* from, std::size_t bytes, MemcpyKind kind"
@@ -116,7 +116,8 @@ DRIVER = OfferedApi(
     },
 )
 
-# The launcher has its own copy of both, with more: an installed InfiniRT may have less.
+# The launcher has its own, larger Runtime and Driver, because an installed InfiniRT may not have
+# every call that the launcher needs.
 LAUNCHER_RUNTIME = RUNTIME._replace(
     types=RUNTIME.types | {"StreamCaptureStatus": "StreamCaptureStatus"},
     constants=RUNTIME.constants
@@ -139,7 +140,7 @@ LAUNCHER_DRIVER = DRIVER._replace(
         "DeviceGetName": "char* name, int length, int device",
     },
 )
-# What a plain launch needs of a toolkit. A launcher links without any of the other calls.
+# The calls that a simple launch needs. A launcher links even if a toolkit has no other call.
 LAUNCHER_ESSENTIALS = frozenset({
     "SetDevice", "GetDevice", "DeviceGetAttribute", "Malloc", "Free", "StreamSynchronize",
     "ModuleLoadData", "ModuleGetFunction", "ModuleUnload", "LaunchKernel",

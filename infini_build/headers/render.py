@@ -101,7 +101,7 @@ def _either(condition: str, preferred: str, fallback: str = "") -> str:
 
 
 def vendor_includes(api: Api, *mappings: Mapping) -> list[str]:
-    """The lines that include a vendor's headers, so that each of ours compiles alone."""
+    """Return the lines that include a vendor's headers, which let our header compile alone."""
     macros = [_either(f"!defined({name})", f"#define {name}") for name in api.definitions]
     return [*macros, *dict.fromkeys(path for mapping in mappings for path in mapping.headers)]
 

@@ -1,4 +1,4 @@
-"""How each platform spells the interface."""
+"""The names that each platform uses for the Runtime and Driver interface."""
 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -8,20 +8,20 @@ from infini_build.headers.offered import LAUNCHER_DRIVER, RUNTIME
 
 @dataclass(frozen=True)
 class Mapping:
-    """One struct's worth of a vendor's API."""
+    """The part of a vendor's API that one struct, Runtime or Driver, wraps."""
 
     headers: tuple[str, ...]
-    call_form: str  # Makes a callee of a name.
-    name_form: str = "{}"  # Makes a type or a constant of CUDA's spelling.
-    # Types, constants and whole calls that those forms get wrong. A call's last line gives its
-    # result.
+    call_form: str  # Turns the name of our call into the name of the vendor's function.
+    name_form: str = "{}"  # Turns the CUDA name of a type or a constant into the vendor's name.
+    # The types, constants and whole calls for which those two patterns are wrong. The last line of
+    # a call is its return value.
     overrides: dict[str, str] = field(default_factory=dict)
-    lacks: tuple[str, ...] = ()  # Calls that give `failure`.
+    lacks: tuple[str, ...] = ()  # Unsupported calls, which return `failure`.
     failure: str = ""
 
 
 class Half(NamedTuple):
-    """A toolkit's half type. Where `condition` is false, the CPU's stands for it."""
+    """A toolkit's 16-bit float type. If `condition` is false, the CPU's type is used instead."""
 
     header: str
     name: str
@@ -34,8 +34,8 @@ class Api:
     runtime: Mapping
     driver: Mapping | None = None
     halves: tuple[Half, Half] | None = None  # float16, then bfloat16.
-    cuda_like: bool = True  # It has the names cuda_bfloat16 and cuda_bfloat162.
-    # Macros that its headers need.
+    cuda_like: bool = True  # Whether to define cuda_bfloat16 and cuda_bfloat162.
+    # Macros that the vendor's headers need.
     definitions: tuple[str, ...] = ()
 
 
@@ -55,11 +55,12 @@ _CUDA = Api(
 )
 
 
-# infini_enable_device_language defines the macro. The errors of the clash do not name its cause.
+# infini_enable_device_language defines the macro. Without this check, the compiler's errors would
+# not show the cause of the conflict.
 _NOT_IN_HIP_SOURCES = """\
 #if defined(INFINI_HIP_SOURCE)
 #error "This header uses DTK's CUDA layer, whose headers clash with HIP's. \\
-Configure with -DINFINI_HYGON_API=hip, or include it only from C++ sources."
+Configure with -DINFINI_HYGON_API=hip, or include this header only from C++ sources."
 #endif"""
 _CUDA_LAYER = replace(
     _CUDA,
@@ -69,7 +70,7 @@ _CUDA_LAYER = replace(
 
 
 def _hip_like_runtime(prefix: str, header: str, **overrides: str) -> Mapping:
-    """HIP's way of naming attributes, which MetaX's two toolkits follow."""
+    """Return a mapping that names attributes as HIP does. MetaX's two toolkits do the same."""
     attributes = (
         "ComputeCapabilityMajor",
         "ComputeCapabilityMinor",
@@ -85,7 +86,7 @@ def _hip_like_runtime(prefix: str, header: str, **overrides: str) -> Mapping:
 
 
 def _hip_like_driver(prefix: str, header: str) -> Mapping:
-    """Modules are part of the runtime."""
+    """In an API like HIP, the module calls are part of the runtime library."""
     attribute = f"{prefix.upper()}_FUNC_ATTRIBUTE"
     verdict = f"? kSuccess : {prefix}ErrorInvalidValue"
     overrides = {
@@ -100,8 +101,8 @@ def _hip_like_driver(prefix: str, header: str) -> Mapping:
         "kFuncAttributeSharedSizeBytes": f"{attribute}_SHARED_SIZE_BYTES",
         "kFuncAttributeMaxDynamicSharedSizeBytes": f"{attribute}_MAX_DYNAMIC_SHARED_SIZE_BYTES",
         "kFuncCachePreferShared": f"{prefix}FuncCachePreferShared",
-        # The calls of these names take a host stub, not a module's function; and there is
-        # nothing to set. So they only check their arguments.
+        # The vendor's calls with these names expect a host stub, not a function of a module. There
+        # is also nothing to set. So our two calls only check their arguments.
         "FuncSetAttribute": (
             "function && attribute == kFuncAttributeMaxDynamicSharedSizeBytes && "
             f"value >= 0 {verdict}"
@@ -117,7 +118,7 @@ _HIP = Api(
     runtime=_hip_like_runtime(
         "hip",
         "hip/hip_runtime_api.h",
-        # There is no opt-in: a block may always have it all.
+        # HIP has no opt-in, because a block can always use all of the shared memory.
         kDevAttrMaxSharedMemoryPerBlockOptin="hipDeviceAttributeMaxSharedMemoryPerBlock",
         kDevAttrMultiProcessorCount="hipDeviceAttributeMultiprocessorCount",
         MallocHost="hipHostMalloc(pointer, bytes, 0)",
@@ -137,7 +138,7 @@ _PPU = replace(
         _CUDA.runtime,
         overrides=_CUDA.runtime.overrides
         | {
-            # It may report more free memory than there is.
+            # This runtime may report more free memory than total memory.
             "MemGetInfo": "const Error error = cudaMemGetInfo(free, total);\n"
             "if (error == kSuccess && *free > *total) *free = *total;\nerror"
         },
@@ -179,7 +180,7 @@ _MUSA = Api(
     ),
 )
 
-# What InfiniRT leaves unmapped on Cambricon and Ascend. The names exist, and the calls fail.
+# The calls that InfiniRT does not map on Cambricon and Ascend. They exist, but they always fail.
 _UNMAPPED_CALLS = (
     *("DeviceGetAttribute", "MallocHost", "MallocAsync", "FreeHost", "FreeAsync", "MemGetInfo"),
     *(name for name in RUNTIME.calls if "Event" in name),
@@ -209,7 +210,7 @@ _CNRT = Api(
             "GraphExec": "cnrtTaskTopoEntity_t",
             "StreamCaptureMode": "cnrtQueueCaptureMode_t",
             "MemcpyKind": "cnrtMemTransDir_t",
-            "kSuccess": "static_cast<cnrtRet_t>(0)",  # Releases differ on its name.
+            "kSuccess": "static_cast<cnrtRet_t>(0)",  # Its name differs between releases.
             "kMemcpyHostToDevice": "cnrtMemcpyHostToDev",
             "kMemcpyDeviceToHost": "cnrtMemcpyDevToHost",
             "kMemcpyDeviceToDevice": "cnrtMemcpyDevToDev",
@@ -233,7 +234,7 @@ _CNRT = Api(
         lacks=_UNMAPPED_CALLS,
         failure="cnrtErrorNotSupport",
     ),
-    # Only Cambricon's own compiler reads these headers.
+    # Only Cambricon's own compiler can compile these headers.
     halves=(
         Half("bang_fp16.h", "__half", "defined(__BANG__)"),
         Half("bang_bf16.h", "__bang_bfloat16", "defined(__BANG__)"),
@@ -258,7 +259,7 @@ _ACL = Api(
             "kMemcpyHostToDevice": "ACL_MEMCPY_HOST_TO_DEVICE",
             "kMemcpyDeviceToHost": "ACL_MEMCPY_DEVICE_TO_HOST",
             "kMemcpyDeviceToDevice": "ACL_MEMCPY_DEVICE_TO_DEVICE",
-            # aclmdlRICaptureMode, which older headers lack.
+            # The values of aclmdlRICaptureMode, which older headers do not define.
             "kStreamCaptureModeGlobal": "0",
             "kStreamCaptureModeThreadLocal": "1",
             "kStreamCaptureModeRelaxed": "2",
@@ -285,7 +286,7 @@ _ACL = Api(
     cuda_like=False,
 )
 
-# By device, then by the API that its toolkit offers. The first is the default.
+# The tables by device, and then by the name of the API. A device's first API is its default.
 APIS = {
     "nvidia": {
         "cuda": replace(

@@ -14,7 +14,7 @@ _INCLUDE = files.NATIVE / "include"
 Tree = dict[str, str]  # Each header's text, by the path that includes it.
 
 _DISPATCH = "infini/rt/support/dispatch.h"
-# What <infini/rt.h> has besides the devices' headers.
+# The headers that <infini/rt.h> includes in addition to the device headers.
 STABLE_INTERFACE = (
     _DISPATCH,
     "infini/rt/support/hashing.h",
@@ -50,10 +50,10 @@ def _device_headers(device: str) -> list[str]:
 
 
 def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
-    """The infini/rt headers. The CPU's Runtime and Driver are not tables, but real code."""
+    """Return the infini/rt headers. The CPU's Runtime and Driver are source files, not tables."""
     tree = _fixed("infini/rt/support/*.h")
     version = "infini/rt/support/version.h"
-    # It names an inline namespace, so that the code of two releases is never mixed.
+    # The macro names an inline namespace, so that the code of two releases is never mixed.
     macro = f"#define INFINI_RT_SUPPORT_VERSION support_{tree_digest(tree)}"
     tree[version] = render.header(version, [macro])
     enumerators = "infini/rt/support/enumerators.h"
@@ -76,10 +76,10 @@ def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
 
 
 def launcher_headers(device: str) -> Tree:
-    """<infini/jit.h>, and what it includes."""
+    """Return <infini/jit.h> and the headers that it includes."""
     path = "infini/jit/device.h"
     body = f"constexpr rt::Device::Type kDevice = rt::{render.device_type(device)};"
-    # An installed InfiniRT's <infini/rt.h> may not include them all.
+    # An installed InfiniRT's <infini/rt.h> may not include all of the device headers.
     includes = dict.fromkeys([*_device_headers("cpu"), *_device_headers(device)])
     dtype, tables = "infini/jit/dtype.h", "infini/jit/detail/tables.h"
     generated = {
@@ -94,7 +94,7 @@ def launcher_headers(device: str) -> Tree:
 
 
 def private_headers() -> Tree:
-    """What the launcher's runtime is compiled with, and nothing else sees."""
+    """Return the headers that only the launcher's runtime includes."""
     return {"runtime_tables.h": shared_tables.runtime_tables("infini/jit/runtime_tables.h")}
 
 
@@ -115,7 +115,7 @@ def write_tree(tree: Tree, directory: Path) -> None:
 
 
 def replace_tree(tree: Tree, directory: Path) -> None:
-    """For a directory that is ours alone: another device's headers must not linger."""
+    """Also delete other headers, such as another device's. Use this only on our own directory."""
     write_tree(tree, directory)
     for path in directory.rglob("*.h"):
         if str(path.relative_to(directory)) not in tree:

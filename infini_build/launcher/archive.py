@@ -12,7 +12,7 @@ from infini_build.worker.cpu import HEADERS
 
 _PACKAGE = "infini_jit_worker"
 _CPU = f"{_PACKAGE}/worker/cpu"
-# Any Python must be able to read this, to say that it is too old.
+# Every Python version must be able to parse this code, so that an old version prints the message.
 _MAIN = f"""\
 import sys
 if sys.version_info < (3, 10):
@@ -35,7 +35,7 @@ def _members() -> dict[str, bytes]:
 
 
 def cpu_translator() -> str:
-    """A hash of our code that decides a CPU variant. Triton alone decides a GPU's."""
+    """Return a hash of our CPU translator. A GPU variant depends only on Triton's compiler."""
     parts = [data for name, data in _members().items() if name.startswith(f"{_CPU}/")]
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
@@ -49,12 +49,15 @@ def _zipped(members: dict[str, bytes], compression: int) -> bytes:
 
 
 def worker_archive() -> bytes:
-    """The same bytes for the same sources, so that nothing is rebuilt for it."""
+    """The same sources always produce the same bytes, so that nothing is rebuilt needlessly."""
     return _zipped(_members(), zipfile.ZIP_DEFLATED)
 
 
 def with_bytecode(path: Path) -> bytes:
-    """The archive for a build's own use. It starts sooner in a Python of our own release."""
+    """Return the archive that the build runs.
+
+    Bytecode makes it start faster in this Python version.
+    """
     members = _members()
     # PEP 552's header: the code is not checked against its source.
     header = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)

@@ -1,4 +1,4 @@
-"""Keeps what builds compile, by a digest of all that decides it. See docs/formats.md."""
+"""Caches what builds compile, under a hash of all the inputs. See docs/formats.md."""
 
 import contextlib
 import os
@@ -15,25 +15,30 @@ _KIND = "build"
 
 
 def users_directory() -> Path:
-    """The kernel cache, which running programs use too."""
+    """Return the directory of the kernel cache, which running programs also use."""
     if chosen := os.environ.get("INFINI_JIT_CACHE_DIR"):
         return Path(chosen)
     if (base := os.environ.get("XDG_CACHE_HOME", "")).startswith("/"):
         return Path(base, "infini-build")
     if home := os.environ.get("HOME"):
         return Path(home, ".cache/infini-build")
-    raise BuildError("There is no cache, since HOME is not set.\n  Set INFINI_JIT_CACHE_DIR.")
+    raise BuildError(
+        "The kernel cache has no directory, because HOME is not set.\n"
+        "  Set INFINI_JIT_CACHE_DIR to a writable directory."
+    )
 
 
 def _limit() -> int:
     text = os.environ.get("INFINI_JIT_CACHE_LIMIT") or str(CACHE_MEBIBYTES)
     if not (text.isascii() and text.isdigit() and int(text)):
-        raise BuildError(f"INFINI_JIT_CACHE_LIMIT is '{text}'.\n  Set it to a whole number of MiB.")
+        raise BuildError(
+            f"INFINI_JIT_CACHE_LIMIT is '{text}'.\n  Set it to a whole number of MiB above 0."
+        )
     return int(text) << 20
 
 
 class BuildCache:
-    """It only saves work, so a file that cannot be read or written fails no build."""
+    """The cache only saves time, so a failure to read or write a file does not fail the build."""
 
     def __init__(self, directory: Path, warn: Callable[[str], None]) -> None:
         self._directory = directory
@@ -42,20 +47,22 @@ class BuildCache:
 
     @classmethod
     def of_user(cls, warn: Callable[[str], None]) -> "BuildCache":
-        """Raise BuildError, with the reason, if it cannot be used."""
+        """Open the user's cache. Raise BuildError, with the reason, if the cache cannot be used."""
         directory = users_directory()
         try:
             directory.mkdir(0o700, parents=True, exist_ok=True)
             mode = directory.stat().st_mode
         except OSError as error:
             raise BuildError(
-                f"The cache {directory} cannot be made: {error.strerror}.\n"
+                f"The cache directory {directory} cannot be created: {error.strerror}.\n"
                 "  Set INFINI_JIT_CACHE_DIR to a writable directory."
             ) from None
         if mode & stat.S_IWOTH:
             raise BuildError(
-                f"Everybody can write to the cache {directory}, which holds code.\n"
-                "  Run chmod o-w on it, or set INFINI_JIT_CACHE_DIR to another directory."
+                f"Everybody can write to the cache {directory}. This is unsafe, because the cache "
+                "contains executable code.\n"
+                "  Run chmod o-w on that directory, or set INFINI_JIT_CACHE_DIR to another "
+                "directory."
             )
         return cls(directory, warn)
 
@@ -82,13 +89,13 @@ class BuildCache:
         except OSError as error:
             if not self._failed:
                 self._warn(
-                    f"warning: what this build compiles is not cached ({self._directory}: "
+                    f"warning: the code that this build compiles is not cached ({self._directory}: "
                     f"{error.strerror}). Set INFINI_JIT_CACHE_DIR to a writable directory."
                 )
             self._failed = True
 
     def trim(self) -> None:
-        """Past the limit, remove the files that were used longest ago."""
+        """If the cache exceeds its size limit, remove the least recently used files."""
         if not self._grown:
             return
         found = []

@@ -23,11 +23,11 @@ _OUTPUT_TAIL = 2000
 
 
 class KernelError(BuildError):
-    """The fault is the kernel's own, and not the machine's."""
+    """The error is caused by the kernel, not by the machine."""
 
 
 class UnfitError(KernelError):
-    """The kernel or the assembler refused a variant's constants."""
+    """The kernel or the assembler rejected a variant's constants."""
 
 
 _REFUSALS: dict[bytes, type[BuildError]] = {
@@ -81,18 +81,21 @@ class Worker:
         return self.ask(verb, text, b"", b"")
 
     def describe(self, *, check: bool = False) -> Description:
-        """Each compile checks the closure. With `check`, a guessed signature does that."""
+        """Each compile checks the closure.
+
+        With `check`, the worker checks it with a guessed signature.
+        """
         return Description.decode(self._request(protocol.DESCRIBE, b"check" * check))
 
     def probe(self) -> str:
-        """Triton's IR for a guessed signature, or a line that starts with "failure"."""
+        """Return Triton's IR for a guessed signature, or a line that starts with "failure"."""
         return self._request(protocol.PROBE).decode()
 
     def resolve(self, signature: str) -> str:
         return self._request(protocol.RESOLVE, signature.encode(errors="surrogateescape")).decode()
 
     def compile(self, signature: str, following: Sequence[str] = (), jobs: int = 1) -> bytes:
-        """Meanwhile it starts on `following`, with `jobs` compilers in all."""
+        """The worker also starts to compile `following`, and runs `jobs` compilers in total."""
         first, *others = (CompileRequest(s.encode(), b"embedded") for s in [signature, *following])
         return self.ask(protocol.COMPILE, *first, protocol.write_ahead(others, jobs))
 
@@ -136,7 +139,7 @@ def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Work
             worker.ask(job.encode(), target.encode())
             yield worker
         finally:
-            # The worker leaves when its socket closes.
+            # The worker exits when its socket closes.
             ours.shutdown(socket.SHUT_RDWR)
             with contextlib.suppress(OSError):
                 stream.close()

@@ -1,4 +1,4 @@
-"""Gets a launcher's variants: from the cache, or from as many compilers as there are job slots."""
+"""Takes a launcher's variants from the cache, or compiles them with one compiler per job slot."""
 
 import hashlib
 import os
@@ -21,11 +21,12 @@ from infini_build.model.variables import DUMP_VARIABLE, compiler_variables
 
 
 def _inputs_digest(spec: Spec, description: Description) -> str:
-    """A kernel that was not frozen whole may read anything in the files that it imported."""
+    """A kernel with no closure may read anything in the files that it imports."""
     is_frozen = bool(description.closure.kernel.text)
     read = [] if is_frozen else [Path(path).stat() for path in description.dependencies]
     return digest(
-        # Only a card that the build did not name depends on the rest of the kernel's file.
+        # The rest of the kernel's file matters only for an architecture that the build did not
+        # name.
         variant_digest(
             spec.job,
             [replace(description, closure=description.closure._replace(depends_on_target=False))],
@@ -38,17 +39,17 @@ def _inputs_digest(spec: Spec, description: Description) -> str:
 
 
 def _cache_for(spec: Spec, description: Description, report: Callable[[str], None]) -> BuildCache:
-    """What a kernel with no closure reads is not all known. A new build directory must renew it."""
+    """A kernel with no closure has unknown inputs, so each build directory caches it separately."""
     if spec.use_cache and description.closure.kernel.text:
         try:
             return BuildCache.of_user(report)
         except BuildError:
-            pass  # Configuring has said why.
+            pass  # The configure step has already printed the reason.
     return BuildCache(spec.own_directory / "cache", report)
 
 
 class VariantCompiler:
-    """For one launcher and one target."""
+    """Compiles the variants of one launcher for one architecture."""
 
     def __init__(
         self,
@@ -62,8 +63,8 @@ class VariantCompiler:
         self._description = description
         self._cache = _cache_for(spec, description, report)
         self._inputs = _inputs_digest(spec, description)
-        # A kernel may refuse some configs, or some results of its heuristics.
-        # Triton never compiles a config that a pruner drops, so that may have any fault.
+        # A kernel may reject some configs, or some results of its heuristics. Triton never compiles
+        # a config that a pruner removes, so such a config may fail with any error.
         self._refusal = KernelError if description.plan.pruned else UnfitError
 
     def _digest(self, signature: str) -> str:
@@ -84,7 +85,8 @@ class VariantCompiler:
             if not isinstance(error, self._refusal):
                 return error
             content, outcome, name = str(error).encode(), error, name | {"refused": "1"}
-        # A later build that skips the compile would not learn what this one did.
+        # Do not cache a compile that found new inputs or an unusable closure. A later build would
+        # skip the compile, and would miss that information.
         if not self._worker.has_learned():
             self._cache.put(self._digest(signature), content, **name)
         return outcome
@@ -120,7 +122,8 @@ class VariantCompiler:
                 variants.append(Variant(self._target, signature, outcome))
                 served.add(origin)
                 continue
-            why = f", for {origin}" if origin else ", which NO_JIT adds for odd sizes and addresses"
+            added = ", which NO_JIT adds for unaligned sizes and addresses"
+            why = f", for {origin}" if origin else added
             why = "" if signature in origin else why
             failure = BuildError(
                 f"{outcome}\n  while compiling [{signature}] for {self._target}{why}"
@@ -135,6 +138,6 @@ class VariantCompiler:
                 raise first
             raise BuildError(
                 f"{first}\n  The compiler rejected all {len(others) + 1} variants of that call, so "
-                "it could not run. Add a config that compiles."
+                "the call could never run. Add a config that compiles."
             )
         return variants

@@ -1,7 +1,7 @@
 """The kernel's part of each cache key.
 
-Stored entries must outlive a release. So these name their parts one by one, and a new part may
-count only where it is used.
+Cache entries must stay valid in later releases. So these functions list the parts of a cache key
+explicitly, and a new part may change the cache key only for a launcher that uses that part.
 """
 
 import hashlib
@@ -25,13 +25,13 @@ def _call(job: Job) -> list[object]:
 
 
 def variant_digest(job: Job, descriptions: list[Description]) -> str:
-    """It covers all that can change a variant's code, but for its signature and target."""
+    """Hash everything that can change a variant's code, except its signature and architecture."""
     kernels = [
         [d.closure.kernel.identity, d.triton, d.compiler, d.compiler_sources] for d in descriptions
     ]
-    # Code holds the path of its file, for debuggers and for assertions.
+    # Compiled code contains the path of its source file, for debuggers and for assertions.
     kernels.append([mapped(d.path, job.path_map) for d in descriptions])
-    # Such a kernel is imported again for a card that the build did not name.
+    # Such a kernel is imported again for an architecture that the build did not name.
     files = [d.closure.kernel.files for d in descriptions if d.closure.depends_on_target]
     translator = cpu_translator() if job.backend == "cpu" else ""
     return digest(
@@ -40,12 +40,15 @@ def variant_digest(job: Job, descriptions: list[Description]) -> str:
 
 
 def launcher_identity(job: Job, header: str, source: str | None) -> str:
-    """With `source`, any change to the kernel changes it, and so recompiles the callers."""
+    """With `source`, any change to the kernel changes the identity and recompiles the callers."""
     return digest(*_call(job), header, source)
 
 
 def tuning_digests(job: Job, descriptions: list[Description], candidates: object) -> list[str]:
-    """Ours, then the first release's. `candidates` tells apart what launchers would time."""
+    """Return the current digest, and then the digest that the first release used.
+
+    `candidates` distinguishes launchers that would time different configs.
+    """
     plans = [[d.plan.configs, list(d.plan.keys)] for d in descriptions]
     current = [[d.triton, d.closure.kernel.identity, d.compiler] for d in descriptions]
     first = [[d.triton, d.first_releases_key, d.compiler] for d in descriptions]

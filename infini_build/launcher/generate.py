@@ -29,12 +29,15 @@ def _read_recorded(spec: Spec, report: Report) -> Recorded:
     recorded = read_recordings(spec.recordings, spec.job.name)
     if spec.recordings and not recorded.calls and not spec.signatures:
         message = (
-            f"{', '.join(map(str, spec.recordings))} has no call of {spec.job.name}; it has: "
+            f"The RECORDING {', '.join(map(str, spec.recordings))} has no call of "
+            f"{spec.job.name}. The recorded launchers are: "
             f"{', '.join(sorted(recorded.kernels)) or 'none'}."
         )
         if spec.no_jit:
             raise BuildError(
-                f"{message}\n  With NO_JIT, no call could run. Record one, or add SIGNATURES."
+                f"{message}\n"
+                "  With NO_JIT, the launcher would have no variant to run. Record a call of this "
+                "launcher, or add SIGNATURES."
             )
         report(f"warning: {message}")
     return recorded
@@ -45,9 +48,11 @@ def _check_pruned(spec: Spec, description: Description, target: str, won: list[W
     if spec.no_jit and plan.pruned and len(plan.configs) > 1 and not won:
         raise BuildError(
             f"{description.path}:{description.line}: {spec.job.kernel} prunes its configs in "
-            f"Python, which NO_JIT rules out, and no winner is recorded for {target}.\n"
-            "  Run it there with INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and give "
-            "that file as RECORDING; or add NO_AUTOTUNE."
+            "Python, but NO_JIT means that the program cannot run Python. No tuning result is "
+            f"recorded for {target} either.\n"
+            "  Build without NO_JIT, run the program on that architecture with "
+            "INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and pass that file as "
+            "RECORDING. Or add NO_AUTOTUNE."
         )
 
 
@@ -59,13 +64,13 @@ def _notes(spec: Spec, description: Description) -> list[str]:
     part = "kernel" if kernel.obstacle else "pruner"
     return [
         *description.notes,
-        f"the {part} cannot be frozen, since {obstacle}. The program carries the project's "
-        "modules, and imports them when it needs them.",
+        f"the {part} cannot be separated from its modules, since {obstacle}. So the program "
+        "contains the project's Python modules, and imports them when it needs them.",
     ]
 
 
 def _carried_job(spec: Spec, descriptions: dict[str, Description]) -> Job:
-    """A compile at run time reads no file of the project, so these paths are only names."""
+    """A compile at run time reads no file of the project, so these paths are only labels."""
 
     def rename(path: str) -> str:
         return mapped(path, spec.job.path_map)
@@ -119,7 +124,7 @@ def generate(spec: Spec, report: Report) -> None:
     winners = {}
     variants = []
     notes: dict[str, None] = {}
-    # A kernel's file may ask Triton about the target, so each target imports it afresh.
+    # A kernel's file may query the architecture, so each architecture needs a new import.
     for target in spec.device.targets:
         with (
             job_slots.borrowing(spec.own_directory / "slots") as slots,
@@ -133,8 +138,10 @@ def generate(spec: Spec, report: Report) -> None:
             wanted = chooser.choose(spec.signatures, fitting, no_jit=spec.no_jit)
             if spec.no_jit and not wanted:
                 raise BuildError(
-                    f"No recorded call of {spec.job.name} has the values that the build fixes.\n"
-                    "  With NO_JIT, no call could run. Record again, or add SIGNATURES."
+                    f"No recorded call of {spec.job.name} has the values that CONSTANTS and "
+                    "OPTIONS set.\n"
+                    "  With NO_JIT, the launcher would have no variant to run. Record again, or "
+                    "add SIGNATURES."
                 )
             if wanted:
                 compiler = VariantCompiler(spec, worker, description, target, report)
@@ -166,12 +173,13 @@ def generate(spec: Spec, report: Report) -> None:
     files.write(data_path, data)
     for path, text in interface.render(spec, launcher, layout, described[0]).items():
         files.write_if_changed(path, text)
-    # Last and always: the build tool takes this file as proof of the whole step.
+    # Always write this file, and write it last. The build tool uses its date to decide that the
+    # whole step is complete.
     files.write(spec.source, source)
 
 
 def generate_headers(spec: Spec) -> None:
-    """For an editor. It compiles no variant, so a launcher's symbols may not be the final ones."""
+    """Write the headers for an editor. No variant is compiled, so the symbols may not be final."""
     command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
     described = []
     for target in spec.device.targets:
@@ -180,6 +188,6 @@ def generate_headers(spec: Spec) -> None:
     layout = lay_out(spec.job.kernel, described)
     for path, text in interface.render(spec, spec.launcher, layout, described[0]).items():
         if without_symbols(files.read_text(path)) != without_symbols(text):
-            # The whole step must then run before anything is compiled.
+            # The launcher's full build step must then run before any caller is compiled.
             spec.source.unlink(missing_ok=True)
             files.write(path, text)

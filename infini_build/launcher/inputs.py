@@ -1,7 +1,7 @@
-"""Tells the build tool what a launcher was made from, so that no change can be missed.
+"""Lists a launcher's input files for the build tool, so that no change is missed.
 
-A build tool only asks whether an input is newer than the output. That misses a file that is saved
-while the step runs, and a file that is replaced by one with an older date.
+A build tool only checks whether an input is newer than the output. That check misses a file that is
+saved while the step runs, and a file that is replaced by a file with an older date.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ _MOST_HASHED_BYTES = 1 << 20
 
 
 def mark_start(source: Path) -> int:
-    """The time now, by the clock of the file system, which may be another machine's."""
+    """Return the current time from the file system, whose clock may be on another machine."""
     path = source.with_suffix(".inputs")
     files.write(path, "")
     return path.stat().st_mtime_ns
@@ -35,7 +35,7 @@ def _is_installed(path: Path) -> bool:
 
 def _check(path: Path) -> str:
     status = path.stat()
-    # A package manager may give every file one date. A package's RECORD still shows a change.
+    # A package manager may give all files the same date. The RECORD file still shows a change.
     by_date = (_is_installed(path) and path.name != "RECORD") or status.st_size > _MOST_HASHED_BYTES
     digest = "" if by_date else hashlib.sha256(path.read_bytes()).hexdigest()
     facts = f'{status.st_mtime_ns // 10**9} {status.st_size} "{digest}"'
@@ -51,7 +51,7 @@ def write_inputs(spec: Spec, descriptions: list[Description], started: int) -> N
     def changed_meanwhile(path: Path) -> bool:
         if path.stat().st_ctime_ns <= started:
             return False
-        # An import may write a module and then load it. That is no change.
+        # An import may write a module and then load it. That does not count as a change.
         if path in texts:
             return files.read_text(path).splitlines() != texts[path].splitlines()
         return _is_installed(path) or path in spec.recordings

@@ -1,4 +1,4 @@
-"""The files that a launcher's callers compile, and the symbols that join them to the launcher."""
+"""The files that a launcher's callers compile, and the symbols that link them to the launcher."""
 
 import re
 from pathlib import Path
@@ -13,12 +13,12 @@ from infini_build.launcher.codegen.source import Contents, render_source
 from infini_build.launcher.spec import Spec
 from infini_build.model.description import Description
 
-# What a caller and a SHARED target exchange.
+# The headers that define the data that passes between a caller and a SHARED target.
 _EXCHANGED = ("packed.h", "shared_launcher.h")
 
 
 def _short_path(spec: Spec, description: Description) -> str:
-    """The kernel's file, by a name that does not depend on where the project is built."""
+    """Return a path of the kernel's file that does not depend on where the project is built."""
     path, project = Path(description.path), Path(spec.job.search_path[-1])
     if in_package := re.search(r".*/(?:site|dist)-packages/(.*)", description.path):
         return in_package[1]
@@ -38,10 +38,10 @@ def render(
 
 
 def identified(spec: Spec, description: Description, contents: Contents) -> LauncherName:
-    """The launcher, with the identity that decides its symbols."""
+    """Return the launcher's name, with the identity from which its symbols are computed."""
     header = render(spec, spec.launcher, contents.layout, description)[spec.header]
     if spec.is_shared:
-        # A caller can use any later library for which it would have been compiled the same.
+        # A caller can use any later library, if these headers differ only in comments and spaces.
         detail = files.NATIVE / "include/infini/jit/detail"
         texts = [header, *(files.read_text(detail / name) for name in _EXCHANGED)]
         identity = digests.digest(

@@ -1,6 +1,6 @@
 """Lets the worker see the installed Triton from inside pip's isolated build.
 
-A vendor's fork cannot be listed in build-system.requires, so it must be the installed one.
+This is needed because a vendor's fork of Triton cannot be listed in build-system.requires.
 """
 
 import importlib.util
@@ -10,9 +10,9 @@ from pathlib import Path
 
 
 def environment_for(python: str) -> dict[str, str]:
-    """Give this process's environment, less what hides `python`'s own packages."""
+    """Return this process's environment, without the settings that hide `python`'s packages."""
     environment = dict(os.environ)
-    # pip's one entry holds a sitecustomize that takes site-packages off the path.
+    # pip sets PYTHONPATH to one directory, whose sitecustomize removes site-packages from sys.path.
     hider = Path(environment.get("PYTHONPATH", ""))
     isolated = hider.name == "site" and hider.parent.name.startswith("pip-build-env-")
     is_ours = Path(python).parent == Path(sys.executable).parent

@@ -11,7 +11,7 @@ from typing import Protocol
 
 class JobSlots(Protocol):
     def hold(self, wanted: int) -> int:
-        """Take or give back slots, without waiting. Give how many are held: `wanted` at most."""
+        """Acquire or release slots without waiting. Return the number held, at most `wanted`."""
 
 
 class _NoSlots:
@@ -37,7 +37,7 @@ class _Jobserver:
 
 
 def _parent_of(process: Path) -> str:
-    """Empty if the process has gone."""
+    """Return the id of the parent process, or an empty string if the process has exited."""
     try:
         return (process / "stat").read_bytes().rpartition(b")")[2].split()[1].decode()
     except (OSError, IndexError):
@@ -45,7 +45,7 @@ def _parent_of(process: Path) -> str:
 
 
 class _NinjasSlots:
-    """Ninja lends no slots, so we count its jobs. Our steps share the rest by locking files."""
+    """Ninja has no jobserver, so we count its jobs. Our steps claim free slots with file locks."""
 
     def __init__(self, ninja: Path, limit: int, directory: Path) -> None:
         self._ninja, self._limit, self._directory = ninja, limit, directory
@@ -114,7 +114,7 @@ def _find(directory: Path) -> JobSlots:
 
 @contextlib.contextmanager
 def borrowing(directory: Path) -> Iterator[JobSlots]:
-    """All the steps of one build name the same `directory`."""
+    """All the steps of one build must pass the same `directory`."""
     slots = _find(directory)
     try:
         yield slots

@@ -12,9 +12,10 @@ from infini_build import files
 from infini_build.errors import BuildError
 from infini_build.launcher.build_cache import BuildCache
 
-# These take the next word as their value. That says only where files are, and is no part of a key.
+# The word after each of these flags is only a path, so it is not part of the cache key.
 _PLACES = {"-o", "-c", "-MT", "-MF", "-isystem"}
-# These write a file beside the object, read one that no flag names, or hide the object's strings.
+# Each of these flags writes a second file, reads a file that no flag names, or hides the strings in
+# the object file.
 _NOT_CACHED = (
     "--coverage", "-ftest-coverage", "-fprofile-", "-fauto-profile", "-fbranch-probabilities",
     "-gsplit-dwarf", "-gz", "-save-temps", "-ftime-trace", "-fdump-", "-fstack-usage",
@@ -29,7 +30,10 @@ def _flags(command: list[str]) -> Iterator[str]:
 
 
 def _digest(command: list[str], build: str) -> str | None:
-    """None if the source cannot be preprocessed. That step also writes the build tool's depfile."""
+    """Return the cache key, or None if preprocessing fails.
+
+    Preprocessing also writes the depfile.
+    """
     flags = list(_flags(command))
     output = command.index("-o")
     words = [word for word in command[:output] + command[output + 2 :] if word != "-c"]
@@ -47,14 +51,14 @@ def _digest(command: list[str], build: str) -> str | None:
         version,
         b"%d %d" % (compiler.st_size, compiler.st_mtime_ns),
         *map(os.fsencode, flags),
-        *(path.read_bytes() for path in named if os.path.isfile(path)),  # noqa: PTH113 - It may be too long.
+        *(path.read_bytes() for path in named if os.path.isfile(path)),  # noqa: PTH113 - A flag may be too long.
         text.stdout,
     ]
     return hashlib.sha256(b"\0".join(parts).replace(os.fsencode(build), b".")).hexdigest()
 
 
 def compile_unit(build: str, command: list[str], warn: Callable[[str], None]) -> int:
-    """Give the compiler's exit status."""
+    """Return the compiler's exit status."""
 
     def run() -> int:
         return subprocess.run(command, check=False).returncode
@@ -64,7 +68,7 @@ def compile_unit(build: str, command: list[str], warn: Callable[[str], None]) ->
     try:
         cache = BuildCache.of_user(warn)
     except BuildError:
-        return run()  # Configuring has said why.
+        return run()  # The configure step has already printed the reason.
     if (digest := _digest(command, build)) is None:
         return run()
     output = Path(command[command.index("-o") + 1])

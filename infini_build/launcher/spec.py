@@ -1,4 +1,4 @@
-"""Reads one call of infini_add_jit_launcher, as CMake wrote it down."""
+"""Reads one call of infini_add_jit_launcher from the JSON file that CMake wrote."""
 
 import json
 import re
@@ -18,16 +18,16 @@ from infini_build.toolkits.platforms import PLATFORMS
 
 @dataclass(frozen=True)
 class DeviceSettings:
-    """What configure decided for one device's launchers."""
+    """The settings that the configure step chose for one device's launchers."""
 
     backend: str
     targets: list[str]
     toolkit_environment: dict[str, str]
     library_path: list[str]
-    # Off, for packagers: the toolkit's paths serve the build, and stay out of the binary.
+    # Packagers turn this off. The build then uses the toolkit's paths, but does not embed them.
     embed_paths: bool
     toolkit_version: str = ""
-    # By architecture, the facts of the cards that configure saw.
+    # The facts about the cards that the configure step found, by architecture.
     cards: dict[str, Facts] = field(default_factory=dict)
 
     @staticmethod
@@ -44,11 +44,11 @@ class Spec:
     no_jit: bool
     c_api: bool
     is_shared: bool
-    # Whether code that calls it may leave the build before it is linked.
+    # Whether a caller may be linked outside this build, such as a caller in a static library.
     callers_travel: bool
     python: str
     device: DeviceSettings
-    use_cache: bool  # The user's, and not only the build directory's.
+    use_cache: bool  # Whether to use the user's cache, instead of a cache in the build directory.
     archive: Path
     header: Path
     source: Path
@@ -60,7 +60,7 @@ class Spec:
 
 
 def call_site(path: Path) -> str:
-    """The call's file and line. CMake knows the line, but does not tell a function."""
+    """Find the call's file and line. CMake does not tell a function the line of its caller."""
     fields = files.read_cmake_json(path)
     text = re.sub(r"#.*", "", files.read_text(Path(fields["list_file"])))
     starts = [
@@ -85,18 +85,20 @@ def _pairs(call: dict[str, list[str]], keyword: str, example: str) -> dict[str, 
         name = name.strip()
         if not equals or not name.isidentifier():
             raise BuildError(
-                f"'{item}', in {keyword}, is not NAME=VALUE.\n  Write it with no spaces, as in "
-                f"{example}. If it is meant as a keyword, check its spelling."
+                f"'{item}', in {keyword}, is not NAME=VALUE.\n"
+                f"  Write it with no spaces, as in {example}. If you meant a keyword, check its "
+                "spelling."
             )
         if pairs.setdefault(name, value) != value:
             raise BuildError(
-                f"{keyword} gives {name} twice, as {pairs[name]} and as {value}.\n  Keep one."
+                f"{keyword} gives {name} twice, as {pairs[name]} and as {value}.\n"
+                "  Remove one of the two values."
             )
     return pairs
 
 
 def _cards(call: dict[str, list[str]], device: DeviceSettings) -> dict[str, Facts]:
-    """CARD's facts are for every architecture, but for those written as sm_90:processors=132."""
+    """A fact in CARD applies to all architectures, unless it is written as sm_90:processors=132."""
     items: dict[str, list[str]] = {}
     for item in call.get("CARD", []):
         prefix = re.match(r"(\w+):", item)
@@ -131,7 +133,7 @@ def _config(text: str) -> dict[str, str]:
         if not re.fullmatch(r"\w+\s*=.+", item, re.DOTALL):
             raise BuildError(
                 f"'{item}', in CONFIGS, is not NAME=VALUE.\n  Write each config in quotes, as in "
-                '"BLOCK=64, num_warps=4". If it is meant as a keyword, check its spelling.'
+                '"BLOCK=64, num_warps=4". If you meant a keyword, check its spelling.'
             )
     pairs = _pairs({"CONFIGS": items}, "CONFIGS", "BLOCK=64")
     return {name: value.strip() for name, value in pairs.items()}
@@ -143,7 +145,7 @@ def _tuning(call: dict[str, list[str]]) -> Tuning | None:
         return Tuning(configs, *(list(dict.fromkeys(call.get(word, []))) for word in keywords))
     for keyword in filter(call.__contains__, ("CONFIGS", *keywords)):
         raise BuildError(
-            f"{keyword} is given, but there is no config.\n  List them, as in CONFIGS "
+            f"{keyword} is given, but there is no config.\n  List the configs, as in CONFIGS "
             f'"BLOCK=64, num_warps=4" "BLOCK=128, num_warps=8", or remove {keyword}.'
         )
     return None
@@ -153,13 +155,14 @@ def _import_mode(call: dict[str, list[str]]) -> str:
     mode = call.get("IMPORT", [""])[0]
     if mode not in {"", "full", "lean"}:
         raise BuildError(
-            f"IMPORT is '{mode}'.\n  Write IMPORT full or IMPORT lean, or leave it out to try both."
+            f"IMPORT is '{mode}', which is not an import mode.\n"
+            "  Write IMPORT full or IMPORT lean, or remove IMPORT to try both modes."
         )
     return mode
 
 
 def _cpp_name(call: dict[str, list[str]], keyword: str, default: str) -> str:
-    """A given name must be usable as it is. A default is made usable."""
+    """Reject a given name that C++ does not allow. A default name is changed to a valid name."""
     if keyword not in call:
         return cpp.identifier(default)
     given = call[keyword][0]
@@ -168,7 +171,7 @@ def _cpp_name(call: dict[str, list[str]], keyword: str, default: str) -> str:
         usable = "::".join(map(cpp.identifier, parts))
         raise BuildError(
             f"{keyword} '{given}' is not a name that C++ allows.\n"
-            f"  Choose another, such as {usable}."
+            f"  Choose another name, such as {usable}."
         )
     return given
 

@@ -12,26 +12,27 @@ _HEADER = """\
 
 #include <infini/jit/c.h>
 
-// The kernel's names may be macros in the including file.
+// The including file may have macros with the names that the kernel uses.
 {hide_macros}
 
 #ifdef __cplusplus
 extern "C" {{
 #endif
 
-// A member that is all zeros takes its Python default.
+// A member that is all zeros gets the default value of the Python parameter.
 typedef struct {name}_args {{
 {arguments}}} {name}_args;
 
-// The launch's constants, as a grid function is given them.
+// The constants of a launch, which a grid function receives.
 typedef struct {name}_meta {{
 {constants}}} {name}_meta;
 
 typedef void (*{name}_grid_function)(
     const {name}_meta* meta, void* data, infini_jit_grid* grid);
 
-// Each gives INFINI_JIT_OK or another status code. If `message` is not null, it
-// gets the status's text, cut to `message_size` bytes with the final zero.
+// Each function returns INFINI_JIT_OK or another status code. If `message` is
+// not null, it receives the text of the status. The text is truncated to
+// `message_size` bytes, including the final zero byte.
 {functions}
 #ifdef __cplusplus
 }}
@@ -103,7 +104,7 @@ _C_KEYWORDS = {"restrict", "typeof_unqual", "complex", "imaginary", "infini_jit_
 
 
 def render_c_api(launcher: LauncherName, layout: CallLayout, file: str) -> tuple[str, str]:
-    """Give the header and the source. `file` is the name of both headers."""
+    """Return the C header and its source. `file` is the name of both the C and the C++ header."""
     name = launcher.qualified.replace("::", "_")
     in_cpp = field_names(launcher, layout)
     in_c = {

@@ -1,4 +1,4 @@
-"""What the header and the source agree on, for all of a launcher's targets at once."""
+"""The layout of a call, which the generated header and source share for all architectures."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,21 +13,20 @@ class CallLayout:
     arguments: list[Argument]
     constants: dict[str, str]
     computed: list[Argument]
-    late: set[str]  # Computed from a config.
+    late: set[str]  # The names that heuristics compute from a config.
     keys: list[str]
     tuned: list[str]
-    card_facts: list[str]  # Those that heuristics read.
-    # The arguments that a launch passes whole; those that heuristics read; those to undo.
-    inputs: list[str]
-    read: set[str]
-    reset: list[str]
-    restore: list[str]
+    card_facts: list[str]  # The facts about the card that heuristics read.
+    inputs: list[str]  # The arguments that a launch passes unchanged to heuristics and the tuner.
+    read: set[str]  # The arguments that heuristics read.
+    reset: list[str]  # The arguments that autotuning sets to zero.
+    restore: list[str]  # The arguments that autotuning restores.
     pruned: bool
     decorated: bool
 
     @property
     def constant_count(self) -> int:
-        """Of the constants that a call passes."""
+        """The number of constants that a call passes."""
         return sum(argument.rule is None for argument in self.arguments)
 
     @property
@@ -52,11 +51,12 @@ def lay_out(kernel: str, descriptions: list[Description]) -> CallLayout:
     if any(_shared_part(other) != _shared_part(first) for other in descriptions):
         raise BuildError(
             f"{first.path}:{first.line}: {kernel} has different parameters or tuning keys for "
-            "different architectures.\n  Give it one list, or build each architecture in its own "
-            "directory."
+            "different architectures.\n"
+            "  Use the same parameters and tuning keys for all architectures, or build each "
+            "architecture in its own build directory."
         )
     plans = [description.plan for description in descriptions]
-    # As in Triton, one config is simply used.
+    # As in Triton, a kernel with only one config uses that config without autotuning.
     tuning = first.plan if any(len(plan.configs) > 1 for plan in plans) else NO_PLAN
     read: set[str] = set()
     late: set[str] = set()

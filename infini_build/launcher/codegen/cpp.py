@@ -1,4 +1,4 @@
-"""Spells names and values in C++, so that users' text stays text."""
+"""Writes names and values as C++, and escapes the user's text so that it cannot become code."""
 
 import math
 import os
@@ -24,7 +24,7 @@ operator or or_eq private protected public register reinterpret_cast requires re
 sizeof static static_assert static_cast struct switch template this thread_local throw true try
 typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq
 """
-# Macros that a caller will have, and so could not write as a field's name.
+# Macros that a caller is likely to have. The caller could not use a field with such a name.
 _MACROS = """
 BUFSIZ CHAR_BIT EDOM EOF ERANGE HUGE_VAL INFINITY INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX
 INT64_MIN M_E M_LN2 M_LOG2E M_PI NAN NULL RAND_MAX SIZE_MAX assert errno linux offsetof stderr stdin
@@ -35,7 +35,7 @@ _WIDTH = 96
 
 
 def identifier(name: str, taken: Collection[str] = ()) -> str:
-    """The nearest name that C++ allows: `class` becomes `class_`, and `my-ops`, `my_ops`."""
+    """Return the closest valid C++ name: `class_` for `class`, and `my_ops` for `my-ops`."""
     result = re.sub(r"\W", "_", name)
     if not result.isidentifier():
         result = "_" + result
@@ -66,7 +66,7 @@ def comment(lines: Iterable[str]) -> str:
 
 
 def hiding_macros(names: Iterable[str]) -> tuple[str, str]:
-    """Give the lines that hide any macros of these names, and the lines that bring them back."""
+    """Return the lines that hide any macros with these names, and the lines that restore them."""
     macros = [name for name in dict.fromkeys(names) if name != "defined"]
     return (
         "\n".join(f'#pragma push_macro("{name}")\n#undef {name}' for name in macros),
@@ -75,7 +75,7 @@ def hiding_macros(names: Iterable[str]) -> tuple[str, str]:
 
 
 def named(**members: object) -> list[str]:
-    """An aggregate's members, each after its name. C++17 has no designated initializers."""
+    """Put each member's name in a comment, because C++17 has no designated initializers."""
     return [
         f"/*{name}=*/{str(member).lower() if isinstance(member, bool) else member}"
         for name, member in members.items()
@@ -83,13 +83,13 @@ def named(**members: object) -> list[str]:
 
 
 def braces(members: list[str]) -> str:
-    """On one line if they fit."""
+    """Return the members in braces, on one line if they fit."""
     line = f"{{{', '.join(members)}}}"
     return line if len(line) < _WIDTH else "{" + ",\n     ".join(members) + "}"
 
 
 def embed(symbol: str, path: Path) -> str:
-    """The path is quoted twice: for the assembler, inside a string for the compiler."""
+    """The path is quoted twice: first for the assembler, and then as a C++ string."""
     quoted = _escaped(os.fsencode(path)).replace("\\", "\\\\")
     return f'INFINI_JIT_EMBED({symbol}, "\\"{quoted}\\"");'
 
@@ -99,7 +99,7 @@ def dtype(name: str) -> str:
 
 
 def literal(value: object) -> tuple[str, str]:
-    """Give a constant's C++ type and its C++ spelling."""
+    """Return a constant's C++ type and its C++ literal."""
     if isinstance(value, bool):
         return "bool", str(value).lower()
     if isinstance(value, int):
@@ -124,7 +124,7 @@ def literal(value: object) -> tuple[str, str]:
 
 
 def value(constant: object) -> str:
-    """A constant, as a detail::Value. Only strings and tuples need code to run."""
+    """Return a constant as a detail::Value. Only strings and tuples need code at run time."""
     if isinstance(constant, tuple):
         return f"ConstantTuple({', '.join(map(value, constant))})"
     if isinstance(constant, str):
@@ -173,12 +173,15 @@ class Unit:
         self.add(f"constexpr {head} = {{\n{lines}}};")
 
     def record(self, kind: str, members: list[str]) -> str:
-        """Give its name."""
+        """Define a constant struct, and return its name."""
         self._define(f"{kind} k{kind}", members)
         return f"k{kind}"
 
     def table(self, kind: str, items: list[str], name: str = "") -> str:
-        """Give its Span. C++ has no empty arrays."""
+        """Define an array and return its Span.
+
+        With no items, define nothing: C++ has no empty arrays.
+        """
         if not items:
             return "{}"
         name = name or f"k{kind}s"

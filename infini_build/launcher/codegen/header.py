@@ -17,20 +17,21 @@ _HEADER = """\
 #ifndef {guard}
 #define {guard}
 
-// The including file's choice of warnings does not apply here.
+// The warning flags of the including file do not apply to this header.
 #pragma GCC system_header
 
 #include <infini/jit.h>
 #include <infini/jit/detail/call.h>
 {more_includes}
-// The kernel's names may be macros in the including file.
+// The including file may have macros with the names that the kernel uses.
 {hide_macros}
 
 namespace infini::jit::detail {{
 struct INFINI_JIT_HIDDEN {symbol};
 {imports}}}  // namespace infini::jit::detail
 
-// Another library may have a launcher of this name. The two must never merge.
+// Another library may have a launcher with the same name. The inline namespace
+// stops the linker from merging the two launchers.
 namespace {namespace} {{
 inline namespace {symbol} {{
 
@@ -69,7 +70,7 @@ class _Field(NamedTuple):
 
 
 class _Names:
-    """Every name in one header. The kernel's come first, and ours give way to them."""
+    """Every name in one header. If our name conflicts with a kernel's name, our name changes."""
 
     def __init__(self, launcher: LauncherName, layout: CallLayout) -> None:
         self.launcher = launcher
@@ -78,7 +79,7 @@ class _Names:
         self.kernel = f"{DETAIL}::Launcher<{DETAIL}::{launcher.symbol}>()"
         self._taken = {self.args_type, self.meta_type}
         self._wanted = [*(a.name for a in layout.arguments), *layout.constants, *layout.derived]
-        # The C++ name of each of the kernel's own.
+        # The C++ name for each name that the kernel uses.
         self.of = {name: self._claim(name, ours=False) for name in self._wanted}
         self._taken.add(launcher.name)
         self.fields = [
@@ -110,9 +111,9 @@ def _summary(names: _Names, layout: CallLayout, kernel: str, file: str) -> str:
         *(f"      {parameter}," for parameter in parameters[:-1]),
         f"      {parameters[-1]});",
         "",
-        "An infini::jit::Batch can take the place of the stream.",
+        "You can pass an infini::jit::Batch instead of the stream.",
         "An Argument is a pointer, a number, a bool or a tuple. A Constant is a",
-        "tl.constexpr or an option, and each value of it has its own compiled code.",
+        "tl.constexpr or an option, and each value gets its own compiled variant.",
     ]
     if layout.constants:
         fixed = ", ".join(f"{name} = {text}" for name, text in layout.constants.items())
@@ -144,7 +145,7 @@ def _meta_values(names: _Names, layout: CallLayout) -> dict[str, str]:
 
 
 def _meta_struct(names: _Names, layout: CallLayout) -> str:
-    lines = ["// What a grid callable is given.", f"struct {names.meta_type} {{"]
+    lines = ["// The constants that a grid callable receives.", f"struct {names.meta_type} {{"]
     for name, text in layout.constants.items():
         kind, value = cpp.literal(parse_constant(text))
         lines.append(f"  static constexpr {kind} {names.of[name]} = {value};")
@@ -169,7 +170,7 @@ def _pack_function(names: _Names, layout: CallLayout) -> str:
     steps += [f"AddInput({args}.{names.of[name]})" for name in layout.inputs]
     additions = "".join(f"\n  {call}.{step};" for step in steps)
     return f"""\
-// The buffers last until the end of the expression that makes the call.
+// The buffers exist until the end of the expression that makes the call.
 INFINI_JIT_INLINE auto {names.pack}(
     [[maybe_unused]] const {names.args_type}& {args},
     {call_type}::Buffers&&
@@ -182,7 +183,7 @@ INFINI_JIT_INLINE auto {names.pack}(
 
 def _prepare_function(names: _Names) -> str:
     return f"""\
-// Compiles and loads the variant for these arguments, and launches nothing.
+// Compiles and loads the variant for these arguments, but does not launch it.
 INFINI_JIT_INLINE {_STATUS} {names.function}_prepare(
     const {names.args_type}& {names.args},
     ::infini::jit::VariantInfo* {names.info} = nullptr) noexcept {{
@@ -248,9 +249,9 @@ def _launch_with_positional_arguments(names: _Names) -> str:
     checks = "".join(_checks(field, launcher, usage) for field in fields)
     assignments = "".join(f"\n  {DETAIL}::Assign({names.args}.{f.name}, {f.name});" for f in fields)
     return f"""\
-// Launches the kernel, with its arguments in order. It is a template so that a
-// wrong call gets a message that names the argument. Its last type keeps the
-// two ABIs of std::string apart.
+// Launches the kernel, with its arguments in order. This is a template so that
+// a wrong call gets an error that names the argument. The last template
+// parameter gives each of the two ABIs of std::string its own symbol.
 template <typename {names.grid_type} = ::infini::jit::Grid,{types}
           typename... {extra},
           typename = ::std::enable_if_t<
@@ -267,14 +268,14 @@ INFINI_JIT_HIDDEN {_STATUS} {names.function}(
 
 
 def field_names(launcher: LauncherName, layout: CallLayout) -> dict[str, str]:
-    """The member of the _args or _meta struct, for each of the kernel's names."""
+    """Return the member of the _args or _meta struct for each name that the kernel uses."""
     return _Names(launcher, layout).of
 
 
 def render_header(
     launcher: LauncherName, layout: CallLayout, kernel: str, file: str, *, shared: bool
 ) -> str:
-    """`kernel` and `file` are the Triton function's, for the comment on top."""
+    """`kernel` and `file` name the Triton function and its file, for the header's first comment."""
     names = _Names(launcher, layout)
     definitions = [
         _args_struct(names),

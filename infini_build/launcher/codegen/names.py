@@ -1,4 +1,4 @@
-"""What a launcher is called in C++."""
+"""The C++ names and symbols of a launcher."""
 
 import hashlib
 import re
@@ -10,7 +10,7 @@ class LauncherName(NamedTuple):
     target: str
     namespace: str
     name: str
-    # Tells apart the launchers that have all those names in common.
+    # Distinguishes launchers for which all four names above are equal.
     identity: str = ""
 
     @property
@@ -19,11 +19,11 @@ class LauncherName(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        """Distinct for distinct launchers, even where joining their names would not be."""
+        """Different launchers get different symbols, even if their joined names would be equal."""
         text = f"{self.project} {self.target} {self.qualified} {self.identity}"
         return f"infini_jit_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def without_symbols(text: str) -> str:
-    """Generated code, less what depends on a launcher's identity."""
+    """Return generated code without the symbols, which depend on the launcher's identity."""
     return re.sub(r"(?i)infini_jit_[0-9a-f]{16}", "", text)

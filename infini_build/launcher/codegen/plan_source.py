@@ -46,7 +46,7 @@ def _statement(number: int, node: Node, layout: CallLayout) -> str:
         place = len(layout.computed) + len(layout.keys) + layout.card_facts.index(first)
         value = f"request.computed[{place}]"
     elif kind == CONSTANT:
-        # A string or a tuple is looked up once.
+        # A string or a tuple is static, so that it is looked up only once.
         value, storage = _value(first), "static " * first.startswith(("'", "("))
     elif kind == FAIL:
         value = f"Fail({cpp.string(first)})"
@@ -128,7 +128,7 @@ def render_decorators(
     plans: dict[str, tuple[Plan, list[Winner]]],
     digests: list[str],
 ) -> str:
-    """Add the definitions to `unit`, and give the address of the Decorators."""
+    """Add the definitions to `unit`, and return the address of the Decorators."""
     functions: dict[tuple[str, str], str] = {}
 
     def function(kind: str, template: str, **parts: object) -> str:

@@ -43,7 +43,8 @@ extern "C" INFINI_JIT_EXPORTED const Exports {symbol}_exports =
     INFINI_JIT_RUNTIME::ExportsOf<{symbol}>();"""
 _MACHINE_CHECK = """
 #if !defined({macro})
-#error "These CPU kernels are for {name}, and this compiler is not. {fix}"
+#error "These CPU kernels are for {name}, but this compiler targets another processor. \
+{fix}"
 #endif
 """
 
@@ -140,14 +141,14 @@ def _compile_info(unit: cpp.Unit, data_symbol: str, compilation: Compilation | N
 
 
 def _machine_check(target: str) -> str:
-    """A flag that chooses the machine may reach this source by a way that we do not see."""
+    """A compiler flag that selects another processor may be set in a way that we cannot detect."""
     if machine := machines.MACHINES.get(target):
         return _MACHINE_CHECK.format(macro=machine.macro, name=target, fix=machines.FIX)
     return ""
 
 
 def render_source(launcher: LauncherName, contents: Contents, data_path: Path) -> tuple[str, bytes]:
-    """Give the source, and the file that it expects at `data_path`."""
+    """Return the source, and the content of the file that the source embeds from `data_path`."""
     layout = contents.layout
     unit = cpp.Unit()
     data_symbol, tables = f"{launcher.symbol}_data", f"{launcher.symbol}_tables"

@@ -27,10 +27,10 @@ MOST_VARIANTS = 10_000
 
 
 class Wanted(NamedTuple):
-    """A variant, and why it is wanted."""
+    """A variant to embed, and the reason for embedding it."""
 
     signature: str
-    # A SIGNATURES entry or a recording's line; empty for one that NO_JIT adds.
+    # An entry of SIGNATURES, or a line of a recording. Empty for a variant that NO_JIT adds.
     origin: str
 
 
@@ -60,8 +60,9 @@ class VariantChooser:
         if len(self._wanted) > MOST_VARIANTS:
             raise self._error(
                 f"would embed more than {MOST_VARIANTS} variants for one architecture, which is "
-                "the limit.\n  Record its tuning results, name its heuristics' values in "
-                "SIGNATURES, or use DO_NOT_SPECIALIZE."
+                "the limit.\n"
+                "  Pass a RECORDING that has the kernel's tuning results, give the values of its "
+                "heuristics in SIGNATURES, or use DO_NOT_SPECIALIZE."
             )
 
     def _heuristic_values(
@@ -101,15 +102,16 @@ class VariantChooser:
                     possible = True
                     self._add(items, results, config_suffix(config, self._plan), origin)
         except OpenValueError as error:
-            fix = f'Name its value, as in "{signature}, {error}=128", or use a RECORDING.'
+            fix = f'Give the value, as in "{signature}, {error}=128", or use a RECORDING.'
             raise self._error(
-                f"has a heuristic for {error} that {origin} leaves open.\n  "
+                f"has a heuristic for {error} whose value cannot be determined from {origin}.\n  "
                 + ("Record again." if recorded else fix)
             ) from None
         if not possible:
             raise self._error(
-                f"has heuristics that fail, or give other values, for every call with {origin}.\n"
-                "  Correct it, or remove it."
+                "has heuristics that fail, or return other values than the given ones, for every "
+                f"call with {origin}.\n"
+                "  Correct that signature or recorded call, or remove it."
             )
 
     def _add_recorded(self, call: RecordedCall) -> None:
@@ -117,10 +119,11 @@ class VariantChooser:
         unknown = call.arguments.keys() - {argument.name for argument in arguments}
         missing = [a.name for a in arguments if a.name not in call.arguments and not a.default]
         if unknown or missing:
-            cause = f"takes no {min(unknown)}" if unknown else f"also takes {missing[0]}"
+            cause = f"has no parameter {min(unknown)}" if unknown else f"also needs {missing[0]}"
             raise BuildError(
-                f"{call.place}: this is not a call of today's {self._job.name}, which {cause}."
-                "\n  Delete that launcher's lines, and record again."
+                f"{call.place}: this recorded call does not match the current {self._job.name}, "
+                f"which {cause}.\n"
+                "  Delete that launcher's lines from the recording, and record again."
             )
         texts = [call.arguments.get(a.name, a.default) or "" for a in arguments]
         try:
@@ -149,7 +152,7 @@ class VariantChooser:
                 for items in (shared, plain):
                     results = dict(zip(names, items[count:], strict=True))
                     self._add(items[:count], results, suffix, "")
-                # An odd size also turns a flag such as EVEN_K.
+                # An unaligned size also changes the value of a flag such as EVEN_K.
                 kept = {n: text for n, text in results.items() if text not in {"True", "False"}}
                 try:
                     turned = list(self._heuristic_values(plain[:count], config, {}, kept, results))

@@ -1,4 +1,4 @@
-"""Fits a recording to a launcher whose CONSTANTS or OPTIONS now fix what its calls once passed."""
+"""Adapts a recording to a launcher whose CONSTANTS or OPTIONS set values that the calls passed."""
 
 import contextlib
 from collections.abc import Callable
@@ -19,7 +19,7 @@ def _spelled(text: str) -> str:
 def without_fixed_values(
     recorded: Recorded, job: Job, description: Description, report: Callable[[str], None]
 ) -> Recorded:
-    """A line that has another value is of a call that can no longer be made, and is left out."""
+    """Skip each line that has a different value, because the launcher cannot make that call."""
     # An option's string needs no quotes.
     fixed = {n: {_spelled(text), f"'{text}'"} for n, text in (job.options | job.constants).items()}
     fixed |= {name: {text} for name, text in description.constants.items()}
@@ -36,8 +36,9 @@ def without_fixed_values(
 
     if stale := [call for call in recorded.calls if differing(call.arguments)]:
         report(
-            f"{stale[0].place}: warning: this call has {differing(stale[0].arguments)[0]}, and the "
-            f"build now fixes another value, so {len(stale)} call(s) are left out."
+            f"{stale[0].place}: warning: this call has {differing(stale[0].arguments)[0]}, but "
+            f"CONSTANTS or OPTIONS sets another value, so {len(stale)} recorded call(s) are "
+            "ignored."
         )
     return replace(
         recorded,

@@ -1,4 +1,4 @@
-"""What a kernel's heuristics can give for a call that is known only by its signature."""
+"""Lists the possible results of a kernel's heuristics, when only a call's signature is known."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -23,12 +23,12 @@ _LARGEST_EXPONENT = 128
 
 
 class OpenValueError(Exception):
-    """The heuristic that it names has too many possible values to list."""
+    """A heuristic has too many possible values to list. The message is the heuristic's name."""
 
 
 @dataclass(frozen=True)
 class _Unknown:
-    item: Item | None = None  # If it is an argument, or an address.
+    item: Item | None = None  # Set if the value is an argument or an address.
     is_text: bool = False
 
 
@@ -57,11 +57,11 @@ class _UndecidedError(Exception):
 
 
 class _ImpossibleError(Exception):
-    """No launch goes this way: the heuristic raises, or gives another value than was named."""
+    """No launch takes this path: the heuristic raises, or its result is not the given value."""
 
 
 def input_value(argument: Argument, text: str, number: str | None = None) -> object:
-    """What a signature's item tells of an argument, with its value if that was recorded."""
+    """Return an argument's recorded value, or else what its item in the signature says."""
     if argument.rule is None:
         return parse_constant(text)
     return _item_value(parse_item(text), number)
@@ -100,7 +100,7 @@ def _may_be_equal(*values: object) -> bool:
 
 
 class _Path:
-    """One way through the comparisons that the inputs leave open."""
+    """One combination of results for the comparisons that the known inputs do not decide."""
 
     def __init__(self, plan: Plan, leaves: Mapping[str, object], decisions: list[bool]) -> None:
         self._nodes = plan.nodes
@@ -175,7 +175,7 @@ class _Path:
         return "float" if (is_float(value.item.type) if value.item else self._decide()) else "int"
 
     def result(self, computed: Computed, named: str | None, guess: str | None) -> str:
-        """`named` is what the result must be. `guess` is taken for one that is open."""
+        """`named` is the required result. `guess` is used if the result cannot be determined."""
         name, rule, node = computed
         if rule is not None and named is not None:
             return named
@@ -201,7 +201,10 @@ def heuristic_values(
     named: Mapping[str, str],
     guesses: Mapping[str, str],
 ) -> Iterator[dict[str, str]]:
-    """Every set of results that some call could have. `leaves` has arguments and a config."""
+    """Yield every possible set of results.
+
+    `leaves` has the values of the arguments and a config.
+    """
     pending: list[list[bool]] = [[]]
     for _ in range(_MOST_PATHS):
         if not pending:

@@ -30,11 +30,11 @@ class RecordedTuning(NamedTuple):
 
 @dataclass
 class Recorded:
-    """What some recordings say of one launcher."""
+    """The calls and the tuning results that the recordings have for one launcher."""
 
     calls: list[RecordedCall] = field(default_factory=list)
     tunings: list[RecordedTuning] = field(default_factory=list)
-    kernels: set[str] = field(default_factory=set)  # All that they name.
+    kernels: set[str] = field(default_factory=set)  # Every launcher that the recordings name.
 
 
 class _Line:
@@ -42,22 +42,25 @@ class _Line:
         self._place = place
         if _CONFLICT.match(text):
             raise self._error(
-                "a merge left its marker here", "Delete the markers, and keep both sides' lines."
+                "this line is a merge conflict marker",
+                "Delete the markers, and keep the lines of both versions.",
             )
         try:
             fields = json.loads(text)
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict):
-            raise self._error("this is not a line of a recording, which is one JSON object")
+            raise self._error(
+                "this is not a line of a recording, because it is not one JSON object"
+            )
         self.fields = fields
         version = fields.get("version")
         if type(version) is not int or version < 1:
             raise self._error('this line has no "version"')
         if version > RECORDING_VERSION:
             raise self._error(
-                f"this line has version {version}, and this infini-build reads up to "
-                f"{RECORDING_VERSION}",
+                f"this line has version {version}, but this infini-build reads only versions up "
+                f"to {RECORDING_VERSION}",
                 "Upgrade infini-build.",
             )
 
@@ -81,14 +84,14 @@ def _read(path: Path) -> str:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise BuildError(
-                f"{path} is larger than a recording may be ({_MOST_BYTES >> 20} MiB).\n"
+                f"{path} exceeds the size limit for a recording ({_MOST_BYTES >> 20} MiB).\n"
                 "  Remove repeated lines, with sort -u, or record fewer calls."
             )
         return files.decode(path.read_bytes())
     except OSError as error:
         raise BuildError(
             f"Cannot read {path} (given as RECORDING): {error.strerror}.\n"
-            "  Run the program with INFINI_JIT_RECORD=<that file> to make it."
+            "  To create the file, run the program with INFINI_JIT_RECORD=<that file>."
         ) from None
 
 
@@ -97,7 +100,7 @@ def read_recordings(paths: list[Path], kernel: str) -> Recorded:
     seen = {""}
     for path in paths:
         for number, raw in enumerate(re.split(r"\r\n?|\n", _read(path)), 1):
-            # Joining files leaves their byte-order marks inside.
+            # Files that were concatenated may have byte-order marks in the middle.
             text = raw.strip().lstrip("\ufeff")
             if text in seen:
                 continue

@@ -1,4 +1,4 @@
-"""The variants that let a NO_JIT program run on an odd size or address."""
+"""The variants with fewer hints, which let a NO_JIT program use unaligned sizes and addresses."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,10 @@ def _shared(column: tuple[Item | str, ...]) -> str:
 
 
 def unhinted(variants: list[Items], rules: Sequence[Rule | None]) -> list[tuple[Items, Items]]:
-    """For each set of types and constants: the hints that all its variants share, and none."""
+    """Return two signatures for each set of types and constants.
+
+    The first has the hints that all variants of that set share. The second has no hints.
+    """
     families: dict[Items, list[list[Item | str]]] = {}
     for texts in variants:
         items: list[Item | str] = [

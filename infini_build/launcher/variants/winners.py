@@ -7,7 +7,7 @@ from infini_build.model.description import Description, Winner, config_name
 
 
 def _winner(tuning: RecordedTuning, description: Description) -> Winner | None:
-    """None if the kernel's configs or keys have changed since."""
+    """Return None if the kernel's configs or tuning keys have changed since the recording."""
     plan = description.plan
     tensors = [a.name for a in description.arguments if a.name in tuning.key]
     is_tensor = {name: text.startswith(("*", "tensordesc")) for name, text in tuning.key.items()}
@@ -22,7 +22,7 @@ def _winner(tuning: RecordedTuning, description: Description) -> Winner | None:
 def find_winners(
     recorded: Recorded, description: Description, target: str, report: Callable[[str], None]
 ) -> list[Winner]:
-    """Where recordings disagree, the last line stands."""
+    """If recorded lines disagree, the last line is used."""
     winners = {}
     stale = []
     for tuning in recorded.tunings:
@@ -34,6 +34,6 @@ def find_winners(
     if stale:
         report(
             f"{stale[0]}: warning: the kernel no longer has this config or these tuning keys, so "
-            f"{len(stale)} result(s) are left out. Delete them, and record again."
+            f"{len(stale)} tuning result(s) are ignored. Delete those lines, and record again."
         )
     return sorted(winners.values())
