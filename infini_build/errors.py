@@ -1,4 +1,4 @@
-"""Failures that are the user's to fix. Each message gives the cause, then the fix."""
+"""Errors that the user can fix. Each message states the cause, then the fix."""
 
 
 class BuildError(Exception):

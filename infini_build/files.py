@@ -1,4 +1,4 @@
-"""Where the package's own files are, and how it reads and writes others."""
+"""The paths of the package's own files, and functions that read and write files."""
 
 import codecs
 import json
@@ -8,7 +8,7 @@ from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
 NATIVE = PACKAGE / "native"
-# A wheel has it inside the package, a checkout beside it.
+# In a wheel, cmake/ is inside the package. In a source checkout, it is next to the package.
 CMAKE = PACKAGE / "cmake" if (PACKAGE / "cmake").is_dir() else PACKAGE.parent / "cmake"
 
 
@@ -24,13 +24,13 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def write_if_changed(path: Path, content: str | bytes) -> None:
-    """Leave an equal file alone, so that nothing is rebuilt for it."""
+    """Do not touch a file that already has this content, so that nothing is rebuilt."""
     if not path.is_file() or path.read_bytes() != _encode(content):
         write(path, content)
 
 
 def read_text(path: Path) -> str:
-    """Give a small file's text, however it was saved; or nothing, if it cannot be read."""
+    """Return the text of a small UTF-8 or UTF-16 file, or an empty string if reading fails."""
     try:
         return decode(path.read_bytes())
     except OSError:
@@ -43,7 +43,7 @@ def read_cmake_json(path: Path) -> Any:
 
 
 def cmake_string(text: str) -> str:
-    """JSON's escapes are CMake's too, but for $."""
+    """Quote text for CMake. CMake uses JSON's escapes, and also needs an escape for $."""
     return json.dumps(text, ensure_ascii=False).replace("$", "\\$")
 
 

@@ -30,16 +30,16 @@ def _remove(arguments: argparse.Namespace) -> None:
     removed = []
     for entry in entries:
         if entry.fault:
-            print(f"Left {entry.path.name}, which cannot be read: {entry.fault}")
+            print(f"Skipped {entry.path.name}, which cannot be read: {entry.fault}")
         elif cache.removable(entry, arguments.days):
             try:
                 entry.path.unlink(missing_ok=True)
                 removed.append(entry)
             except OSError as error:
-                print(f"Left {entry.path.name}, which cannot be removed: {error.strerror}")
+                print(f"Skipped {entry.path.name}, which cannot be removed: {error.strerror}")
     print(f"Removed {_amount(removed)}, from {users_directory()}")
     if newer := [entry for entry in entries if entry.newer_version]:
-        print(f"Left {_amount(newer)}, that a newer infini-build wrote")
+        print(f"Skipped {_amount(newer)}, which a newer infini-build wrote")
 
 
 def _days(text: str) -> int:
@@ -49,14 +49,19 @@ def _days(text: str) -> int:
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    text = "show or empty the cache of compiled kernels"
+    text = "list or remove the entries of the kernel cache"
     parser = commands.add_parser("cache", help=text, description=text, allow_abbrev=False)
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
     actions.add_parser("list", help="show each entry").set_defaults(run=_list)
     prune = actions.add_parser(
-        "prune", help="remove compiled code that is idle", allow_abbrev=False
+        "prune", help="remove compiled code that was not used recently", allow_abbrev=False
     )
-    prune.add_argument("--days", type=_days, default=30, help="how long idle (default: 30)")
+    prune.add_argument(
+        "--days",
+        type=_days,
+        default=30,
+        help="remove code that was not used for this many days (default: 30)",
+    )
     prune.set_defaults(run=_remove)
     clear = actions.add_parser("clear", help="remove all compiled code and tuning results")
     clear.set_defaults(run=_remove, days=None)

@@ -1,4 +1,4 @@
-"""The command doctor."""
+"""The doctor command."""
 
 import argparse
 import dataclasses
@@ -65,11 +65,11 @@ def _doctor(arguments: argparse.Namespace) -> None:
         else _readable(report)
     )
     if not report.ok:
-        raise BuildError("A check failed. The report gives its cause.")
+        raise BuildError("A check failed. The report shows the cause.")
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    text = "report what was found here, and try a small kernel"
+    text = "report the tools, toolkits and cards of this machine, and test a small kernel"
     doctor = commands.add_parser("doctor", help=text, description=text, allow_abbrev=False)
     doctor.add_argument("--json", action="store_true", help="print the report as JSON")
     add_device_options(doctor)

@@ -1,4 +1,4 @@
-"""The command env."""
+"""The env command."""
 
 import argparse
 
@@ -12,7 +12,10 @@ def _env(arguments: argparse.Namespace) -> None:
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    text = "print shell exports for the toolkit, for programs that we did not link"
+    text = (
+        "print the toolkit's environment variables as shell commands, for programs that were not "
+        "linked with infini-build"
+    )
     env = commands.add_parser("env", help=text, description=text, allow_abbrev=False)
     add_device_options(env)
     env.set_defaults(run=_env)

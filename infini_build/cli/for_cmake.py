@@ -26,7 +26,7 @@ def _host(variables: tuple[str, ...]) -> Host:
 
 
 def _cmake_host(path: str) -> Host:
-    """Of the many variables that are named like a toolkit's, keep those that are one."""
+    """CMake passes every variable that might name a toolkit. Keep only the ones that we use."""
     known = {*LAYOUT_VARIABLES, *dtk.HINTS, *(each.root_variable for each in PLATFORMS.values())}
     variables = {
         name: value

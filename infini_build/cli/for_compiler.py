@@ -1,4 +1,4 @@
-"""The private command that CMake puts before the compiler. It imports little, to start quickly."""
+"""The private command that wraps the compiler. It imports few modules, so it starts quickly."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The command inspect."""
+"""The inspect command."""
 
 import argparse
 import json
@@ -32,12 +32,12 @@ def _inspect(arguments: argparse.Namespace) -> None:
     for launcher in launchers:
         _show(launcher)
     if not launchers:
-        print(f"{arguments.file} holds no launcher. One of its shared libraries may.")
+        print(f"{arguments.file} contains no launcher. Its shared libraries were not searched.")
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    text = "show the kernels and variants in a program or a library"
+    text = "show the launchers and their variants in a program or a library"
     parser = commands.add_parser("inspect", help=text, description=text, allow_abbrev=False)
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.set_defaults(run=_inspect)

@@ -18,7 +18,7 @@ def _headers(arguments: argparse.Namespace) -> None:
     devices = list(dict.fromkeys([CPU, arguments.device]))
     if arguments.api and arguments.api not in APIS.get(arguments.device, {}):
         raise UsageError(
-            f"{arguments.device} has no API called {arguments.api}.\n  Leave --api out."
+            f"The device {arguments.device} has no API called {arguments.api}.\n  Remove --api."
         )
     tree.write_tree(tree.runtime_headers(devices, arguments.api), arguments.output)
 
@@ -31,7 +31,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument(
-        "--cmake-dir", action="store_true", help="print the directory to give as InfiniBuild_DIR"
+        "--cmake-dir",
+        action="store_true",
+        help="print the directory of our CMake files, for use as InfiniBuild_DIR",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     init.add_commands(commands)
@@ -42,13 +44,20 @@ def _parser() -> argparse.ArgumentParser:
     env.add_commands(commands)
     cache.add_commands(commands)
 
-    text = "write the infini/rt headers alone, for other build systems"
+    text = "write only the infini/rt headers, for a build system other than CMake"
     headers = commands.add_parser("headers", help=text, description=text, allow_abbrev=False)
     headers.add_argument("--device", required=True, type=str.lower, choices=DEVICES)
     headers.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="DIR", help="an include directory"
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="DIR",
+        help="the include directory to write the headers into",
     )
-    headers.add_argument("--api", choices=APIS["hygon"], help="for hygon (default: cuda)")
+    headers.add_argument(
+        "--api", choices=APIS["hygon"], help="the API to use with --device hygon (default: cuda)"
+    )
     headers.set_defaults(run=_headers)
     return parser
 

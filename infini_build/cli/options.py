@@ -14,9 +14,18 @@ def _definition(text: str) -> str:
 
 def add_device_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--device", type=str.lower, choices=DEVICES, help="default: the one that is present")
     add(
-        "--arch", action="append", default=[], metavar="LIST", help="such as gfx928,gfx936 or sm_90"
+        "--device",
+        type=str.lower,
+        choices=DEVICES,
+        help="the device to use (default: detect the device of this machine)",
+    )
+    add(
+        "--arch",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="the architectures to compile for, such as gfx928,gfx936 or sm_90",
     )
     add(
         "-D",
@@ -30,7 +39,7 @@ def add_device_options(parser: argparse.ArgumentParser) -> None:
 
 
 def host_with(arguments: argparse.Namespace) -> Host:
-    """This machine, as CMake would see it with the device options."""
+    """Return this machine's Host, with the CMake variables that the device options set."""
     variables = {
         "INFINI_DEVICE": arguments.device,
         "INFINI_ARCHITECTURES": ";".join(arguments.arch),

@@ -1,4 +1,4 @@
-"""What the commands print, and how they end."""
+"""Prints messages, and turns errors into exit statuses."""
 
 import sys
 from collections.abc import Callable
@@ -16,7 +16,7 @@ def say(text: str) -> None:
 
 
 def guarded(command: Callable[[], None], prefix: str = "") -> int:
-    """Run a command, and give its exit status. A user's mistake shows no traceback."""
+    """Run a command, and return its exit status. A user's mistake prints no traceback."""
     try:
         command()
     except BuildError as error:
@@ -26,7 +26,7 @@ def guarded(command: Callable[[], None], prefix: str = "") -> int:
         place = f"{error.filename}: " if error.filename else ""
         say(
             f"{prefix}{place}{error.strerror or error}.\n"
-            "  Check the path, its permissions and the free space."
+            "  Check the path, its permissions and the free disk space."
         )
         return 1
     except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""The command record."""
+"""The record command."""
 
 import argparse
 import math
@@ -30,13 +30,16 @@ def _tolerance(text: str) -> str:
 
 def _mebibytes(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text)):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of MiB")
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of MiB above 0")
     return int(text)
 
 
 def _target(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][\w-]*", text, re.ASCII):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a name of letters, digits, _ and -")
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a valid name. Use only letters, digits, _ and -, and start with a "
+            "letter or _"
+        )
     return text
 
 
@@ -45,7 +48,10 @@ def _record(arguments: argparse.Namespace) -> None:
     if not program:
         raise UsageError("No program is given.\n  Write: record -o DIR -- script.py [arguments]")
     if not arguments.check and (arguments.tolerance or arguments.max_saved):
-        raise UsageError("--tolerance and --max-saved are about saved calls.\n  Add --check.")
+        raise UsageError(
+            "--tolerance and --max-saved apply only to the calls that --check saves.\n"
+            "  Add --check."
+        )
     limit = (arguments.max_saved or _DEFAULT_MEBIBYTES) << 20
     directory = arguments.output.expanduser()
     record(
@@ -54,23 +60,32 @@ def _record(arguments: argparse.Namespace) -> None:
         ),
         say,
     )
-    say(f"Build it{' and run its checks' * arguments.check}:")
+    say(f"To build the project{' and run its checks' * arguments.check}, run:")
     say(f"  infini-build {'cycle' if arguments.check else 'build'} {shlex.quote(str(directory))}")
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    text = "run a Python program, and write a C++ project that makes its launches"
+    text = "run a Python program, and write a C++ project that launches the same kernels"
     parser = commands.add_parser("record", help=text, description=text, allow_abbrev=False)
     parser.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="DIR", help="a new directory"
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="DIR",
+        help="a new directory for the project",
     )
-    parser.add_argument("--check", action="store_true", help="save calls, and add a test for each")
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="save the data of launches, and add tests that compare the C++ results with Python's",
+    )
     parser.add_argument(
         "--target",
         type=_target,
         default="kernels",
         metavar="NAME",
-        help="the launchers' target and namespace (default: kernels)",
+        help="the CMake target and the C++ namespace of the launchers (default: kernels)",
     )
     parser.add_argument(
         "--tolerance",
@@ -78,18 +93,19 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         action="append",
         default=[],
         metavar="TYPE=NUMBER",
-        help="such as fp32=1e-3",
+        help="the tolerance of the tests for one data type, such as fp32=1e-3",
     )
     parser.add_argument(
         "--max-saved",
         type=_mebibytes,
         metavar="MIB",
-        help=f"the most for all saved calls (default: {_DEFAULT_MEBIBYTES})",
+        help="the limit on the total size of the saved calls, in MiB (default: "
+        f"{_DEFAULT_MEBIBYTES})",
     )
     parser.add_argument(
         "program",
         nargs=argparse.REMAINDER,
         metavar="-- PROGRAM",
-        help="script.py and its arguments, or -m and a module",
+        help="a Python script and its arguments, or -m and a module",
     )
     parser.set_defaults(run=_record)

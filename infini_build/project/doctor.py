@@ -1,4 +1,4 @@
-"""Gathers what `doctor` reports: what is here, and whether a kernel really runs."""
+"""Gathers the report of `doctor`: what this machine has, and whether a kernel really runs."""
 
 import os
 import platform
@@ -70,7 +70,7 @@ class Report:
 
 
 def _run(command: Sequence[str | Path], **variables: str) -> str:
-    """Give what it printed. Raise BuildError, with the end of that, if it fails."""
+    """Return the command's output. If the command fails, raise BuildError with the last lines."""
     try:
         done = subprocess.run(
             [programs.find(str(command[0])) or command[0], *command[1:]],
@@ -84,7 +84,7 @@ def _run(command: Sequence[str | Path], **variables: str) -> str:
         raise BuildError(str(error)) from None
     text = done.stdout.decode(errors="replace")
     if done.returncode != 0:
-        # Not CMake's and Ninja's progress, nor the commands that they echo.
+        # Omit the progress lines of CMake and Ninja, and the commands that they print.
         lines = [
             line
             for line in text.splitlines()

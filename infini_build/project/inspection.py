@@ -1,4 +1,4 @@
-"""Finds the launchers and the variants that a program or a library holds."""
+"""Finds the launchers and the variants in a program or a library."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from infini_build.model import cache_file
 from infini_build.model.formats import CACHE_FILE_VERSIONS
 
 _VARIANT = re.compile(rb"infini-jit-variant ([0-9]{1,9}) ([0-9]{1,10})\n(?=kernel )")
-# The start of model/job.py's Job, which a launcher carries if it can compile.
+# The start of a Job (see model/job.py). A launcher contains a Job if it can compile at run time.
 _JOB = re.compile(rb'\{"name": ("[^"]*"), "kernel": "[^"]*", "backend": "')
 # In a cubin's section .nv.info, each entry starts with its form, its kind and its size.
 _REGISTER_COUNT = struct.pack("<BBH", 4, 0x2F, 8)
@@ -26,18 +26,18 @@ class VariantFacts:
     bytes: int
     threads: int
     shared_bytes: int
-    registers: int | None  # For each thread. None on the CPU, and in a format that we cannot read.
+    registers: int | None  # Per thread. None for the CPU, and for a format that we cannot read.
 
 
 @dataclass
 class LauncherFacts:
     name: str
-    compiles: bool = False  # At run time.
+    compiles: bool = False  # Whether it can compile variants at run time.
     variants: list[VariantFacts] = field(default_factory=list)
 
 
 def _section(image: bytes, wanted: bytes) -> bytes:
-    """Of a 64-bit ELF file. Empty if it has no such section."""
+    """Return a section of a 64-bit ELF file, or empty bytes if there is no such section."""
     (table,) = struct.unpack_from("<Q", image, 0x28)
     size, count, names = struct.unpack_from("<3H", image, 0x3A)
     headers = [struct.unpack_from("<I20xQQ", image, table + i * size) for i in range(count)]
@@ -48,7 +48,7 @@ def _section(image: bytes, wanted: bytes) -> bytes:
 
 
 def _registers(image: bytes) -> int | None:
-    # A code object's notes are MessagePack, where a number above 127 follows a mark.
+    # A code object's notes use MessagePack, where a number above 127 has a prefix byte.
     if found := re.search(rb"\xab\.vgpr_count(?:\xcd(..)|\xcc?(.))", image, re.DOTALL):
         return int.from_bytes(found[1] or found[2], "big")
     info = _section(image, b".nv.info") if image.startswith(b"\x7fELF\x02") else b""
@@ -57,7 +57,7 @@ def _registers(image: bytes) -> int | None:
 
 
 def _with_checksum(data: bytes, checksum: int) -> bytes | None:
-    """A variant does not state its size, so find the start of `data` that has its checksum."""
+    """A variant does not store its size, so find the prefix of `data` that matches its checksum."""
     if zlib.crc32(data) == checksum:
         return data
     running = 0
@@ -80,7 +80,7 @@ def _variants(path: Path, data: bytes) -> Iterator[tuple[str, VariantFacts]]:
         body = _with_checksum(data[head.end() : end], int(head[2]))
         if body is None:
             raise BuildError(
-                f"{path} has a damaged variant, at byte {head.start()}.\n  Build it again."
+                f"{path} has a damaged variant, at byte {head.start()}.\n  Build that file again."
             )
         fields, image = cache_file.read_fields(body), body.partition(b"\n\n")[2]
         threads, shared = map(int, fields["block"].split())
@@ -93,7 +93,7 @@ def inspect(path: Path) -> list[LauncherFacts]:
     if not data.startswith((b"\x7fELF", b"!<arch>", b"infini-jit-variant")):
         raise BuildError(
             f"{path} is not a program, a library, an object file or a variant.\n"
-            "  Name a file that a build made. Unpack a wheel first."
+            "  Name a file that a build produced. To inspect a wheel, unpack it first."
         )
     names = (json.loads(found[1]) for found in _JOB.finditer(data))
     launchers = {name: LauncherFacts(name, compiles=True) for name in names}

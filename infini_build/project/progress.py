@@ -1,4 +1,4 @@
-"""Carries kernels' progress past Ninja, which holds a step's output until the step ends."""
+"""Shows progress immediately, although Ninja buffers a step's output until the step ends."""
 
 import contextlib
 import os
@@ -13,11 +13,11 @@ _VARIABLE = "_INFINI_BUILD_PROGRESS"
 
 @contextlib.contextmanager
 def listening(report: Callable[[str], None]) -> Iterator[dict[str, str]]:
-    """Give the environment in which build steps can `send` to `report`."""
+    """Yield the environment variables that let build steps `send` text to `report`."""
     with tempfile.TemporaryDirectory(prefix="infini-build-") as directory:
         path = Path(directory, "progress")
         os.mkfifo(path)
-        # While we are a writer too, the pipe does not end between steps.
+        # Keep the pipe open for writing, so that the reader sees no end of file between steps.
         keeper = os.open(path, os.O_RDWR)
         with path.open(encoding="utf-8", errors="replace") as pipe:
 
@@ -35,9 +35,9 @@ def listening(report: Callable[[str], None]) -> Iterator[dict[str, str]]:
 
 
 def send(text: str) -> bool:
-    """Give False if nobody is listening."""
+    """Return False if the text was not sent, for example because no process is listening."""
     data = f"{text}\n".encode(errors="replace")
-    # A longer write could be cut, or mixed with another step's.
+    # A longer write could be split, or mixed with the text of another step.
     if _VARIABLE not in os.environ or len(data) > select.PIPE_BUF:
         return False
     try:

@@ -11,7 +11,7 @@ _TEMPLATE = Path(__file__).parent / "template"
 
 
 def write_starter(directory: Path) -> list[str]:
-    """Write all of it or nothing. Give the files' names."""
+    """Write all of the files or none of them. Return their names."""
     name = re.sub(r"[^A-Za-z0-9]+", "_", directory.resolve().name).strip("_") or "demo"
     contents = {
         path.name: files.read_text(path).replace("project(template ", f"project({name} ")
@@ -21,9 +21,9 @@ def write_starter(directory: Path) -> list[str]:
     if taken := [file for file in contents if os.path.lexists(directory / file)]:
         raise BuildError(
             f"{directory} already has {', '.join(taken)}. Nothing was written.\n"
-            "  Give init a new directory, or move those files."
+            "  Pass a new directory to init, or move those files."
         )
-    # A repository that was just cloned may have its own.
+    # A repository that was just cloned may already have a .gitignore.
     if not os.path.lexists(directory / ".gitignore"):
         contents[".gitignore"] = "/build/\n/CMakeUserPresets.json\n"
     written = []

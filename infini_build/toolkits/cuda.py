@@ -24,11 +24,11 @@ from infini_build.toolkits.search import (
 )
 
 ROOT_VARIABLE = "CUDAToolkit_ROOT"
-_OLDEST = 11080  # The first with cuLaunchKernelEx.
+_OLDEST = 11080  # The first release that has cuLaunchKernelEx.
 
 
 def _guesses(host: Host) -> Iterator[Candidate]:
-    """In the order of CMake's FindCUDAToolkit."""
+    """Yield candidates in the same order as CMake's FindCUDAToolkit."""
     for name in ("CMAKE_CUDA_COMPILER", "CUDACXX"):
         if "/" in (given := host.setting(name)):
             yield Candidate(given_path(given).resolve().parent.parent, name)

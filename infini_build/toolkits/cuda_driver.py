@@ -1,6 +1,6 @@
-"""Prints what NVIDIA's driver says of each card. nvidia-smi cannot count a card's processors.
+"""Prints each card's facts from NVIDIA's driver. nvidia-smi cannot count a card's processors.
 
-It is run as a program of its own, since a broken driver can hang or crash the process.
+This file runs in a separate process, because a broken driver can hang or crash the process.
 """
 
 import ctypes

@@ -20,7 +20,7 @@ from infini_build.toolkits.search import (
 
 ROOT_VARIABLE = "DTK_ROOT"
 HINTS = ("DTKROOT", "DTK_PATH", "DTK_HOME", "ROCM_PATH", "HIP_PATH")
-# These name many things, so they count only where they lead into a DTK.
+# These variables have many uses, so an entry counts only if it is a path inside a DTK.
 _LOOSE_HINTS = ("CUDA_PATH", "CUDA_HOME", "PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH")
 _VERSIONED = (
     "opt/dtk-*",
@@ -32,7 +32,7 @@ _VERSIONED = (
     "public/software/compiler/rocm/dtk-*",
     "public/software/dtk/*",
 )
-# Not `modulefile`, which is stale in some releases.
+# `modulefile` is not listed, because it has an outdated version in some releases.
 _VERSION_FILES = ("rocm_version", "version-dev", "version-libs", "version-utils", "version")
 _VERSION = r"(?<![\d.])\d\d\.\d\d(?:\.\d+)*"
 _HIP_DIRECTORIES = ("lib", "lib64", "hip/lib")
@@ -45,7 +45,7 @@ _DRIVER_DIRECTORIES = ("lib", "lib64", "hsa/lib", "rocm_smi/lib", "hydm/lib")
 
 @dataclass(frozen=True)
 class CudaLayer:
-    """GPUFusion: libraries named like NVIDIA's that call HIP."""
+    """DTK's CUDA compatibility layer, GPUFusion. Its libraries have NVIDIA's names and call HIP."""
 
     root: Path
     include_directory: Path
@@ -56,18 +56,18 @@ class CudaLayer:
 @dataclass(frozen=True)
 class Dtk:
     root: Path
-    version: str  # Empty if nothing states it. The leading zero of 26.04 is kept.
+    version: str  # Empty if the version is unknown. The zero in 26.04 is kept.
     hip: Path
     hip_include_directory: Path | None
     cuda: CudaLayer | None
-    # The driver's user space, hyhal. It comes from the host, not from DTK.
+    # hyhal, which is the user-space part of the driver. It comes from the host, not from DTK.
     driver_roots: list[Path]
-    library_path: list[Path]  # Without the compatibility layer's.
+    library_path: list[Path]  # Excludes the directories of the CUDA compatibility layer.
 
 
 def _hip_library(root: Path) -> Path | None:
     directories = [root / name for name in _HIP_DIRECTORIES]
-    # AMD's ROCm has libamdhip64 too, so that name alone proves nothing.
+    # AMD's ROCm also has libamdhip64, so that library alone does not identify a DTK.
     marked = (root / ".dtk_version").is_file() or "dtk" in root.resolve().name.lower()
     return find_library("galaxyhip", directories) or (
         find_library("amdhip64", directories) if marked else None
@@ -75,12 +75,12 @@ def _hip_library(root: Path) -> Path | None:
 
 
 def enclosing_dtk(path: Path) -> Path | None:
-    """The root of the DTK that a path is, or lies inside."""
+    """Return the root of the DTK that contains the path. The path may be the root itself."""
     try:
         roots = [place for place in (path, *path.parents) if _hip_library(place)]
     except OSError:
         return None
-    # DTK's own hip/ holds the library too, so the nearest match need not be the root.
+    # DTK's hip/ directory also has the library, so the nearest match may not be the root.
     return next((root for root in roots if root.name != "hip" or root.parent not in roots), None)
 
 
@@ -119,7 +119,8 @@ def _inspect(root: Path, host: Host) -> Dtk | str:
     if hip is None:
         return "it has no lib/libgalaxyhip.so, which is DTK's HIP runtime"
     given = host.environment.get("HYHAL_PATH")
-    # A login node may lack the first two, which its compute nodes have; so they stay.
+    # Keep these paths even if they do not exist. Compute nodes may have them when the login node
+    # does not.
     mounted = [
         *([given_path(given)] if given else []),
         host.path("/opt/hyhal"),
@@ -148,7 +149,7 @@ def _guesses(host: Host) -> Iterator[Candidate]:
         if hint := host.setting(name):
             path = given_path(hint)
             root = enclosing_dtk(path)
-            # HIP_PATH is meant to point inside.
+            # HIP_PATH normally points inside the DTK, so do not report that path as rejected.
             if name != "HIP_PATH" or root is None:
                 yield Candidate(path, name)
             if root:
@@ -167,7 +168,7 @@ def _guesses(host: Host) -> Iterator[Candidate]:
 def find_dtk(
     host: Host, earlier: Path | None = None, objection: Callable[[Dtk], str] = lambda _: ""
 ) -> Search[Dtk]:
-    """Give the first DTK that meets no objection, and why each before it was passed over."""
+    """Return the first DTK that `objection` accepts, and why earlier candidates were rejected."""
 
     def inspect(root: Path) -> Dtk | str:
         found = _inspect(root, host)

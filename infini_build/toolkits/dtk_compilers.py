@@ -5,10 +5,10 @@ from pathlib import Path
 
 from infini_build.toolkits.search import Compiler, Toolkit
 
-# DTK compiles for 256 threads a block unless it is told more, and a larger launch may fault.
+# By default, DTK compiles for 256 threads per block, and a larger launch may crash.
 _LARGE_BLOCKS = "--gpu-max-threads-per-block=1024"
 _HIP_PACKAGE = "lib/cmake/hip-lang/hip-lang-config.cmake"
-# DTK's hip-lang package needs these two packages, which are not where CMake looks.
+# DTK's hip-lang package needs these two packages, which are outside CMake's search path.
 _PACKAGES = ("AMDDeviceLibs", "amd_comgr")
 _PACKAGE_PREFIXES = ("", "dcc", "dcc/comgr")
 
@@ -22,14 +22,14 @@ def cuda_compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
         )
     if toolkit.device_compiler is None:
         return toolkit.no_nvcc()
-    # DTK's nvcc takes one target, and reads sm_75 as all of them.
+    # DTK's nvcc accepts only one architecture, and treats sm_75 as all architectures.
     target = architectures[0] if len(architectures) == 1 else "sm_75"
     flags = [f"-arch={target}", "-fPIC", "-Wno-return-type"]
     return Compiler(toolkit.device_compiler, ["OFF"], flags, _LARGE_BLOCKS)
 
 
 def _package_hints(toolkit: Toolkit) -> dict[str, list[Path]]:
-    """Environment variables, since CMake's variables do not reach its checks of the compiler."""
+    """Return environment variables, because CMake's compiler checks do not see CMake variables."""
     root = toolkit.root
     hints = {
         f"{name}_DIR": [
@@ -39,7 +39,7 @@ def _package_hints(toolkit: Toolkit) -> dict[str, list[Path]]:
         ]
         for name in _PACKAGES
     }
-    # It also looks for hsa/hsa.h, which comes with the driver.
+    # The hip-lang package also looks for hsa/hsa.h, which comes with the driver.
     drivers = [toolkit.environment.get("HYHAL_PATH", root), root / ".hyhal", root / ".hyhal/hsa"]
     hints["CMAKE_INCLUDE_PATH"] = [path / "include" for path in dict.fromkeys(drivers)]
     return {name: [path for path in paths if path.is_dir()] for name, paths in hints.items()}
@@ -47,21 +47,21 @@ def _package_hints(toolkit: Toolkit) -> dict[str, list[Path]]:
 
 def hip_compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
     root = toolkit.root
-    # CMake refuses hipcc, which is a script around this compiler.
+    # CMake rejects hipcc, which is a script that wraps this compiler.
     clangs = (root / name / "bin/clang++" for name in ("llvm", "dcc"))
     clang = next((path for path in clangs if path.is_file()), None)
     if clang is None or not (root / _HIP_PACKAGE).is_file():
         return (
             f"The DTK in {root} has no {_HIP_PACKAGE if clang else 'llvm/bin/clang++'}, which "
-            "HIP sources need.\n  Install the whole DTK, or set DTK_ROOT to another one."
+            "HIP sources need.\n  Install the complete DTK, or set DTK_ROOT to another DTK."
         )
-    # Without the root, a link in a plain shell would not find DTK's libraries.
+    # Without --rocm-path, linking would need DTK's environment variables to find its libraries.
     flags = [f"--rocm-path={root}", "-fPIC"]
-    # CMake's check of the compiler links DTK's runtime, and a login node may lack its driver.
+    # CMake's compiler check links DTK's runtime, and a login node may not have the driver.
     flags += ["-Wl,--allow-shlib-undefined"]
-    # CMake gives one list of flags to compiles and to links, and -Werror would refuse that.
+    # CMake uses the same flags to compile and to link, so -Werror would reject unused flags.
     flags += ["-Wno-unused-command-line-argument"]
-    # Our headers use this macro to explain their clash with HIP's.
+    # Our headers use this macro to explain their conflict with HIP's headers.
     flags += ["-DINFINI_HIP_SOURCE"] if toolkit.api == "cuda" else []
     flags = list(map(shlex.quote, flags))
     return Compiler(clang, architectures, flags, _LARGE_BLOCKS, _package_hints(toolkit))

@@ -1,4 +1,4 @@
-"""The machine that is searched."""
+"""The machine on which we search for toolkits and cards."""
 
 import os
 import shutil
@@ -34,7 +34,7 @@ class Host:
         return Path(found) if found else None
 
     def run(self, command: Sequence[str | Path], libraries: Sequence[Path] = ()) -> str:
-        """Give what a vendor's tool prints, or nothing if it fails."""
+        """Return the output of a vendor's tool, or an empty string if the tool fails."""
         search = os.pathsep.join(map(str, [*libraries, *self.directories("LD_LIBRARY_PATH")]))
         try:
             result = subprocess.run(

@@ -1,4 +1,4 @@
-"""What a DTK means for a build, and which DCUs are present."""
+"""Turns a DTK into build settings, and detects the DCUs of this machine."""
 
 import os
 import re
@@ -17,7 +17,8 @@ from infini_build.toolkits.search import Search, Toolkit, numbers
 _HYGON_VENDOR = 0x1D94
 _ACCELERATOR_CLASSES = ("0x0b40", "0x03", "0x12")
 _TARGET = "gfx[0-9a-f]{3,4}"
-# The label of each fact, and its unit. The first pool is the card's own memory.
+# The label of each fact in rocminfo's output, and its unit. The first memory pool that rocminfo
+# lists is the card's own memory.
 _ROCMINFO_NUMBERS = {
     "processors": ("Compute Unit", 1),
     "memory": ("Size", 1024),
@@ -32,8 +33,8 @@ def _existing(paths: dict[str, Path | None]) -> dict[str, Path]:
 
 
 def _triton_environment(dtk: Dtk) -> dict[str, Path]:
-    # Left to itself, Triton finds aillvm only if ROCM_PATH ends in "dtk", and else runs a clang
-    # that lacks its options.
+    # By default, Triton finds aillvm only if ROCM_PATH ends in "dtk". Otherwise Triton runs a clang
+    # that does not support its options.
     clangs = [
         path
         for path in dtk.root.glob("aillvm/bin/clang*")
@@ -94,7 +95,7 @@ def _over_hip(dtk: Dtk) -> Toolkit:
 
 
 def toolkit_of(dtk: Dtk, api: str = "") -> Toolkit:
-    """Use the CUDA compatibility layer where there is one: it is the route known to work."""
+    """Prefer the CUDA compatibility layer if the DTK has it, because it is known to work."""
     hip = _over_hip(dtk)
     layer = dtk.cuda
     if layer is None or api == "hip":
@@ -134,7 +135,10 @@ def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
 
 
 def count_pci_cards(host: Host) -> int:
-    """Hygon's processors have the same vendor number, and a DCU's class is not a GPU's."""
+    """Check the PCI class too: Hygon's CPUs have the same vendor id.
+
+    A DCU's class is not a GPU's.
+    """
     return sum(
         read_text(device / "vendor").strip().lower() == hex(_HYGON_VENDOR)
         and read_text(device / "class").strip().lower().startswith(_ACCELERATOR_CLASSES)
@@ -160,7 +164,10 @@ def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
 
 
 def _agents(text: str) -> Iterator[tuple[str, str]]:
-    """The target and the text of each agent that has one. A DCU's device type is HCU, not GPU."""
+    """Yield the architecture and the text of each agent that has an architecture.
+
+    The device type is not checked, because a DCU's device type is HCU, not GPU.
+    """
     for agent in re.split(r"^\s*Agent \d+\s*$", text, flags=re.MULTILINE):
         isa = re.search(rf"amdgcn-amd-amdhsa--({_TARGET})\b", agent)
         if match := isa or re.search(rf"^\s*Name:\s*({_TARGET})\b", agent, re.MULTILINE):
@@ -205,7 +212,7 @@ def _read_kernel_driver(host: Host) -> list[str]:
 
 
 def find_cards(host: Host, toolkit: Toolkit | None) -> list[str]:
-    """Never rocm_agent_enumerator or AMDGPU_TARGETS: both list every target that DTK knows."""
+    """Do not use rocm_agent_enumerator or AMDGPU_TARGETS: both list every architecture of DTK."""
     listing = _rocminfo(host, toolkit) if toolkit else ""
     return read_rocminfo(listing) or _read_kernel_driver(host)
 

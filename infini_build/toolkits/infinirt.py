@@ -23,14 +23,15 @@ def find_infinirt(host: Host) -> InfiniRt | None:
     def has(header: str) -> bool:
         return any((directory / header).is_file() for directory in directories)
 
-    # Only InfiniRT's package config lists them. A prefix may keep an earlier install's headers.
+    # Only InfiniRT's package config file lists the enabled devices. The headers are less reliable,
+    # because a prefix may still have the headers of an earlier installation.
     listed = host.variables.get("InfiniRT_ENABLED_BACKENDS", "").lower().split(";")
     devices = [name for name in DEVICES if has(f"infini/rt/{name}/device_.h")]
     devices = [name for name in devices if name in listed] or devices
     if not devices or not has("infini/rt.h"):
         raise BuildError(
-            f"InfiniRT's target has no infini/rt.h, or no device's headers, in its include "
-            f"directories ({given}).\n"
-            "  Install InfiniRT, and find that copy with find_package(InfiniRT)."
+            f"The include directories of InfiniRT's target ({given}) do not contain infini/rt.h, "
+            "or do not contain the headers of any device.\n"
+            "  Install InfiniRT, and find the installed copy with find_package(InfiniRT)."
         )
     return InfiniRt(directories, devices)

@@ -1,4 +1,4 @@
-"""Finds the toolkits and cards that a description of their layout is enough for."""
+"""Finds a vendor's toolkit and cards from a description of the toolkit's directory layout."""
 
 import re
 import sys
@@ -22,7 +22,8 @@ from infini_build.toolkits.search import (
 
 UNIDENTIFIED = "unidentified"  # A card whose architecture is not known, or not needed.
 _SYSTEM_LIBRARIES = ("usr/lib/*-linux-gnu", "usr/lib64", "usr/lib")
-# It runs in a child, since a vendor's library may crash or hang. 75 and 76 are the capability.
+# This script runs in a child process, because a vendor's library may crash or hang. The attributes
+# 75 and 76 are the major and minor compute capability.
 _ASK_RUNTIME = """
 import ctypes, sys
 library, prefix = ctypes.CDLL(sys.argv[1]), sys.argv[2]
@@ -37,18 +38,18 @@ if library[prefix + "GetDeviceCount"](ctypes.byref(count)) == 0:
 
 @dataclass(frozen=True)
 class ToolkitLayout:
-    variables: tuple[str, ...]  # As `candidates_in_order` takes them.
-    places: tuple[str, ...]  # Patterns, tried if none is set.
+    variables: tuple[str, ...]  # In the format that `candidates_in_order` accepts.
+    places: tuple[str, ...]  # Glob patterns, which are tried if none of `variables` is set.
     api: str
     header: str
-    libraries: tuple[str, ...]  # The runtime first.
+    libraries: tuple[str, ...]  # The runtime library is first.
     card_nodes: str  # A pattern under /dev.
     version_file: str = ""
-    more_directories: tuple[str, ...] = ()  # Of libraries, besides lib64 and lib.
+    more_directories: tuple[str, ...] = ()  # Library directories other than lib64 and lib.
     program_directories: tuple[str, ...] = ("bin",)
-    # A login node may lack them, and its compute nodes have them; so they stay on the run path.
+    # These are always on the run path. Compute nodes may have them when the login node does not.
     driver_directories: tuple[str, ...] = ()
-    # The runtime needs it. To link, the toolkit's stub will do.
+    # The runtime library needs this library. The toolkit's stub is enough for linking.
     driver_library: str = ""
     pci_vendor: int | None = None
     triton_backend: str = ""  # Filled in from the list of platforms.
@@ -75,11 +76,11 @@ class ToolkitLayout:
         own = [path for path in own if path.is_dir()]
         drivers = list(map(host.path, self.driver_directories))
         system = [path for pattern in _SYSTEM_LIBRARIES for path in host.root.glob(pattern)]
-        # Never on the run path, where a stub would hide the real driver.
+        # These are never on the run path, where a stub would hide the real driver.
         stubs = [*(path / "stubs" for path in own), *sorted(root.glob("devlib/**/"))]
         libraries: list[Path] = []
         for name in self.libraries:
-            # A driver's library may come with the driver; the runtime is the toolkit's own.
+            # The runtime library must be in the toolkit. The others may come with the driver.
             library = find_library(name, [*own, *system, *stubs] if libraries else own)
             if library is None:
                 return f"it has no lib{name}.so"
@@ -121,7 +122,7 @@ class ToolkitLayout:
             if cards := re.findall(r"^capability (\d+) (\d+)$", listing, re.MULTILINE):
                 return [self._name(int(major), int(minor)) for major, minor in cards]
         nodes = len(self._nodes(host))
-        # MetaX and Mars have one node for all their cards, and one vendor number between them.
+        # MetaX and Mars use one device node for all cards, and share one PCI vendor id.
         on_pci = self._on_pci(host) if nodes and self.pci_vendor else 0
         return [UNIDENTIFIED] * (on_pci or nodes)
 

@@ -21,18 +21,18 @@ class Finder(Protocol):
     def find_toolkit(self, host: Host, earlier: Path | None, /) -> Search[Toolkit]: ...
 
     def find_cards(self, host: Host, toolkit: Toolkit | None, /) -> list[str]:
-        """An entry for each card: its architecture, if that is known."""
+        """Return an entry for each card. The entry is the card's architecture, if that is known."""
 
     def read_architecture(self, text: str, /) -> str | None: ...
 
     def describe(self, host: Host, toolkit: Toolkit | None, /) -> dict[str, str]:
-        """More facts, for doctor."""
+        """Return more facts, for the report of `doctor`."""
 
 
 class Launcher(NamedTuple):
     triton_backend: str
     example_architecture: str
-    header: str  # Its back end, in native/src/backends.
+    header: str  # The header of its Backend, in native/src/backends.
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,17 @@ class Platform:
     root_variable: str
     finder: Finder
     launcher: Launcher | None
-    # By CMake's language. Each takes the architectures, and gives a compiler or a refusal.
+    # A function for each CMake language. It returns a compiler for the architectures, or an error
+    # message.
     compilers: dict[str, Callable[[Toolkit, list[str]], Compiler | str]] = field(
         default_factory=dict
     )
-    # One of `card_variables`. It numbers its cards afresh, and the first chooses among those.
+    # One of `card_variables`. It renumbers the cards that it selects, and the first variable in
+    # `card_variables` then uses the new numbers.
     renumbering_variable: str = ""
-    # Detection takes it only if no other platform has both its card and its toolkit.
+    # Detection chooses this platform only if no other platform has both a card and a toolkit.
     secondary: bool = False
-    # Each card's architecture and facts, where we know how to ask.
+    # Returns each card's architecture and facts, on platforms where we can query them.
     find_card_facts: Callable[[Host, Toolkit], list[tuple[str, Facts]]] = lambda *_: []
 
 
@@ -90,7 +92,7 @@ def _platform(name: str, facts: Accelerator) -> Platform:
 
 PLATFORMS = {name: _platform(name, facts) for name, facts in ACCELERATORS.items()}
 HYGON = PLATFORMS["hygon"]
-# Each variable that can name a `ToolkitLayout`'s toolkit, and whose it is.
+# Each variable that can name a `ToolkitLayout`'s toolkit, with the name of its platform.
 LAYOUT_VARIABLES = {
     variable.partition("/")[0]: platform.name
     for platform in PLATFORMS.values()

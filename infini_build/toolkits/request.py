@@ -16,7 +16,7 @@ _TOO_OLD_FOR_TRITON = re.compile(r"sm_[1-6]\d")
 
 @dataclass(frozen=True)
 class DeviceRequest:
-    device: str | None  # None leaves it to detection.
+    device: str | None  # None means that the device is detected.
     reason: str
     architectures: list[str]
 
@@ -43,17 +43,18 @@ def read_architectures(host: Host, variable: str) -> dict[str, str]:
             launchers = (platform.launcher for platform in PLATFORMS.values())
             examples = ", ".join(each.example_architecture for each in launchers if each)
             raise BuildError(
-                f"'{word}', in {variable}, is not an architecture.\n  Write it like {examples}; "
-                "or leave the list empty, for the cards that are present."
+                f"'{word}', in {variable}, is not an architecture.\n"
+                f"  Use a name such as {examples}. Or leave the list empty, to build for the "
+                "cards of this machine."
             )
         found |= readings
     return found
 
 
 def read_cmake_architectures(host: Host, platform: Platform) -> list[str]:
-    """The launchers' targets among those that the user gave for CMake's own device language.
+    """Return the architectures in CMAKE_<language>_ARCHITECTURES that launchers can use.
 
-    That list is for other code too, so it may also hold `native`, or cards that are too old.
+    Other code uses that list too, so it may contain `native`, or architectures that are too old.
     """
     words = _words(host.variables.get(f"_INFINI_BUILD_GIVEN_{platform.name.upper()}", ""))
     names = filter(None, map(platform.finder.read_architecture, words))
@@ -61,12 +62,13 @@ def read_cmake_architectures(host: Host, platform: Platform) -> list[str]:
 
 
 def _only(devices: dict[str, str]) -> tuple[str, str]:
-    """The one device of those named, with the words that named it."""
+    """Return the only device in `devices`, and the setting that chose it."""
     if len(devices) > 1:
         causes = " and ".join(f"{device} ({cause})" for device, cause in devices.items())
         raise BuildError(
-            f"Two accelerators are chosen at once: {causes}.\n  A build has one, besides the "
-            "CPU. Keep one, and use another build directory for the other."
+            f"Two accelerators are chosen at once: {causes}.\n"
+            "  A build supports the CPU and one accelerator. Choose one accelerator, and use a "
+            "separate build directory for the other."
         )
     device, cause = next(iter(devices.items()))
     if device not in DEVICES:
@@ -94,7 +96,7 @@ def read_request(host: Host) -> DeviceRequest:
         for device in PLATFORMS
         if read_switch(host, f"WITH_{device.upper()}", default=False)
     }
-    # A project may set HYGON_ARCH whichever device it is built for.
+    # A project may set HYGON_ARCH even when it is built for another device.
     if not listed and (not named or HYGON.name in named):
         listed = alias
     implied = {device: f"the architecture {name}" for name, device in listed.items()}

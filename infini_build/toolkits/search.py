@@ -1,4 +1,4 @@
-"""What a search for a toolkit gives."""
+"""The types and functions that all searches for a toolkit share."""
 
 import os
 import re
@@ -19,44 +19,45 @@ class Compiler:
     path: Path
     cmake_architectures: list[str]
     flags: list[str] = field(default_factory=list)  # Quoted for a shell.
-    large_blocks_flag: str = ""  # Allows 1,024 threads a block, where that is not the default.
+    large_blocks_flag: str = ""  # Allows 1,024 threads per block, if that is not the default.
     # Directories that CMake must search while it enables the language, by environment variable.
     search_paths: dict[str, list[Path]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Toolkit:
-    """All that a build needs to know of a platform's toolkit."""
+    """Everything that a build needs to know about a platform's toolkit."""
 
     root: Path
     version: str
-    api: str  # Which of the platform's API tables fits it.
+    api: str  # The name of the platform's API table that matches this toolkit.
     include_directories: list[Path]
     libraries: list[Path]
     # Linked only into programs that call them.
     optional_libraries: list[Path] = field(default_factory=list)
-    # Holds every library that those need, directly or not.
+    # The directories of every library that the libraries above need, directly or indirectly.
     run_path: list[Path] = field(default_factory=list)
-    # Whether the run path must beat LD_LIBRARY_PATH and serve indirect libraries.
+    # Whether the run path must override LD_LIBRARY_PATH and apply to indirect libraries.
     strong_run_path: bool = False
     # What a shell needs to use the toolkit's own programs.
     environment: dict[str, Path] = field(default_factory=dict)
     program_path: list[Path] = field(default_factory=list)
-    package_path: list[Path] = field(default_factory=list)  # Has the vendor's CMake packages.
+    # Prefixes of the vendor's CMake packages.
+    package_path: list[Path] = field(default_factory=list)
     device_compiler: Path | None = None  # For .cu sources.
-    # The architectures that it can build for. Empty if it does not say.
+    # The architectures that the toolkit can build for. Empty if the toolkit does not list them.
     known_architectures: list[str] = field(default_factory=list)
     # What the toolkit's Triton needs.
     triton_environment: dict[str, Path] = field(default_factory=dict)
     triton_library_path: list[Path] = field(default_factory=list)
-    # The library that knows a card's real target, by the name that loads it.
+    # The name, for dlopen, of the library that reports a card's real architecture.
     target_library: str = ""
-    api_version: str = ""  # Where it is not the toolkit's own, as HIP's is not DTK's.
+    api_version: str = ""  # Set if it differs from `version`, as HIP's version differs from DTK's.
 
     def no_nvcc(self) -> str:
         return (
             f"The toolkit in {self.root} has no nvcc.\n"
-            "  Install its compiler, or choose another toolkit."
+            "  Install the toolkit's compiler, or choose another toolkit."
         )
 
 
@@ -87,7 +88,10 @@ EARLIER_CHOICE = "this build's earlier choice"
 def candidates_in_order(
     host: Host, variables: Sequence[str], earlier: Path | None, guesses: Iterable[Candidate]
 ) -> Iterator[Candidate]:
-    """The first variable that is set is final. "NAME/inside" is a directory under its value."""
+    """If one of `variables` is set, the first such variable is the only candidate.
+
+    "NAME/inside" means the directory `inside` under the value of NAME.
+    """
     for name, _, inside in (variable.partition("/") for variable in variables):
         if given := host.setting(name):
             yield Candidate(given_path(given) / inside, name)
@@ -100,7 +104,7 @@ def candidates_in_order(
 def first_usable(
     candidates: Iterable[Candidate], inspect: Callable[[Path], "T | str"]
 ) -> Search[T]:
-    """`inspect` gives a toolkit, or the reason why a directory is not one."""
+    """`inspect` returns a toolkit, or the reason why a directory is not a toolkit."""
     rejected: list[Rejection] = []
     for candidate in candidates:
         if any(candidate.path == rejection.candidate.path for rejection in rejected):
@@ -118,17 +122,17 @@ def first_usable(
 
 
 def given_path(text: str) -> Path:
-    """Make a path absolute, but keep its links: Hygon's Triton goes by the name /opt/dtk."""
+    """Make a path absolute. Keep symbolic links, as Hygon's Triton depends on the path /opt/dtk."""
     return Path(os.path.abspath(os.path.expanduser(text.strip())))  # noqa: PTH100, PTH111
 
 
 def numbers(text: str) -> tuple[int, ...]:
-    """A key that puts versions in numerical order."""
+    """Return a sort key that puts versions in numerical order."""
     return tuple(int(number) for number in re.findall(r"\d+", text))
 
 
 def find_library(name: str, directories: Iterable[Path]) -> Path | None:
-    """Find libNAME.so or, since toolkits often lack that link, libNAME.so.N."""
+    """Find libNAME.so, or else libNAME.so.N, because toolkits often do not have the first name."""
     for directory in directories:
         matches = [path for path in directory.glob(f"lib{name}.so*") if path.is_file()]
         if matches:

@@ -7,12 +7,15 @@ from infini_build.toolkits.search import Toolkit
 
 
 def search_paths(toolkit: Toolkit) -> dict[str, list[Path]]:
-    """The directories that go in front of each variable's own."""
+    """Return the directories to put at the front of each variable."""
     return {"PATH": toolkit.program_path, "LD_LIBRARY_PATH": toolkit.run_path}
 
 
 def exports(toolkit: Toolkit) -> str:
-    """It works under `set -u`, and adds no empty entry, which would mean the working directory."""
+    """Return export commands that also work under `set -u`.
+
+    They add no empty entry to a search path, because an empty entry means the working directory.
+    """
     lines = [
         f"export {name}={shlex.quote(str(path))}" for name, path in toolkit.environment.items()
     ]

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# A Triton kernel: its annotations are Triton's to read.
+# This is a Triton kernel, so its annotations are for Triton and not for mypy.
 import triton
 import triton.language as tl
 

@@ -1,4 +1,4 @@
-// Runs one check, named by its argument. It prints why, if the check fails.
+// Runs the check that the argument names, and prints the cause of a failure.
 #include <infini/jit.h>
 #if defined(CHECK_LAUNCHER)
 #include <kernels/add.h>
@@ -30,7 +30,7 @@ void Check(Runtime::Error error, const char* call) {
 
 int main(int count, char** words) {
   const std::string check = count > 1 ? words[1] : "";
-  // Only a multiple of 16 is embedded.
+  // Only the variant for a multiple of 16 is embedded, so 999 needs a compile.
   const int n = check == "copy" ? 0 : check == "compiled" ? 999 : 1008;
   std::vector<float> host(1024);
   const size_t bytes = host.size() * sizeof(float);
@@ -60,7 +60,7 @@ int main(int count, char** words) {
   CALL(Memcpy, host.data(), data, bytes, Runtime::kMemcpyDeviceToHost);
   for (int i = 0; i < static_cast<int>(host.size()); ++i) {
     if (host[i] != static_cast<float>(i < n ? 2 * i : i)) {
-      Fail("every call succeeded, and element " + std::to_string(i) +
+      Fail("every call succeeded, but element " + std::to_string(i) +
            " is wrong");
     }
   }

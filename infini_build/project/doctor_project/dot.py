@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-# A compiler can lack the card's matrix instructions, and still compile add.py.
+# A compiler may compile add.py even if it does not support the card's matrix instructions.
 import triton
 import triton.language as tl
 

@@ -1,1 +1,1 @@
-"""Answers what find_package, our CMake functions and ctest ask."""
+"""The Python code that find_package, our CMake functions and ctest call."""

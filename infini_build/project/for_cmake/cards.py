@@ -1,4 +1,4 @@
-"""Shares cards out among tests: CTest allots them, and a test sees only its own."""
+"""Distributes cards among tests. CTest assigns the cards, and each test sees only its own card."""
 
 import json
 import os
@@ -15,18 +15,18 @@ from infini_build.toolkits.host import Host
 from infini_build.toolkits.platforms import PLATFORMS, Platform
 from infini_build.toolkits.selection import Earlier
 
-# The cards of a whole allocation, as JSON, from the task that starts ctest.
+# The task that starts ctest sets this variable to the cards of the whole Slurm allocation, as JSON.
 ALLOCATED_VARIABLE = "_INFINI_BUILD_CARDS"
-_SKIPPED = 77  # As infini_add_test expects.
+_SKIPPED = 77  # The SKIP_RETURN_CODE that infini_add_test sets.
 
 
 class Card(NamedTuple):
-    node: str  # Empty: this process can use it without Slurm.
-    name: str  # What selects it in the platform's variable.
+    node: str  # Empty if this process can use the card without Slurm.
+    name: str  # The value that selects the card in a variable such as CUDA_VISIBLE_DEVICES.
 
 
 def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
-    """The cards that are here, less those that the environment hides."""
+    """Return this machine's cards, except the cards that an environment variable hides."""
     count = len(platform.finder.find_cards(host, platform.finder.find_toolkit(host, root).found))
     for variable in platform.card_variables if count else ():
         if (listed := host.environment.get(variable)) is None:
@@ -34,7 +34,7 @@ def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
         names = list(dict.fromkeys(filter(None, map(str.strip, listed.split(",")))))
         if variable == platform.renumbering_variable:
             return [str(number) for number in range(min(len(names), count))]
-        # As the runtimes do, stop at the first that is no card, such as -1 or NoDevFiles.
+        # Like the vendors' runtimes, stop at the first invalid entry, such as -1 or NoDevFiles.
         valid = (name.isdecimal() or name.startswith(("GPU-", "MIG-")) for name in names)
         return names[: [*valid, False].index(False)]
     return [str(number) for number in range(count)]
@@ -50,7 +50,7 @@ def describe_this_node(build: Path) -> str:
 
 
 def allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
-    """For a task of a Slurm step. One that is alone in it has all the cards itself."""
+    """Return the cards of this Slurm step. If the step has one task, all its cards are local."""
     chosen = Earlier.read(read_cache(build))
     if chosen is None or os.environ["SLURM_STEP_NUM_TASKS"] == "1":
         return [Card("", name) for name in _here(chosen)]
@@ -59,7 +59,7 @@ def allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
 
 
 def _starter(variable: str, cards: list[Card]) -> str:
-    """Shell text that runs its arguments on the card that CTest names."""
+    """Return a shell script that runs its arguments on the card that CTest assigns."""
     lines = [
         "id=${CTEST_RESOURCE_GROUP_0_GPUS:?CTest gave this test no card}",
         "id=${id#id:}",
@@ -78,7 +78,7 @@ def _starter(variable: str, cards: list[Card]) -> str:
 
 
 def for_ctest(build: Path) -> Results:
-    """What `detail/cards.cmake` needs, each time that ctest starts."""
+    """Return the variables that `detail/cards.cmake` needs each time that ctest starts."""
     chosen = Earlier.read(read_cache(build))
     given = os.environ.get(ALLOCATED_VARIABLE)
     cards = (
@@ -89,15 +89,15 @@ def for_ctest(build: Path) -> Results:
     if chosen is None or not cards:
         missing = PLATFORMS[chosen.device].card_name if chosen else "card"
         fix = (
-            "Ask for one in --slurm, with --gres or --gpus"
+            "Request a card in --slurm, with --gres or --gpus"
             if given
-            else "On a login node, run them with --slurm"
+            else "On a login node, run the tests with --slurm"
         )
         reason = f"No {missing} is visible here, so tests that need one are skipped. {fix}."
         return {"STARTER": f"echo {shlex.quote(reason)}; exit {_SKIPPED}", "REASON": reason}
     gpus = [{"id": f"card_{number}"} for number in range(len(cards))]
     text = json.dumps({"version": {"major": 1, "minor": 0}, "local": [{"gpus": gpus}]})
-    # Nodes with more cards, or fewer, may share the build directory.
+    # Nodes with different numbers of cards may share the build directory.
     path = build / f"infini-build/cards-{len(cards)}.json"
     files.write_if_changed(path, text)
     variable = PLATFORMS[chosen.device].card_variables[0]

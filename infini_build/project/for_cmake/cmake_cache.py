@@ -1,4 +1,4 @@
-"""Reads a build directory's CMakeCache.txt, where choices persist."""
+"""Reads a build directory's CMakeCache.txt, which keeps the choices of earlier runs."""
 
 import re
 from pathlib import Path

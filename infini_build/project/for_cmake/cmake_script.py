@@ -1,4 +1,4 @@
-"""How Python answers CMake: with a script that sets variables."""
+"""Returns results to CMake, as a script that sets variables."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ Results = dict[str, str | list[str] | list[Path]]
 
 
 def cmake_script(results: Results) -> str:
-    """Set found_<NAME> for each, and found_NAMES."""
+    """Return a script that sets found_<NAME> for each result, and found_NAMES to their names."""
     lines = []
     for name, value in (results | {"NAMES": list(results)}).items():
         text = value if isinstance(value, str) else ";".join(map(str, value))

@@ -1,4 +1,4 @@
-"""What infini_enable_device_language needs to know."""
+"""Finds the compilers and flags for infini_enable_device_language."""
 
 from pathlib import Path
 
@@ -15,9 +15,10 @@ _LANGUAGES = ("CUDA", "HIP")
 def _unsupported(language: str, device: str) -> str:
     able = " and ".join(name for name, each in PLATFORMS.items() if language in each.compilers)
     fix = (
-        f"Call it only under if(InfiniBuild_DEVICE STREQUAL {able}), and give {device} .cu sources."
+        f"Call it only inside if(InfiniBuild_DEVICE STREQUAL {able}), and use .cu sources for "
+        f"{device}."
         if PLATFORMS[device].compilers
-        else f"Enable that vendor's compiler yourself, under if(InfiniBuild_DEVICE STREQUAL "
+        else f"Enable that vendor's compiler yourself, inside if(InfiniBuild_DEVICE STREQUAL "
         f"{device})."
     )
     return (
@@ -55,7 +56,7 @@ def language_results(selection: DeviceChoice, directory: Path) -> Results:
             else _unsupported(language, selection.device)
         )
         results |= _compiler_results(language, compiler)
-    # The compiler needs its environment at build time too, from whichever shell that is.
+    # The build may run in another shell, so a script sets the compiler's environment.
     launcher = directory / "with-toolkit.sh"
     files.write_if_changed(launcher, f'{shell.exports(toolkit)}exec "$@"\n')
     return results | {

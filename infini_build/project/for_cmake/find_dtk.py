@@ -1,4 +1,4 @@
-"""What find_package(DTK) does."""
+"""Implements find_package(DTK)."""
 
 from infini_build.project.for_cmake.cmake_script import Results
 from infini_build.toolkits import hygon
@@ -11,7 +11,7 @@ from infini_build.toolkits.selection import not_found
 
 
 def _wrong_version(dtk: Dtk, host: Host) -> str:
-    """CMake has the last word. This only lets the search go on to another install."""
+    """CMake makes the final version check. This check only lets the search try another DTK."""
 
     def wanted(suffix: str) -> tuple[int, ...]:
         return numbers(host.variables.get(f"DTK_FIND_VERSION{suffix}", ""))
@@ -27,11 +27,11 @@ def _wrong_version(dtk: Dtk, host: Host) -> str:
         fits = fits and padded(have) < padded(most)
     elif most:
         fits = fits and padded(have) <= padded(most)
-    return "" if fits else "it is another version"
+    return "" if fits else "it does not have the requested version"
 
 
 def find(host: Host) -> Results:
-    # Once a DTK is in use in this configure, every part must come from it.
+    # If this CMake run already uses a DTK, every part must come from that DTK.
     if in_use := host.variables.get("_INFINI_BUILD_DTK_IN_USE"):
         host = Host(host.environment, {**host.variables, "DTK_ROOT": in_use})
     remembered = host.variables.get("_INFINI_BUILD_EARLIER_DTK")

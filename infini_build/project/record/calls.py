@@ -26,7 +26,7 @@ def _list(numbers: list[int]) -> str:
 
 
 def _argument(name: str, passed: Passed, tensor: Callable[[str], str]) -> str:
-    """`tensor` gives the Pointer for an argument, or for an item such as parts[0]."""
+    """`tensor` returns the Pointer for an argument, or for an item such as parts[0]."""
     item = parse_item(passed.item)
     if item.type == "tuple":
         items = (_argument(f"{name}[{i}]", each, tensor) for i, each in enumerate(passed.items))
@@ -50,7 +50,7 @@ def _test(member: str, text: str) -> str:
 
 
 def _grid(launcher: Launcher, launch: Launch, fields: dict[str, str]) -> list[str]:
-    """Python's grid is known only by its values, for each config."""
+    """Write the grid as a table, because only its value for each config was recorded."""
 
     def usable(name: str, text: str) -> bool:
         return name in launcher.layout.tuned and type(parse_constant(text)) in {
@@ -76,7 +76,7 @@ def _grid(launcher: Launcher, launch: Launch, fields: dict[str, str]) -> list[st
         if decide(fewer := [other for other in names if other != name]):
             names = fewer
     lines = ["const auto grid = [](const auto& meta) -> infini::jit::Grid {"]
-    # A config that leaves a name out comes after those that give it.
+    # Test a config that omits a name after the configs that set that name.
     for texts, grid in sorted((decide(names) or {}).items(), key=lambda row: row[0].count(None)):
         tests = [_test(f"meta.{fields[n]}", t) for n, t in zip(names, texts, strict=True) if t]
         lines.append(f"  if ({' && '.join(tests) or 'true'}) return {_list(grid)};")
@@ -93,7 +93,7 @@ def _body(launcher: Launcher, launch: Launch, tensor: Callable[[str], str]) -> s
             if name in constants
             else _argument(name, passed, tensor)
         )
-        # The struct keeps only the address of these.
+        # The struct stores only the address of a tuple or a descriptor.
         if name not in constants and passed.item.startswith(("(", "tensordesc")):
             lines.append(f"const auto {fields[name]}_value = {text};")
             text = f"{fields[name]}_value"
@@ -136,14 +136,15 @@ def render_calls(launchers: list[Launcher]) -> str:
             name = cpp.identifier(f"{launcher.name.name}_in_{Path(path).stem}_{line}", functions)
             functions[name] = _function_to_copy(name, launcher, launch)
     return (
-        "// Each call site of the Python program, in C++, with the numbers of its first launch.\n"
-        "// Copy from here, and put your own numbers in.\n"
+        "// Each function is one call site of the Python program, translated to C++.\n"
+        "// It uses the numbers from the first launch at that call site.\n"
+        "// Copy the code that you need, and replace the numbers with your own.\n"
         f"{_includes(launchers)}\n#include <tuple>\n\nusing infini::jit::Pointer;\n\n"
     ) + "\n".join(functions.values())
 
 
 def render_checks(launchers: list[Launcher], checks: list[tuple[str, Launcher, Launch]]) -> str:
-    """Each check has a name, which is also that of its saved call."""
+    """Each check has the same name as its saved call."""
     replays = "".join(
         f"    {{{cpp.string(name)}, [](const SavedCall& saved, void* stream) {{\n"
         + re.sub(

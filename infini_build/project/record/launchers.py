@@ -1,4 +1,4 @@
-"""Sorts launches into launchers, and has the worker check that each can be built."""
+"""Groups launches into launchers, and uses the worker to check that each launcher can be built."""
 
 import os
 import re
@@ -28,7 +28,7 @@ class Launcher:
     plan: Plan
 
     def passed(self, launch: Launch) -> dict[str, Passed]:
-        """What a C++ call gives for each of the launcher's arguments that it sets."""
+        """Return the value of each launcher argument that the C++ call sets."""
         texts = launch.options | launch.constants
         known = launch.derived | launch.arguments | {n: Passed(text) for n, text in texts.items()}
         return {a.name: known[a.name] for a in self.layout.arguments if a.name in known}
@@ -74,7 +74,7 @@ def _job(name: LauncherName, launches: list[Launch], device: DeviceSettings) -> 
 def _describe(
     name: LauncherName, launches: list[Launch], command: WorkerCommand, device: DeviceSettings
 ) -> Launcher | str:
-    """Or give the reason why it cannot be built."""
+    """Return the launcher, or the reason why it cannot be built."""
     job = _job(name, launches, device)
     while True:
         try:
@@ -82,7 +82,7 @@ def _describe(
                 description = worker.describe()
             break
         except BuildError as error:
-            # A heuristic that C++ cannot run has given its results already.
+            # If C++ cannot run a heuristic, the caller passes the heuristic's recorded results.
             named = re.search(r"add FROM_CALLER (\w+)$", str(error))
             if not named or named[1] in job.from_caller:
                 return str(error)
@@ -100,7 +100,7 @@ def sort_launches(
     launches: list[Launch], target: str, command: WorkerCommand, device: DeviceSettings
 ) -> Sorted:
     found = Sorted(refusals=[Refusal(x.site, x.name, x.refusal) for x in launches if x.refusal])
-    # One launcher has one value of each object, and one list of options.
+    # Launches share a launcher only if they have the same objects and the same option names.
     groups: dict[object, list[Launch]] = {}
     for x in launches:
         if not x.refusal:

@@ -13,16 +13,16 @@ project(recorded CXX)
 find_package(InfiniBuild CONFIG REQUIRED)
 include(kernels.cmake)
 
-# It is built only to show that it compiles.
+# This library only checks that calls.cc compiles.
 add_library({target}_calls OBJECT calls.cc)
 target_link_libraries({target}_calls PRIVATE {target})
 """
 _CHECKS = """
-set(CHECK_TOLERANCES {tolerances} CACHE STRING "Such as fp32=1e-3;bf16=0.05")
+set(CHECK_TOLERANCES {tolerances} CACHE STRING "Tolerances, such as fp32=1e-3;bf16=0.05")
 
 add_executable({target}_checks checks.cc)
 target_link_libraries({target}_checks PRIVATE {target})
-# It only launches, so its time to compile matters more than its speed.
+# This code only launches kernels, so its compile time matters more than its speed.
 target_compile_options({target}_checks PRIVATE -O0)
 
 enable_testing()
@@ -31,7 +31,7 @@ foreach(
 {names})
   set(saved "${{CMAKE_CURRENT_SOURCE_DIR}}/saved/${{call}}.call")
   infini_add_test(NAME ${{call}} COMMAND {target}_checks "${{saved}}" ${{CHECK_TOLERANCES}})
-  # Trial launches would change the buffers of a kernel that works in place.
+  # The trial launches of autotuning would change the buffers of a kernel that works in place.
   set_property(TEST ${{call}} APPEND PROPERTY ENVIRONMENT INFINI_JIT_AUTOTUNE=0)
 endforeach()
 """
@@ -43,7 +43,7 @@ def _here(path: str) -> str:
 
 def _call(launcher: Launcher, directory: Path) -> str:
     job = launcher.job
-    # A relative path lets the project move with its program's sources.
+    # With a relative path, the project can be moved together with the Python sources.
     source = f"SOURCE {_here(os.path.relpath(job.source, directory))}" if job.source else ""
     lines = [source or f"MODULE {job.module}", f"KERNEL {cmake_string(job.kernel)}"]
     if launcher.name.name != job.kernel:

@@ -10,7 +10,8 @@ from infini_build import files
 from infini_build.errors import BuildError
 from infini_build.model.launches import WATCH_VARIABLE, Launch, Watch
 
-# Python imports the first module of this name as it starts, so this one imports the next too.
+# At startup, Python imports only the first sitecustomize module on its path. So our module also
+# imports the next module of that name.
 _SITE = """\
 import importlib.util, os, sys
 
@@ -28,18 +29,19 @@ else:
 
 
 def run_watched(python: str, words: list[str], archive: Path, watch: Watch) -> int:
-    """Give its exit status."""
+    """Run the Python program, and return its exit status."""
     site = Path(watch.directory, "site")
     if os.pathsep in str(site):
         raise BuildError(
-            f"PYTHONPATH cannot hold {site}.\n  Choose a directory with no colon in its path."
+            f"{site} cannot be added to PYTHONPATH, because the path has a colon.\n"
+            "  Choose a directory with no colon in its path."
         )
     files.write(
         site / "sitecustomize.py", _SITE.format(variable=WATCH_VARIABLE, archive=str(archive))
     )
     path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": path, WATCH_VARIABLE: json.dumps(watch)}
-    # The interpreter would take the JIT's place.
+    # Triton's interpreter would replace the JIT, whose launches we record.
     environment.pop("TRITON_INTERPRET", None)
     try:
         process = subprocess.Popen([python, *words], env=environment)
@@ -48,14 +50,15 @@ def run_watched(python: str, words: list[str], archive: Path, watch: Watch) -> i
             f"Cannot start {python}: {error.strerror}.\n"
             "  Set INFINI_JIT_PYTHON to the Python that runs your program."
         ) from None
-    # Ctrl-C reaches the program too. It is how a server is stopped, so what was noted is kept.
+    # The program also receives Ctrl-C. That is the usual way to stop a server, so keep the launches
+    # that were recorded.
     with contextlib.suppress(KeyboardInterrupt):
         return process.wait()
     return process.wait()
 
 
 def read_launches(directory: Path) -> list[Launch]:
-    """A process that was killed may have left half a line."""
+    """Ignore an unfinished last line, which a killed process may leave."""
     paths = sorted(directory.glob("*.launches"), key=lambda path: int(path.stem))
     lines = (line for path in paths for line in path.read_text("utf-8").split("\n")[:-1])
     return list(map(Launch.decode, dict.fromkeys(lines)))

@@ -1,4 +1,4 @@
-"""The work of the command record."""
+"""Implements the record command."""
 
 import collections
 import contextlib
@@ -40,11 +40,11 @@ class RecordOptions:
 
 @contextlib.contextmanager
 def _scratch_in(directory: Path) -> Iterator[Path]:
-    """Saved calls are moved out of it, so it is on the project's own file system."""
+    """Create a scratch directory on the project's file system, so that saved calls can be moved."""
     if taken := [name for name in _NAMES if os.path.lexists(directory / name)]:
         raise BuildError(
             f"{directory} already has {', '.join(taken)}. Nothing was run.\n"
-            "  Give -o a new directory, or move those files."
+            "  Pass a new directory to -o, or move those files."
         )
     directory.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(
@@ -54,7 +54,7 @@ def _scratch_in(directory: Path) -> Iterator[Path]:
 
 
 def _device() -> tuple[DeviceSettings, bool]:
-    """Give what a build here would compile for, and whether the machine has a card."""
+    """Return the device settings of a build on this machine, and whether the machine has a card."""
     host = Host()
     choice = select(host)
     settings = device_settings(choice, card_facts(host, choice), host, rpath=True)
@@ -94,7 +94,7 @@ def record(options: RecordOptions, report: Report) -> None:
         archive = scratch / "worker.zip"
         files.write(archive, with_bytecode(archive))
         if not has_card:
-            report("There is no card here, so kernels run on the CPU device.")
+            report("This machine has no card, so kernels run on the CPU device.")
         watch = Watch(str(scratch), options.saved_bytes, "" if has_card else os.uname().machine)
         status = run_watched(python, options.program, archive, watch)
         command = WorkerCommand(python, archive, device.library_path)
@@ -107,9 +107,10 @@ def record(options: RecordOptions, report: Report) -> None:
     ending = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
     if not found.launchers:
         raise BuildError(
-            f"The program {ending}, and made no launch that a launcher could make. Nothing was "
-            "written.\n  Only kernel[grid](...) and kernel.run(...) are seen, in Python processes "
-            "that keep PYTHONPATH."
+            f"The program {ending}, and made no launch that can be turned into a launcher. "
+            "Nothing was written.\n"
+            "  record detects only kernel[grid](...) and kernel.run(...), and only in Python "
+            "processes that inherit PYTHONPATH."
         )
     texts = {
         "kernels.jsonl": render_recording(found.launchers),
@@ -126,9 +127,11 @@ def record(options: RecordOptions, report: Report) -> None:
     report(f"Wrote {len(found.launchers)} launcher(s) and {len(checks)} check(s) in {directory}.")
     if status != 0:
         raise BuildError(
-            f"The program {ending}.\n  The project has the launches that it made until then."
+            f"The program {ending}.\n"
+            "  The project contains the launches that the program made before it ended."
         )
     if options.saved_bytes and not checks:
         raise BuildError(
-            "No call could be saved, so the project checks nothing.\n  The reasons are above."
+            "No call could be saved, so the project has no checks.\n"
+            "  The lines above give the reasons."
         )

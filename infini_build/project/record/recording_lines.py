@@ -18,7 +18,7 @@ def _value(passed: Passed) -> str:
 
 def _call(launcher: Launcher, launch: Launch) -> dict[str, object]:
     passed = launcher.passed(launch)
-    # With the fixed constants, so that the line still serves if one is taken out of CONSTANTS.
+    # Include the fixed constants, so that the line stays valid if one is removed from CONSTANTS.
     arguments = {name: each.item for name, each in passed.items()} | launch.constants
     values = {
         n: each.number for n, each in passed.items() if each.number and n in launcher.layout.read
@@ -30,11 +30,11 @@ def _call(launcher: Launcher, launch: Launch) -> dict[str, object]:
 
 
 def _tuning(launcher: Launcher, launch: Launch) -> dict[str, object] | None:
-    """Nothing was timed on the CPU."""
+    """Return the tuning result, or None. The CPU has no result, because nothing was timed there."""
     passed = launcher.passed(launch)
     defaults = {a.name: a.default for a in launcher.layout.arguments if a.default}
     known = defaults | {name: _value(each) for name, each in (launch.derived | passed).items()}
-    # A heuristic may have set a config's value again.
+    # A heuristic may have overwritten a config's value.
     computed = {argument.name for argument in launcher.layout.computed}
     configs = [
         config

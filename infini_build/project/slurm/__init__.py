@@ -1,1 +1,1 @@
-"""Works through Slurm, from a login node."""
+"""Runs commands on compute nodes through Slurm, from a login node."""

@@ -1,4 +1,4 @@
-"""Learns from compute nodes what a login node cannot see: the cards."""
+"""Detects the cards on compute nodes, because a login node cannot see those cards."""
 
 import json
 from collections.abc import Callable
@@ -13,8 +13,9 @@ from infini_build.toolkits.request import read_request
 from infini_build.toolkits.selection import Earlier, card_facts, select
 
 NO_CARD = (
-    "The compute nodes show no card that has a toolkit.\n  Ask for one in --slurm, with --gres "
-    "or --gpus. For a CPU build, pass --device cpu, and no node is asked."
+    "The compute nodes show no card whose toolkit is installed.\n"
+    "  Request a card in --slurm, with --gres or --gpus. For a CPU build, pass --device cpu, "
+    "which skips this search."
 )
 
 
@@ -28,7 +29,10 @@ def describe_this_node(host: Host) -> str:
 
 
 def options_to_ask_with(host: Host) -> str:
-    """Empty if no job is needed: none was asked for, or the answer is given or remembered."""
+    """Return the srun options, or an empty string if no Slurm job is needed.
+
+    No job is needed without --slurm, or if the user's settings or an earlier run give the answer.
+    """
     options = host.environment.get(srun.OPTIONS_VARIABLE, "")
     request = read_request(host)
     if request.device == CPU or request.architectures:
@@ -44,8 +48,8 @@ def ask(host: Host, options: str, report: Callable[[str], None]) -> Earlier | No
     devices = sorted({answer["device"] for answer in found})
     if len(devices) > 1:
         raise BuildError(
-            f"The compute nodes have two accelerators: {' and '.join(devices)}.\n"
-            "  Choose one with --device, or narrow the nodes in --slurm."
+            f"The compute nodes have different kinds of accelerator: {' and '.join(devices)}.\n"
+            "  Choose one with --device, or use --slurm to select nodes of one kind."
         )
     cards = sorted({card for answer in found for card in answer["cards"]})
     facts = shared_facts(pair for answer in found for pair in answer["facts"].items())

@@ -3,8 +3,9 @@ project(template CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-# Makes kernels::scale, in <kernels/scale.h>. The signature is compiled now. Any
-# other call is compiled when it is made, unless you add NO_JIT.
+# Generates the C++ function kernels::scale, in the header <kernels/scale.h>. The build
+# compiles the kernel for each signature in SIGNATURES. A call with another signature is
+# compiled at run time, unless you add NO_JIT.
 infini_add_jit_launcher(
   kernels
   SOURCE scale.py
