@@ -1,4 +1,4 @@
-// The types that generated launchers take and return.
+// The types that generated launchers accept and return.
 #ifndef INFINI_JIT_H_
 #define INFINI_JIT_H_
 

@@ -22,14 +22,13 @@ class Argument {
       : value_(detail::ToValue<false>(value)) {
     static_assert(
         detail::KindOf<T, false>() != detail::Kind::kRefused,
-        "this argument must be a number, a bool, a pointer to numbers "
-        "or null, or a tuple of those. For a void*, use infini::jit::Pointer; "
-        "for a tensor, "
-        "infini::jit::TensorTraits.");
+        "this argument must be a number, a bool, a pointer to numbers or null, "
+        "or a tuple of these. Wrap a void* in infini::jit::Pointer. For your "
+        "own tensor type, specialise infini::jit::TensorTraits.");
   }
 
-  // Only the address of a descriptor or of a tuple is kept, so it must be a
-  // variable that outlives the launch.
+  // An Argument stores only the address of a descriptor or a tuple. So the
+  // descriptor or the tuple must be a variable that outlives the launch.
   template <typename T,
             typename = std::enable_if_t<detail::KindOf<T, false>() ==
                                         detail::Kind::kArgumentTuple>>
@@ -45,8 +44,8 @@ class Argument {
   detail::Value value_;
 };
 
-// The value of a tl.constexpr parameter, or of an option. It keeps no reference
-// to a string that it was given.
+// The value of a tl.constexpr parameter or of an option. A Constant copies a
+// string, so the string does not need to outlive the Constant.
 class Constant {
  public:
   Constant() = default;
@@ -55,13 +54,14 @@ class Constant {
   template <typename T>
   INFINI_JIT_INLINE Constant(const T& value)
       : value_(detail::ToValue<true>(value)) {
-    static_assert(
-        detail::KindOf<T, true>() != detail::Kind::kRefused,
-        "this argument is a constant: it must be a number, a bool, a "
-        "string, an infini::jit::DType or nullptr, or a tuple of those.");
+    static_assert(detail::KindOf<T, true>() != detail::Kind::kRefused,
+                  "this argument is a tl.constexpr or an option, so it must be "
+                  "a number, a bool, a string, an infini::jit::DType or "
+                  "nullptr, or a tuple of these.");
   }
 
-  // Lets a grid callable compute with meta.BLOCK. 0 if it is not a number.
+  // Lets a grid callable compute with meta.BLOCK. Returns 0 if the constant is
+  // not a number.
   operator std::int64_t() const {
     using detail::Kind;
     if (value_.kind == Kind::kFloat) {
@@ -79,18 +79,20 @@ class Constant {
                : static_cast<double>(static_cast<std::int64_t>(*this));
   }
 
-  // Empty if it is not a string.
+  // Returns an empty string if the constant is not a string.
   INFINI_JIT_INLINE std::string_view as_string() const {
     if (value_.kind != detail::Kind::kString) return {};
     return detail::TextOf(value_.bits);
   }
 
-  // 0 if it is not a tuple.
+  // Returns the number of items in a tuple, or 0 if the constant is not a
+  // tuple.
   std::size_t size() const {
     return detail::IsTuple(value_.kind) ? detail::TupleSize(value_) : 0;
   }
 
-  // A tuple's item. It is not set if there is no such item.
+  // Returns an item of a tuple. If there is no such item, the result is a
+  // Constant that is not set.
   Constant operator[](std::size_t index) const {
     return index < size() ? Constant(detail::PlainItem(value_, index))
                           : Constant();

@@ -15,9 +15,10 @@ namespace detail {
 struct Queue;
 }  // namespace detail
 
-// Collects launches, and submits them together. Give it to a launcher in place
-// of the stream. Keep it from step to step: a sequence of launches that it has
-// seen before becomes a graph. One thread at a time may use it.
+// Collects launches, and submits them together. Pass the batch to a launcher in
+// place of the stream. Reuse the same batch for each step of your program,
+// because a batch turns a repeated sequence of launches into a graph. Only one
+// thread at a time may use a batch.
 class Batch {
  public:
   INFINI_JIT_INLINE Batch() = default;
@@ -28,23 +29,24 @@ class Batch {
     std::swap(state_, taken.state_);
     return *this;
   }
-  // What was submitted still runs. What was not is dropped.
+  // Launches that were submitted still run. Launches that were not submitted
+  // are discarded.
   INFINI_JIT_INLINE ~Batch() {
     if (state_.engine != nullptr) state_.engine->release(state_.engine);
     std::free(state_.words);
   }
 
   // Runs the launches in order on `stream`, and empties the batch. It does not
-  // wait for them.
+  // wait for the launches to finish.
   INFINI_JIT_INLINE Status Submit(void* stream) noexcept {
     if (state_.used == 0) return {};
     return detail::ToStatus(state_.engine->submit(state_, stream));
   }
 
-  // Drops the launches that are waiting. The batch keeps its graphs.
+  // Discards the launches that were not submitted. The batch keeps its graphs.
   INFINI_JIT_INLINE void Clear() noexcept { state_.used = state_.launches = 0; }
 
-  // How many launches are waiting.
+  // Returns the number of launches that wait for Submit.
   INFINI_JIT_INLINE std::size_t size() const noexcept {
     return state_.launches;
   }

@@ -1,5 +1,5 @@
-/* The types that a launcher's C header uses. They have no union and no bit
- * field, so that any language can declare them. */
+/* The types that a launcher's C header uses. They have no unions and no bit
+ * fields, so that any language can declare them. */
 #ifndef INFINI_JIT_C_H_
 #define INFINI_JIT_C_H_
 
@@ -7,8 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The values of `kind`. Each comment names the members that hold the value. */
 enum {
-  INFINI_JIT_UNSET = 0, /* The parameter takes its Python default. */
+  INFINI_JIT_UNSET = 0, /* The parameter uses its Python default. */
   INFINI_JIT_NONE = 1,
   INFINI_JIT_POINTER = 2, /* `address`, `dtype`, and `size` in bytes or 0. */
   INFINI_JIT_INT = 3,     /* `integer`. It is i32 if it fits. */
@@ -20,11 +21,11 @@ enum {
   INFINI_JIT_DTYPE = 9,   /* `dtype`. */
   INFINI_JIT_TUPLE = 10,  /* `size` values at `address`. */
   INFINI_JIT_DESCRIPTOR = 11, /* An infini_jit_descriptor at `address`. */
-  INFINI_JIT_CONSTEXPR =
-      12 /* In a tuple: the value at `address`, as a constant. */
+  /* Only in a tuple: the value at `address`, passed as a tl.constexpr. */
+  INFINI_JIT_CONSTEXPR = 12
 };
 
-/* One argument or constant. `kind` says which of the other members count. */
+/* One argument or constant. `kind` says which other members are used. */
 typedef struct infini_jit_value {
   int32_t kind;
   int32_t dtype;
@@ -34,7 +35,7 @@ typedef struct infini_jit_value {
   size_t size;
 } infini_jit_value;
 
-/* A tensor, and the block in which a kernel loads and stores it. */
+/* A tensor, and the shape of the blocks that a kernel loads and stores. */
 typedef struct infini_jit_descriptor {
   const void* base;
   int32_t dtype;
@@ -61,7 +62,8 @@ static inline infini_jit_value infini_jit_none(void) {
   return infini_jit_make(INFINI_JIT_NONE, 0, 0, 0, NULL, 0);
 }
 
-/* A null address is None. `bytes` may be 0, unless tuning must restore it. */
+/* A null address means None. `bytes` is the size of the buffer. It may be 0,
+ * unless tuning must reset or restore the buffer, or a pre_hook zeroes it. */
 static inline infini_jit_value infini_jit_pointer(const void* address,
                                                   int32_t dtype, size_t bytes) {
   return infini_jit_make(INFINI_JIT_POINTER, dtype, 0, 0, address, bytes);

@@ -6,8 +6,9 @@
 
 namespace infini::jit {
 
-// How many programs to run along each axis. The sizes are kept wide and signed,
-// so that a launch sees a bad one and refuses it.
+// The number of program instances to run along each axis. The sizes are signed
+// 64-bit integers, so that a launch can detect an invalid size and return an
+// error.
 struct Grid {
   template <typename X, typename Y = int, typename Z = int,
             typename = std::enable_if_t<std::is_integral_v<X> &&

@@ -17,8 +17,9 @@
 
 namespace infini::jit {
 
-// A saved call's buffers on the current device, as they were before its launch.
-// Its members throw std::runtime_error.
+// Puts the buffers of a saved call on the current device, with the contents
+// that they had before the launch. On failure, the member functions throw
+// std::runtime_error.
 class SavedCall {
  public:
   explicit SavedCall(const std::string& path) : file_(path) {
@@ -39,18 +40,18 @@ class SavedCall {
     }
   }
 
-  // `name` is an argument's, or an item's such as parts[0].
+  // `name` is the name of an argument, or of a tuple's item such as parts[0].
   Pointer tensor(const std::string& name) const {
     for (const detail::SavedTensor& each : file_.tensors) {
       if (each.name == name)
         return {starts_[each.buffer] + each.offset, each.dtype, each.span};
     }
-    throw std::runtime_error("the saved call has no tensor " + name +
-                             ". Record it again.");
+    throw std::runtime_error("the saved call has no tensor named " + name +
+                             ". Run infini-build record --check again.");
   }
 
-  // Waits for the device. Gives a line for each argument that differs from
-  // Python's result.
+  // Waits for the device. Returns one line of text for each argument that
+  // differs from Python's result.
   std::string Faults(const detail::Tolerances& tolerances) const {
     Check(Runtime::DeviceSynchronize(), "run the kernel on");
     std::string faults;
@@ -70,7 +71,7 @@ class SavedCall {
   void Check(Runtime::Error error, const char* action) const {
     if (error == Runtime::kSuccess) return;
     throw std::runtime_error(file_.kernel + ": cannot " + action +
-                             " its buffers (runtime error " +
+                             " the buffers of the saved call (runtime error " +
                              std::to_string(error) + ").");
   }
 
@@ -81,17 +82,19 @@ class SavedCall {
 
 using Replay = Status (*)(const SavedCall& saved, void* stream);
 
-// The main function of a program that takes a saved call's file, and then
-// tolerances such as fp32=1e-3. `replays` are by the file's name, less ".call".
+// The main function of a program that checks a saved call. The program's
+// arguments are the saved call's file, followed by tolerances such as
+// fp32=1e-3. `replays` is indexed by the file's name without ".call".
 inline int CheckSavedCall(int count, char** words,
                           const std::map<std::string, Replay>& replays) try {
   const std::string path = count > 1 ? words[1] : "";
   const std::string file = path.substr(path.rfind('/') + 1);
   const auto replay = replays.find(file.substr(0, file.rfind(".call")));
   if (replay == replays.end()) {
-    throw std::runtime_error("'" + path +
-                             "' is not one of this program's saved calls. Give "
-                             "a file in the directory saved.");
+    throw std::runtime_error(
+        "'" + path +
+        "' is not one of this program's saved calls. Pass a .call file from "
+        "the project's directory named 'saved'.");
   }
   detail::Tolerances tolerances = detail::DefaultTolerances();
   for (int i = 2; i < count; ++i) {
@@ -100,9 +103,9 @@ inline int CheckSavedCall(int count, char** words,
     std::getline(word, type, '=');
     if (tolerances.count(type) == 0 || !(word >> tolerances[type]) ||
         !word.eof() || tolerances[type] < 0) {
-      throw std::runtime_error(
-          "'" + word.str() +
-          "' is not a tolerance. Write it as in fp32=1e-3 or dot=0.02.");
+      throw std::runtime_error("'" + word.str() +
+                               "' is not a tolerance. Write a type, '=' and a "
+                               "number, for example fp32=1e-3 or dot=0.02.");
     }
   }
   const SavedCall saved(path);

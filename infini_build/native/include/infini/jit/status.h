@@ -11,19 +11,28 @@ namespace infini::jit {
 
 enum class StatusCode : std::uint8_t {
   kOk = 0,
-  kInvalidArgument = 1,  // An argument or the grid cannot be used.
-  kNoVariant = 2,        // No variant fits, and none can be compiled.
-  kCompileFailed = 3,    // The compiler ran, and gave no variant.
-  kOutOfResources = 4,   // Too many threads, or too little memory of some kind.
-  kDeviceError = 5,      // There is no device, or its driver refused a call.
-  kUnsupported = 6,      // This device cannot launch the kernel that way.
-  kBadEnvironment = 7,   // An INFINI_JIT_ variable or the cache is unusable.
-  kUntuned = 8,          // A config must be chosen, and cannot be here.
+  // An argument or the grid is not valid.
+  kInvalidArgument = 1,
+  // No variant fits the call, and a new variant cannot be compiled.
+  kNoVariant = 2,
+  // The compiler ran, but it did not produce a variant.
+  kCompileFailed = 3,
+  // The launch exceeds a limit, such as the number of threads or the memory.
+  kOutOfResources = 4,
+  // There is no device, or a call to its driver failed.
+  kDeviceError = 5,
+  // The launch needs a feature that this device does not support.
+  kUnsupported = 6,
+  // An INFINI_JIT_ environment variable or the kernel cache cannot be used.
+  kBadEnvironment = 7,
+  // The call needs autotuning to choose a config, but tuning cannot run here.
+  kUntuned = 8,
 };
 
-// Its layout follows the ABI of std::string. So it never crosses to the
-// compiled runtime, and it has no function that a linker could take from
-// another file.
+// The result of a launch. The layout of a Status depends on the ABI of
+// std::string, which compiler flags can change. So a Status is never passed to
+// or from the compiled runtime. Its functions are always inlined, so that the
+// linker cannot use a copy from a file that has other flags.
 class [[nodiscard]] Status {
  public:
   INFINI_JIT_INLINE Status() = default;
@@ -37,7 +46,7 @@ class [[nodiscard]] Status {
 
   INFINI_JIT_INLINE bool ok() const { return code_ == StatusCode::kOk; }
   INFINI_JIT_INLINE StatusCode code() const { return code_; }
-  // Empty when ok().
+  // The message is empty when ok() is true.
   INFINI_JIT_INLINE const std::string& message() const { return message_; }
 
  private:

@@ -11,7 +11,8 @@
 
 namespace infini::jit {
 
-// A number for each axis: {rows, columns}, or a container of integers.
+// One number for each axis. Write {rows, columns}, or pass a container of
+// integers.
 class Sizes {
  public:
   static constexpr std::size_t kMaxRank = 5;
@@ -28,7 +29,8 @@ class Sizes {
     for (const auto size : sizes) Add(static_cast<std::int64_t>(size));
   }
 
-  // It can exceed kMaxRank; a launch then refuses the descriptor.
+  // The rank can exceed kMaxRank. A launch then rejects the descriptor with an
+  // error.
   constexpr std::size_t rank() const { return rank_; }
   constexpr const std::int64_t& operator[](std::size_t axis) const {
     return sizes_[axis];
@@ -44,13 +46,14 @@ class Sizes {
   std::size_t rank_ = 0;
 };
 
-// What a load gives outside the tensor.
+// The value that a load returns for an element outside the tensor.
 enum class Padding : std::uint8_t { kZero, kNan };
 
-// A tensor, and the block in which a kernel loads and stores it. It is plain
-// data: a launch checks it, and turns it into what the device needs.
+// A tensor, and the shape of the blocks that a kernel loads and stores. A
+// descriptor is plain data. Each launch checks the descriptor, and converts it
+// to the form that the device needs.
 struct TensorDescriptor {
-  // Strides count elements.
+  // Strides are in elements, not in bytes.
   TensorDescriptor(Pointer tensor, const Sizes& sizes, const Sizes& steps,
                    const Sizes& block, Padding outside = Padding::kZero)
       : base(tensor),

@@ -1,4 +1,4 @@
-// Lets a launcher take your own tensor type.
+// Lets a launcher accept your own tensor type.
 #ifndef INFINI_JIT_TENSOR_TRAITS_H_
 #define INFINI_JIT_TENSOR_TRAITS_H_
 
@@ -8,16 +8,18 @@
 
 namespace infini::jit {
 
-// Specialise it, before the first call that passes a T, with:
+// Specialise this template before the first call that passes a T. Give the
+// specialisation this function:
 //
 //   static Pointer ToPointer(const T& tensor) noexcept;
 //
-// A T, a pointer to one and a std::optional of one are then arguments.
+// A launcher then accepts a T, a pointer to a T, and a std::optional<T>.
 template <typename T, typename Enable = void>
 struct TensorTraits {};
 
-// The DType of a DLPack DLDataType, or of any struct with its three fields. For
-// a type that Triton lacks, it gives a value that a launch refuses.
+// Returns the DType of a DLPack DLDataType, or of any struct that has the
+// fields `code`, `bits` and `lanes`. If Triton does not support the type, the
+// result is a value that a launch rejects with an error.
 template <typename DataType>
 constexpr DType DTypeFromDlpack(const DataType& type) {
   for (unsigned number = 0; number < detail::kDTypeCount; ++number) {

@@ -1,4 +1,4 @@
-// Ways to say what a plain C++ value cannot.
+// Argument types that carry more information than a plain C++ value.
 #ifndef INFINI_JIT_TYPES_H_
 #define INFINI_JIT_TYPES_H_
 
@@ -14,7 +14,8 @@ namespace infini::jit {
 static_assert(static_cast<int>(DType::kFloat64) ==
               static_cast<int>(rt::DataType::kFloat64));
 
-// A pointer whose element type is known at run time. A null address is None.
+// A pointer whose element type is known only at run time. A null address means
+// None.
 class alignas(8) Pointer {
  public:
   constexpr Pointer(const void* address, DType dtype)
@@ -22,7 +23,7 @@ class alignas(8) Pointer {
   constexpr Pointer(const void* address, rt::DataType dtype)
       : Pointer(address, static_cast<DType>(dtype)) {}
 
-  // `bytes` is how far the buffer reaches from `address`.
+  // `bytes` is the size of the buffer, counted from `address`.
   template <typename Type, typename Size,
             typename = std::enable_if_t<std::is_integral_v<Size>>>
   constexpr Pointer(const void* address, Type dtype, Size bytes)
@@ -30,7 +31,8 @@ class alignas(8) Pointer {
     bytes_ = static_cast<std::size_t>(bytes);
   }
 
-  // A real pointer to address 0, where a null address would be None.
+  // Returns a pointer to address 0, which the kernel sees as a pointer and not
+  // as None.
   template <typename Type>
   static constexpr Pointer Null(Type dtype) {
     Pointer pointer(nullptr, dtype);
@@ -40,7 +42,7 @@ class alignas(8) Pointer {
 
   constexpr const void* address() const { return address_; }
   constexpr DType dtype() const { return dtype_; }
-  // 0 if it was not given.
+  // Returns 0 if the size was not given.
   constexpr std::size_t bytes() const { return bytes_; }
   constexpr bool is_none() const { return address_ == nullptr && !real_null_; }
 
@@ -51,7 +53,7 @@ class alignas(8) Pointer {
   bool real_null_ = false;
 };
 
-// An integer that the kernel sees as i64, however small it is.
+// An integer that the kernel sees as i64, even if its value fits in i32.
 struct Int64 {
   template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
   explicit constexpr Int64(T number)

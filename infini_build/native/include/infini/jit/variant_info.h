@@ -6,15 +6,16 @@
 
 namespace infini::jit {
 
-// The variant that a launcher's _prepare chose, with enough to load and launch
-// it through Driver. What it points to lasts as long as the launcher's library.
+// Describes the variant that a launcher's _prepare function chose. It has
+// enough information to load and launch the variant through Driver. The
+// pointers stay valid as long as the launcher's library is loaded.
 struct VariantInfo {
   const char* signature = nullptr;
   const char* symbol = nullptr;
   std::string_view image;
-  unsigned threads = 0;       // In a block.
+  unsigned threads = 0;       // The threads in one block.
   unsigned shared_bytes = 0;  // Dynamic shared memory.
-  // Scratch pointers that follow the kernel's own parameters.
+  // The number of scratch pointers that follow the kernel's own parameters.
   std::size_t hidden_pointers = 0;
 };
 

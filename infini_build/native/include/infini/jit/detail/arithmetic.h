@@ -1,6 +1,6 @@
-// Python's arithmetic, for translated heuristics. The usual case, two small
-// integers, is inline. An exception is a value that spreads to all that uses
-// it.
+// Python's arithmetic, for heuristics that were translated to C++. The usual
+// case, two small integers, is inline. A Python exception is a Value of kind
+// kError, and every operation on such a value returns an error too.
 #ifndef INFINI_JIT_DETAIL_ARITHMETIC_H_
 #define INFINI_JIT_DETAIL_ARITHMETIC_H_
 
@@ -10,7 +10,7 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Any operation on any values. One that takes a single operand ignores `b`.
+// Does any operation on any values. An operation with one operand ignores `b`.
 INFINI_JIT_HIDDEN __attribute__((const)) Value Calculate(Op op, Value a,
                                                          Value b) noexcept;
 
@@ -26,7 +26,7 @@ INFINI_JIT_INLINE Value Boolean(bool holds) {
   return {Kind::kBool, static_cast<std::uint64_t>(holds)};
 }
 
-// To Python, an integer has no width.
+// In Python, an integer has no fixed width.
 INFINI_JIT_INLINE Value Read(Value input) {
   if (input.kind == Kind::kInt64) input.kind = Kind::kInt;
   return input;
@@ -43,7 +43,7 @@ INFINI_JIT_INLINE bool ApplyToSmall(std::int64_t x, std::int64_t y,
   } else if constexpr (kOp == Op::kMultiply) {
     if (__builtin_mul_overflow(x, y, &number)) return false;
   } else if constexpr (kOp == Op::kFloorDivide || kOp == Op::kModulo) {
-    // Narrow division is the quick one.
+    // 32-bit division is faster than 64-bit division.
     if (((x | y) >> 32) != 0 || y == 0) return false;
     const auto a = static_cast<std::uint32_t>(x);
     const auto b = static_cast<std::uint32_t>(y);

@@ -2,12 +2,13 @@
 #ifndef INFINI_JIT_DETAIL_ATTRIBUTES_H_
 #define INFINI_JIT_DETAIL_ATTRIBUTES_H_
 
-// Inlined, a value's kind is a constant and all but one case folds away.
+// After inlining, a value's kind is a constant, so the compiler removes the
+// code for all other kinds.
 #define INFINI_JIT_INLINE inline __attribute__((always_inline))
 // Each shared library keeps its own copy of the runtime and of its kernels.
 #define INFINI_JIT_HIDDEN __attribute__((visibility("hidden")))
-// Every launcher's archive holds the runtime, and a program may link several
-// archives whole. So each of the runtime's global definitions has this.
+// Every launcher's archive contains the runtime, and a program may link several
+// whole archives. So each global definition in the runtime must be weak.
 #define INFINI_JIT_WEAK __attribute__((weak))
 
 #endif  // INFINI_JIT_DETAIL_ATTRIBUTES_H_

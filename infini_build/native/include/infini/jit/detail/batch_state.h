@@ -1,5 +1,6 @@
-// What a Batch holds. Launchers of any library and any release add to one
-// batch, so these types are plain, and a new member goes at the end.
+// The state of a Batch. Launchers from different libraries and releases can add
+// to the same batch. So these types are plain data, and a new member must be
+// added at the end.
 #ifndef INFINI_JIT_DETAIL_BATCH_STATE_H_
 #define INFINI_JIT_DETAIL_BATCH_STATE_H_
 
@@ -11,21 +12,21 @@ namespace infini::jit::detail {
 struct BatchState;
 struct Failure;
 
-// What submits a batch. It comes from the runtime of the first launcher that
-// adds to the batch.
+// The functions that submit and release a batch. They come from the runtime of
+// the first launcher that adds to the batch.
 struct BatchEngine {
   const Failure* (*submit)(BatchState& batch, void* stream) noexcept;
   void (*release)(BatchEngine* engine) noexcept;
 };
 
 struct BatchState {
-  // From malloc. The runtime's batches/record.h says what the words mean.
+  // Allocated with malloc. The runtime's batches/record.h describes the words.
   std::uint64_t* words = nullptr;
   std::size_t capacity = 0;
   std::size_t used = 0;
   std::size_t launches = 0;
   BatchEngine* engine = nullptr;
-  // Where its launches run.
+  // The device and the context in which the launches run.
   std::uint64_t device = 0;
   std::uint64_t context = 0;
 };

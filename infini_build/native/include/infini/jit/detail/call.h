@@ -1,5 +1,6 @@
-// What a generated launcher header is made of: it packs its arguments into a
-// key and their values, and hands both to the compiled runtime.
+// The building blocks of a generated launcher header. The header packs its
+// arguments into a launch key and an array of values, and passes both to the
+// compiled runtime.
 #ifndef INFINI_JIT_DETAIL_CALL_H_
 #define INFINI_JIT_DETAIL_CALL_H_
 
@@ -32,7 +33,7 @@ INFINI_JIT_INLINE bool CallForGrid(const Callable& callable,
 #endif
 }
 
-// What a call of a decorated kernel needs besides its arguments.
+// The extra data for a call of a kernel that has heuristics or autotuning.
 template <std::size_t kInputCount, std::size_t kComputedCount>
 struct Decorated {
   static constexpr std::size_t kComputed = kComputedCount;
@@ -45,29 +46,30 @@ struct Undecorated {
   static constexpr const Value* inputs = nullptr;
 };
 
-// Any stream handle, but not the data pointer that arrives in its place when
-// the stream is forgotten.
+// Accepts any stream handle. It rejects a data pointer, which is what arrives
+// here when the caller forgets the stream.
 struct Stream {
   Stream(void* stream) : handle(stream) {}
 
   template <typename T,
             typename = std::enable_if_t<ElementType<T>() != kNoDType>>
   Stream(T* /*data*/) {
-    static_assert(
-        sizeof(T) == 0,
-        "'stream' is missing: a launcher takes the grid, then a stream "
-        "(or nullptr), then the kernel's arguments.");
+    static_assert(sizeof(T) == 0,
+                  "'stream' is missing: a launcher's parameters are the grid, "
+                  "then a stream (or nullptr), then the kernel's arguments.");
   }
 
   template <typename T, std::enable_if_t<std::is_same_v<T, Batch>, int> = 0>
   Stream(T* /*batch*/) {
-    static_assert(sizeof(T) == 0, "A launcher takes a Batch, not its address.");
+    static_assert(sizeof(T) == 0,
+                  "a launcher does not accept a pointer to a Batch. Pass the "
+                  "Batch itself.");
   }
 
   void* handle = nullptr;
 };
 
-// Where a launch goes: to a stream, or to a batch.
+// The destination of a launch: a stream or a batch.
 struct Queue : Stream {
   using Stream::Stream;
   Queue(Batch& to) : Stream(nullptr), batch(&to.state_) {}
@@ -82,12 +84,14 @@ class Call {
   static constexpr std::size_t kComputed = Decoration::kComputed;
 
  public:
-  // Only these have their address taken, so the rest can live in registers.
-  // They are not cleared, which would cost more than the rest of a launch.
+  // Only these buffers have their address taken, so the other members of Call
+  // can stay in registers. The buffers are not cleared, because clearing would
+  // cost more than the rest of a launch.
   struct Buffers {
     INFINI_JIT_INLINE Buffers() {}
 
-    // With room for two runs of heuristics, and for descriptors and tuples.
+    // The launch key has room for the results of two runs of heuristics, and
+    // for descriptors and tuples.
     std::uint64_t key[CodeWords(kArguments) + kArguments +
                       (2 * CodeWords(kComputed)) + kComputed + 1];
     std::uint64_t values[kArguments + kComputed + 1];
@@ -126,8 +130,9 @@ class Call {
     buffers_.decoration.inputs[inputs_++] = Unwrap(field);
   }
 
-  // `make_meta` gives the constants, and runs only if `grid` is a callable.
-  // `queue` is a Queue, or a stream's handle in an earlier release's header.
+  // `make_meta` returns the constants, and runs only if `grid` is a callable.
+  // `queue` is a Queue. A header from an earlier release passes a stream handle
+  // instead.
   template <typename KernelType, typename GridType, typename QueueType,
             typename MakeMeta>
   INFINI_JIT_INLINE Status Launch(KernelType&& kernel, const GridType& grid,
@@ -149,7 +154,7 @@ class Call {
         };
         return detail::Launch(kernel, request);
       } else {
-        // The callable must not be shown a constant that was never set.
+        // The callable must not see a constant that was never set.
         if (unset_) return Prepare(kernel);
         Grid sizes{0};
         return CallForGrid(callable, nullptr, nullptr, &sizes)
@@ -252,8 +257,8 @@ constexpr bool IsConstant() {
          KindOf<T, true>() != Kind::kRefused;
 }
 
-// Raises no error of its own: the launcher's, which names the parameter, is the
-// only one that the user sees.
+// Causes no compile error of its own, so that the user sees only the launcher's
+// error, which names the parameter.
 template <typename Field, typename T>
 INFINI_JIT_INLINE void Assign([[maybe_unused]] Field& field,
                               [[maybe_unused]] const T& value) {

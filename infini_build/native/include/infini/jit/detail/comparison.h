@@ -1,4 +1,5 @@
-// Compares a replayed buffer with what Python's launch left in it.
+// Compares a buffer after a replayed launch with the same buffer after Python's
+// launch.
 #ifndef INFINI_JIT_DETAIL_COMPARISON_H_
 #define INFINI_JIT_DETAIL_COMPARISON_H_
 
@@ -16,7 +17,7 @@
 
 namespace infini::jit::detail {
 
-// By a type's name in a signature, or "dot".
+// Indexed by the name that a type has in a signature, or by "dot".
 using Tolerances = std::map<std::string, double>;
 
 inline Tolerances DefaultTolerances() {
@@ -42,7 +43,7 @@ T ReadAt(const char* address) {
   return value;
 }
 
-// It holds every 64-bit integer exactly.
+// A long double represents every 64-bit integer exactly.
 inline long double NumberAt(const char* address, DType type) {
   const auto byte = ReadAt<std::uint8_t>(address);
   switch (type) {
@@ -94,11 +95,12 @@ class Comparison {
         replayed_(replayed),
         tolerances_(tolerances) {}
 
-  // Gives a line for each argument that is wrong.
+  // Returns one line of text for each argument that differs.
   std::string Faults() {
     if (replayed_ == buffer_.after()) return "";
     judged_.assign(buffer_.size, false);
-    // Memory that is passed both as floats and as integers is judged as floats.
+    // Memory that is passed both as floats and as integers is compared as
+    // floats.
     std::vector<const SavedTensor*> views;
     for (const SavedTensor& tensor : file_.tensors) {
       if (tensor.buffer == number_)
@@ -109,7 +111,8 @@ class Comparison {
     std::string faults;
     for (const SavedTensor* view : views) faults += Judge(*view, nullptr);
     if (views.empty()) return faults;
-    // A kernel can reach past a view, to the rest of its memory.
+    // A kernel can write outside a view, so the rest of the buffer is compared
+    // too.
     SavedTensor rest = *views.front();
     const auto width = static_cast<std::size_t>(SizeOf(rest.dtype));
     rest.offset %= width;
@@ -121,7 +124,8 @@ class Comparison {
  private:
   using Index = std::vector<std::size_t>;
 
-  // Visits each element that has not been judged, with its place in the buffer.
+  // Visits each element that has not been compared yet, with its offset in the
+  // buffer.
   template <typename Visit>
   void ForEach(const SavedTensor& view, Visit visit) const {
     if (std::count(view.shape.begin(), view.shape.end(), 0) != 0) return;
@@ -161,7 +165,7 @@ class Comparison {
                        static_cast<std::size_t>(SizeOf(type))) != 0;
   }
 
-  // `beyond` is set if `view` is the memory around that tensor.
+  // If `beyond` is not null, `view` is the memory around the tensor `beyond`.
   std::string Judge(const SavedTensor& view, const SavedTensor* beyond) {
     const char* type = kDTypes[static_cast<int>(view.dtype)].name;
     const bool is_product = file_.has_dot && HoldsFloats(view.dtype) &&
@@ -198,8 +202,9 @@ class Comparison {
       first << " is " << ours << ", and Python's is " << theirs;
     });
     if (wrong == 0) return "";
-    first << ". In all, " << wrong << " element(s) are beyond the tolerance "
-          << kind << '=' << tolerance << ".\n";
+    first << ". In all, " << wrong
+          << " element(s) differ by more than the tolerance " << kind << '='
+          << tolerance << ".\n";
     return first.str();
   }
 

@@ -39,7 +39,7 @@ constexpr DType ElementType() {
     return DType::kBool;
   } else if constexpr (std::is_integral_v<T>) {
     constexpr int kOrder = __builtin_ctz(sizeof(T));
-    // Plain char is signed on some hosts only; kernels see i8 on all.
+    // Plain char is signed only on some hosts, but kernels always see it as i8.
     constexpr bool kSigned = std::is_signed_v<T> || std::is_same_v<T, char>;
     constexpr auto kFirst = kSigned ? DType::kInt8 : DType::kUInt8;
     return kOrder > 3 ? kNoDType
@@ -64,7 +64,8 @@ template <typename T>
 constexpr bool kHasTraits<T, std::void_t<decltype(TensorTraits<T>::ToPointer(
                                  std::declval<const T&>()))>> = true;
 
-// A TensorView, ours or InfiniRT's, or anything else that converts to one.
+// True for our TensorView, for InfiniRT's, and for any other type that converts
+// to a TensorView.
 template <typename T, typename = void>
 constexpr bool kIsTensorView = false;
 template <typename T>
@@ -76,7 +77,8 @@ constexpr bool
         std::is_same_v<std::decay_t<decltype(std::declval<const T&>().dtype())>,
                        rt::DataType>;
 
-// Only a class is asked, so that no built-in type's meaning can change.
+// Only a class can be a tensor, so that TensorTraits cannot change the meaning
+// of a built-in type.
 template <typename T>
 constexpr bool IsTensor() {
   using Tensor = std::remove_cv_t<std::remove_pointer_t<T>>;
@@ -86,7 +88,7 @@ constexpr bool IsTensor() {
   return false;
 }
 
-// What a T is to a parameter that is, or is not, a tl.constexpr.
+// Returns the Kind of a T. `kConstant` is true for a tl.constexpr parameter.
 template <typename T, bool kConstant>
 constexpr Kind KindOf();
 
@@ -152,7 +154,8 @@ constexpr Kind KindOf() {
   }
 }
 
-// Hidden, or GCC's unique symbol for its static would stop dlclose.
+// This function is hidden. Otherwise GCC would give its static variable a
+// unique symbol, which prevents dlclose from unloading the library.
 template <bool kConstant, typename T>
 INFINI_JIT_HIDDEN Value TupleToValue(const T& tuple);
 
@@ -167,13 +170,14 @@ INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
     if constexpr (std::is_pointer_v<T>) {
       return value != nullptr ? ToValue<false>(*value) : Value{Kind::kNone};
     } else if constexpr (!kHasTraits<T>) {
-      // An empty tensor may have no address, and is still not None.
+      // An empty tensor may have a null address, but it is still not None.
       const void* data = value.data();
       return ToValue<false>(data != nullptr ? Pointer(data, value.dtype())
                                             : Pointer::Null(value.dtype()));
     } else {
       static_assert(noexcept(TensorTraits<T>::ToPointer(value)),
-                    "a launcher never throws, so ToPointer must be noexcept.");
+                    "TensorTraits<T>::ToPointer must be noexcept, because a "
+                    "launcher never throws. Add noexcept to its declaration.");
       return ToValue<false, Pointer>(TensorTraits<T>::ToPointer(value));
     }
   } else if constexpr (std::is_same_v<T, Pointer>) {

@@ -1,4 +1,4 @@
-// What a launcher's C functions are made of.
+// The building blocks of a launcher's C functions.
 #ifndef INFINI_JIT_DETAIL_FROM_C_H_
 #define INFINI_JIT_DETAIL_FROM_C_H_
 
@@ -17,11 +17,11 @@
 
 namespace infini::jit::detail {
 
-// Turns one call's C values into Values, and keeps what those point to. Only
-// tuples and descriptors allocate.
+// Converts the C values of one call to Values, and owns the data that the
+// Values point to. Only tuples and descriptors allocate memory.
 class INFINI_JIT_HIDDEN CValues {
  public:
-  // A value that is not set leaves the field's default.
+  // If the value is not set, the field keeps its default.
   template <typename Field>
   void Assign(Field& field, const infini_jit_value& value) {
     if (value.kind != INFINI_JIT_UNSET) {
@@ -29,7 +29,7 @@ class INFINI_JIT_HIDDEN CValues {
     }
   }
 
-  // For a grid function.
+  // Converts a constant to a C value, for the caller's grid function.
   infini_jit_value Give(const Value& value) {
     using rt::support::BitCast;
     const auto integer = static_cast<std::int64_t>(value.bits);
@@ -67,7 +67,8 @@ class INFINI_JIT_HIDDEN CValues {
     std::vector<Value> items;
   };
 
-  // A value that is wrong becomes kRefused, and the launch names its argument.
+  // An invalid value becomes kRefused. The launch then fails with an error that
+  // names the argument.
   Value Read(const infini_jit_value& value, bool constant, int depth) {
     constexpr int kDeepest = 32;
     const bool has_dtype = static_cast<unsigned>(value.dtype) < kDTypeCount;
@@ -139,7 +140,8 @@ class INFINI_JIT_HIDDEN CValues {
 
   Value ReadDescriptor(const infini_jit_descriptor& given) {
     const auto rank = static_cast<std::size_t>(given.rank);
-    // A launch explains what is wrong with a descriptor that has no axes.
+    // A rank that is too large becomes 0, and the launch then reports the
+    // invalid rank.
     const auto sizes = [&](const std::int64_t* first) {
       return Sizes(
           std::vector(first, first + (rank <= Sizes::kMaxRank ? rank : 0)));
@@ -158,14 +160,15 @@ class INFINI_JIT_HIDDEN CValues {
   std::forward_list<std::vector<infini_jit_value>> given_;
 };
 
-// Runs `call`, which takes a CValues. Copies as much of the message as fits.
+// Runs `call`, whose parameter is a CValues. Copies as much of the error
+// message as fits into `message`.
 template <typename Call>
 INFINI_JIT_INLINE int AnswerC(bool has_all, char* message, std::size_t size,
                               Call call) noexcept {
   const auto answer = [&](StatusCode code, std::string_view text) {
     if (message != nullptr && size != 0) {
       std::size_t end = std::min(text.size(), size - 1);
-      // Never half a character.
+      // Do not cut the message inside a UTF-8 character.
       while (end != 0 && end != text.size() && (text[end] & 0xC0) == 0x80)
         --end;
       message[text.copy(message, end)] = '\0';
@@ -173,8 +176,9 @@ INFINI_JIT_INLINE int AnswerC(bool has_all, char* message, std::size_t size,
     return static_cast<int>(code);
   };
   if (!has_all) {
-    return answer(StatusCode::kInvalidArgument,
-                  "the grid and the arguments must not be null.");
+    return answer(
+        StatusCode::kInvalidArgument,
+        "the pointers to the grid and to the arguments must not be null.");
   }
   try {
     CValues values;

@@ -1,6 +1,6 @@
-// Works out the hints of eight arguments at once, with vector instructions.
-// Each hint is one bit of a key's word. Without those instructions, it leaves
-// all the work to Specialize.
+// Computes the hints of eight arguments at the same time, with vector
+// instructions. Each hint is one bit in a word of the launch key. Without
+// vector instructions, Specialize does all the work.
 #ifndef INFINI_JIT_DETAIL_HINT_BITS_H_
 #define INFINI_JIT_DETAIL_HINT_BITS_H_
 
@@ -19,8 +19,9 @@ namespace infini::jit::detail {
 
 class HintBits {
  public:
-  // Takes on the hints of a usual argument, which has byte `place` of the word.
-  // Gives the rule for what is left.
+  // Handles the hints of a pointer or a 32-bit integer, whose code is byte
+  // `place` of the word. Returns the rule for the work that Specialize must
+  // still do.
   INFINI_JIT_INLINE Rule Take([[maybe_unused]] const Value& value, Rule rule,
                               std::size_t place) {
 #if defined(INFINI_JIT_HAS_SSE2)
@@ -33,8 +34,8 @@ class HintBits {
     if (rule.Has(kFoldsOne) && small) {
       folding_ |= std::uint64_t{kCodeOneOrBounded} << (8 * place);
     }
-    // None has no hints. Naming it here makes the rule the same for any
-    // pointer.
+    // None has no hints. It is included here so that the rule is the same for a
+    // null pointer and for any other pointer.
     if (small || value.kind == Kind::kPointer || value.kind == Kind::kNone) {
       rule.flags &= ~unsigned{kAligns | kFoldsOne};
     }
@@ -42,7 +43,7 @@ class HintBits {
     return rule;
   }
 
-  // Gives the word's bits, and starts the next word.
+  // Returns the hint bits of the word, and starts the next word.
   INFINI_JIT_INLINE std::uint64_t Finish() {
     std::uint64_t bits = 0;
 #if defined(INFINI_JIT_HAS_SSE2)

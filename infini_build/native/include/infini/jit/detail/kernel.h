@@ -1,4 +1,5 @@
-// What a generated launcher source tells the runtime about its kernel.
+// The description of a kernel, which a generated launcher source passes to the
+// runtime.
 #ifndef INFINI_JIT_DETAIL_KERNEL_H_
 #define INFINI_JIT_DETAIL_KERNEL_H_
 
@@ -13,15 +14,15 @@
 #include <cstddef>
 #include <string_view>
 
-// Defines `symbol` as the bytes of a file, which never become C++ text.
-// `path` is a string literal, quoted for the assembler.
+// Defines `symbol` as the bytes of a file, without converting the bytes to C++
+// text. `path` is a string literal, quoted for the assembler.
 #define INFINI_JIT_EMBED(symbol, path)                                        \
   asm(".pushsection .rodata\n.balign 64\n.weak " #symbol "\n.hidden " #symbol \
       "\n" #symbol ":\n.incbin " path "\n.popsection");                       \
   extern "C" INFINI_JIT_HIDDEN const char symbol[]
 
-// CMake defines INFINI_JIT_RUNTIME from a hash of the runtime. So two copies
-// have the same symbols only if they are equal.
+// CMake defines INFINI_JIT_RUNTIME from a hash of the runtime. So two copies of
+// the runtime have the same symbols only if the copies are equal.
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 class Backend;
@@ -37,33 +38,37 @@ struct Parameter {
   const char* name;
   Role role;
   Rule rule;
-  bool late;              // It is computed from a config.
-  const Rule* item_rule;  // For a tuple's items. Null if Triton takes no tuple.
+  bool late;  // True if a heuristic computes the value from a config.
+  // The rule for a tuple's items. Null if this Triton does not support tuples.
+  const Rule* item_rule;
 };
 
 struct EmbeddedVariant {
   const char* target;
   const char* signature;
-  std::size_t offset;  // Of its record, in KernelInfo::data.
+  std::size_t offset;  // The start of the variant in KernelInfo::data.
   std::size_t size;
 };
 
-// All that compiling at run time needs. A NO_JIT kernel has none.
+// Everything that compiling at run time needs. A NO_JIT kernel has no
+// CompileInfo.
 struct CompileInfo {
   std::string_view (*worker)();
   std::string_view job;
-  const char* digest;  // Of everything that decides the code, but the variant.
-  // Kernels that agree on this can share a worker.
+  // A hash of everything that affects the code, except the choice of variant.
+  const char* digest;
+  // Kernels with the same `environment` can share a worker.
   const char* environment;
   const char* python;
-  const char* library_path;  // The toolkit's, for the worker.
+  const char* library_path;  // The toolkit's libraries, for the worker.
 };
 
 struct KernelInfo {
   const char* name;
   const Backend& (*backend)();
-  // The launcher's arguments; what heuristics set; the tuning keys. A signature
-  // has an item for each of the first two kinds.
+  // In this order: the launcher's arguments, the values that heuristics set,
+  // and the values in the tuning key. A signature has an item for each
+  // parameter in the first two groups.
   Span<Parameter> parameters;
   std::size_t argument_count;
   std::size_t item_count;
@@ -71,15 +76,17 @@ struct KernelInfo {
   const char* data;
   Span<EmbeddedVariant> embedded;
   const CompileInfo* compile;
-  const Decorators* decorators;  // Null if it has none.
+  // Null if the kernel has no heuristics and no autotuning.
+  const Decorators* decorators;
 };
 
-// Its place in request.computed.
+// Returns the index of the first card fact in request.computed.
 constexpr std::size_t FirstCardFact(const KernelInfo& kernel) {
   return kernel.parameters.size - kernel.argument_count;
 }
 
-// Needs no constructor and no destructor, so it works before and after main.
+// A Kernel needs no constructor and no destructor, so it can be used before and
+// after main.
 struct Kernel {
   KernelInfo info;
   std::atomic<const Table*> table{nullptr};
@@ -89,7 +96,8 @@ struct Kernel {
 struct INFINI_JIT_HIDDEN OnCpu;
 struct INFINI_JIT_HIDDEN OnAccelerator;
 
-// See Launcher. The kernel comes last, so that its caller moves no argument.
+// See Launcher. The kernel is the last parameter, so that the caller does not
+// have to move any argument to another register.
 template <typename Device>
 struct INFINI_JIT_HIDDEN WarmPath {
   static const Backend& backend();
@@ -109,8 +117,9 @@ INFINI_JIT_HIDDEN const Failure* Prepare(const Request& request,
 INFINI_JIT_HIDDEN const Failure* GridCallableThrew(
     const Kernel& kernel) noexcept;
 
-// Strings are compared by address, and a caller of a SHARED target may have got
-// its addresses from another runtime. This gives the request our own.
+// Strings are compared by address, and the caller of a SHARED target may have
+// interned its strings in another runtime. This function replaces them in the
+// request with this runtime's strings.
 INFINI_JIT_HIDDEN const Request& WithOwnStrings(
     const Request& request, const KernelInfo& kernel) noexcept;
 

@@ -1,5 +1,6 @@
-// How a launcher's header calls its compiled source. The two may be compiled
-// with different flags, so only types with one layout under all flags cross.
+// The interface between a launcher's header and its compiled source. The two
+// may be compiled with different flags, so the interface uses only types whose
+// layout is the same under all flags.
 #ifndef INFINI_JIT_DETAIL_LAUNCHER_H_
 #define INFINI_JIT_DETAIL_LAUNCHER_H_
 
@@ -15,18 +16,20 @@
 
 namespace infini::jit::detail {
 
-// A Status that is not ok. A null pointer to one is success.
+// A Status that is not ok. A null `const Failure*` means success.
 struct Failure {
   std::uint64_t code;
   const char* text;
   std::size_t size;
-  void* block;  // The receiver frees it.
+  void* block;  // The receiver frees this block.
 };
 
-// The generated source defines these, for a `Name` that is its own.
+// The generated source defines these functions. Each launcher has its own
+// `Name`.
 template <typename Name>
 struct INFINI_JIT_HIDDEN Launcher {
-  // For a call with no descriptor or tuple, of a kernel with no decorator.
+  // These two are for a call with no descriptor or tuple, to a kernel with no
+  // heuristics or autotuning.
   static const Failure* Launch(const Grid& grid, void* stream,
                                std::uint64_t* key, std::uint64_t* values,
                                void** parameters) noexcept;
@@ -40,7 +43,8 @@ struct INFINI_JIT_HIDDEN Launcher {
   static const Failure* GridCallableThrew() noexcept;
 };
 
-// With `String` in its symbol, each ABI of std::string has its own copy.
+// `String` is part of the symbol, so each ABI of std::string has its own copy
+// of this function.
 template <typename String = std::string>
 INFINI_JIT_HIDDEN __attribute__((cold, noinline)) Status
 Unpack(const Failure* failure) noexcept {

@@ -1,4 +1,5 @@
-// A call, as a launcher's header hands it to the compiled runtime.
+// A call, in the form in which a launcher's header passes it to the compiled
+// runtime.
 #ifndef INFINI_JIT_DETAIL_PACKED_H_
 #define INFINI_JIT_DETAIL_PACKED_H_
 
@@ -19,7 +20,8 @@ namespace infini::jit::detail {
 // Triton appends up to two scratch pointers to a kernel's parameters.
 constexpr std::size_t kMaxHiddenPointers = 2;
 
-// A key has a byte for each argument, then a word for each constant.
+// A launch key has one byte for each argument, followed by one word for each
+// constant.
 constexpr std::size_t CodeWords(std::size_t arguments) {
   return (arguments + 7) / 8;
 }
@@ -33,32 +35,34 @@ constexpr std::uint8_t CodeAt(const std::uint64_t* key, std::size_t argument) {
 }
 
 // One call. The runtime fills in the rest of `key` and of `values`, and all of
-// `parameters` and `computed`. Earlier runtimes read it too, so a new member
-// goes at the end.
+// `parameters` and `computed`. Runtimes of earlier releases also read this
+// struct, so a new member must be added at the end.
 struct Request {
   std::uint64_t* key;
   std::uint64_t* values;
   void** parameters;
   void* stream = nullptr;
   Grid grid{1};
-  // How many arguments are descriptors or tuples. A tuple's TupleType is in
-  // `parameters`, which such a call has no other use for.
+  // The number of arguments that are descriptors or tuples. A tuple's TupleType
+  // is stored in `parameters`, which such a call does not otherwise use.
   std::size_t composites = 0;
-  // The arguments that heuristics or tuning need whole.
+  // The arguments whose full values are needed by heuristics or by tuning.
   const Value* inputs = nullptr;
-  // What heuristics give, then the tuning keys, then the card's facts.
+  // In this order: the results of heuristics, the values in the tuning key, and
+  // the card's facts.
   Value* computed = nullptr;
-  // Stands in for `grid`, if set. False if the callable threw.
+  // If set, this function computes the grid, and `grid` is not used. It returns
+  // false if the grid callable threw.
   bool (*make_grid)(const Request& request, const Value* tuned,
                     Grid* grid) = nullptr;
   const void* callable = nullptr;
-  // If set, the launch waits there, and `stream` is not used.
+  // If set, the launch is added to this batch, and `stream` is not used.
   BatchState* batch = nullptr;
 };
 
-// A launcher that the first release installed brings its own compiled runtime,
-// but its header is compiled with these headers. These are that runtime's entry
-// points. Later launchers use launcher.h.
+// A launcher that was installed by the first release includes its own compiled
+// runtime, but its header is compiled with the current headers. These functions
+// are the entry points of that runtime. Later launchers use launcher.h.
 struct Kernel;
 INFINI_JIT_HIDDEN Status Launch(Kernel& kernel, const Grid& grid, void* stream,
                                 std::uint64_t* key, std::uint64_t* values,

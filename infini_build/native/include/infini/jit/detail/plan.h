@@ -1,5 +1,5 @@
-// What a generated launcher source tells the runtime about its kernel's
-// @triton.heuristics and @triton.autotune.
+// The description of a kernel's @triton.heuristics and @triton.autotune, which
+// a generated launcher source passes to the runtime.
 #ifndef INFINI_JIT_DETAIL_PLAN_H_
 #define INFINI_JIT_DETAIL_PLAN_H_
 
@@ -22,15 +22,19 @@ struct Span {
   const T& operator[](std::size_t i) const { return items[i]; }
 };
 
-// Computes some of request.computed, adds them to a key, and gives its new end.
+// Computes some of the values in request.computed, and appends them to a launch
+// key. Returns the new end of the launch key.
 using Compute = std::uint64_t*(const Request& request, const Value* tuned,
                                std::uint64_t* key);
 
 struct Config {
-  const char* name;    // All its NAME=VALUE items.
-  const char* suffix;  // Those that end a variant's signature.
-  bool recorded;       // It won for some key, on this target.
-  // Its pre_hook zeroes these of request.inputs before each launch.
+  const char* name;    // All of the config's NAME=VALUE items.
+  const char* suffix;  // The items that end a variant's signature.
+  // True if a recording has this config as the winner for some tuning key, on
+  // this architecture.
+  bool recorded;
+  // Indices into request.inputs. The config's pre_hook zeroes these buffers
+  // before each launch.
   Span<std::size_t> zeroed;
 };
 
@@ -41,43 +45,48 @@ struct Winner {
   std::size_t config;
 };
 
-// A kernel's file may ask about the target, so each has a plan of its own.
+// The heuristics and configs for one architecture. Each architecture has its
+// own plan, because a kernel's file may check the architecture.
 struct Plan {
   const char* target;
-  Compute* early;  // What is known before the config is.
-  Compute* late;   // Null if no heuristic reads a tuned constant.
+  Compute* early;  // Computes the values that do not depend on the config.
+  // Computes the values that depend on the config. Null if no heuristic reads a
+  // tuned constant.
+  Compute* late;
   const Value* (*tuned)(std::size_t config);
   Span<Config> configs;
   Span<Winner> winners;
 };
 
-// What a trial launch must not leave changed in a buffer.
+// What tuning must do to a buffer to undo a timed launch.
 enum class Upkeep : std::uint8_t { kNothing, kReset, kRestore };
 
 // One of request.inputs.
 struct Input {
   std::size_t argument;
-  bool read;  // By a heuristic.
+  bool read;  // True if a heuristic reads the argument.
   Upkeep upkeep;
 };
 
 struct Decorators {
   Span<Plan> plans;
-  bool uniform;  // Every plan has the same `early`, which reads no card's fact.
+  // True if every plan has the same `early`, and `early` reads no card fact.
+  bool uniform;
   Span<CardFact> card_facts;
   Span<Input> inputs;
   bool pruned;
-  const char* digest;  // Of everything that decides a tuning result.
-  const char*
-      first_releases_digest;  // Its results are read, and never written.
+  const char* digest;  // A hash of everything that affects a tuning result.
+  // The same hash, as the first release computed it. Results under this hash
+  // are read, but never written.
+  const char* first_releases_digest;
 };
 
-// Gives a constant tuple's bits, or 0. It takes no Value, so that its callers
-// can keep theirs in registers.
+// Returns the `bits` of a constant tuple, or 0. No parameter is a Value, so
+// that callers can keep their Values in registers.
 INFINI_JIT_HIDDEN __attribute__((cold)) std::uint64_t TupleAsKey(
     std::uint64_t address, std::size_t type) noexcept;
 
-// A tuning key that is a tensor stands for its type.
+// In a tuning key, only the type of a tensor matters, not its address.
 INFINI_JIT_INLINE Value AsKey(const Value& value) {
   if (value.kind == Kind::kArgumentTuple) {
     const std::uint64_t bits = TupleAsKey(value.bits, value.bytes);
@@ -88,7 +97,7 @@ INFINI_JIT_INLINE Value AsKey(const Value& value) {
   return tensor ? Value{Kind::kDefault} : value;
 }
 
-// Stores what a Compute has computed: kCount values.
+// Stores the kCount values that a Compute function produces.
 template <std::size_t kCount>
 class Results {
  public:

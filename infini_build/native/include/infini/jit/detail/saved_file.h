@@ -14,7 +14,7 @@
 
 namespace infini::jit::detail {
 
-// kNoDType if there is none.
+// Returns kNoDType if no type has this name.
 inline DType DTypeNamed(const std::string& name) {
   unsigned number = 0;
   while (number < kDTypeCount && name != kDTypes[number].name) ++number;
@@ -26,7 +26,7 @@ struct SavedBuffer {
 
   const std::string& after() const { return changed != 0 ? result : before; }
 
-  std::size_t remainder = 0;  // Of its address, by kAlignment.
+  std::size_t remainder = 0;  // The buffer's address modulo kAlignment.
   std::size_t size = 0;
   int changed = 0;
   std::string before;
@@ -40,8 +40,8 @@ struct SavedTensor {
   std::size_t offset = 0;  // In bytes.
   std::vector<std::size_t> shape;
   std::vector<std::size_t> strides;
-  std::size_t span =
-      0;  // The bytes from its first element to the end of its last.
+  // The bytes from the first element to the end of the last element.
+  std::size_t span = 0;
 };
 
 class SavedFile {
@@ -50,8 +50,9 @@ class SavedFile {
   explicit SavedFile(const std::string& path) : path_(path) {
     std::ifstream file(path, std::ios::binary | std::ios::ate);
     if (!file)
-      throw std::runtime_error("cannot read " + path +
-                               ". Copy the directory saved with the project.");
+      throw std::runtime_error(
+          "cannot read " + path +
+          ". Copy the directory named 'saved' together with the project.");
     const auto size = static_cast<std::size_t>(file.tellg());
     file.seekg(0);
     std::string line;
@@ -85,11 +86,12 @@ class SavedFile {
  private:
   void Require(bool sound) const {
     if (!sound)
-      throw std::runtime_error(
-          path_ + " is damaged, or is no saved call. Record it again.");
+      throw std::runtime_error(path_ +
+                               " is damaged, or is not a saved call. Run "
+                               "infini-build record --check again.");
   }
 
-  // It ignores a field that it does not know.
+  // Ignores an unknown field.
   void ReadField(const std::string& line) {
     std::istringstream words(line);
     std::string field;

@@ -1,5 +1,5 @@
-// How a launcher's header calls a SHARED target, which hides all but one table
-// for each launcher.
+// The interface between a launcher's header and a SHARED target. The target
+// exports one table for each launcher, and hides all its other symbols.
 #ifndef INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_
 #define INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_
 
@@ -20,7 +20,7 @@ struct Exports {
   std::string_view (*interned_text)(std::uint64_t bits) noexcept;
 };
 
-// It has the members of Launcher.
+// Has the same members as Launcher.
 template <const Exports& kExports>
 struct INFINI_JIT_HIDDEN SharedLauncher {
   static const Failure* Launch(const Grid& grid, void* stream,
@@ -53,7 +53,8 @@ struct INFINI_JIT_HIDDEN SharedLauncher {
 
 }  // namespace infini::jit::detail
 
-// A caller may have no runtime of its own, so it borrows a library's strings.
+// A caller may have no runtime of its own, so it interns its strings in a
+// library's runtime.
 #define INFINI_JIT_BORROW_STRINGS(exports)                                     \
   INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept {               \
     return (exports).intern(text);                                             \

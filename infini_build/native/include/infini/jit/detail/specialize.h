@@ -1,4 +1,5 @@
-// Triton's specialisation rules: what a value means for the choice of variant.
+// Triton's specialisation rules, which say how a value affects the choice of
+// variant.
 #ifndef INFINI_JIT_DETAIL_SPECIALIZE_H_
 #define INFINI_JIT_DETAIL_SPECIALIZE_H_
 
@@ -17,8 +18,8 @@ enum RuleFlag : std::uint8_t {
   kPointerType = 16,  // The annotation is a pointer to `type`.
 };
 
-// How the build's Triton treats one parameter. The build finds out by asking
-// it, so no table of releases lives here.
+// How the build's Triton treats one parameter. The build gets the rule from
+// Triton itself, so no table of Triton versions is needed here.
 struct Rule {
   unsigned flags = 0;
   DType type = kNoDType;  // From the annotation.
@@ -26,8 +27,8 @@ struct Rule {
   constexpr bool Has(RuleFlag flag) const { return (flags & flag) != 0; }
 };
 
-// An argument's byte in a key: a DType and these bits, or one of the values
-// after them.
+// An argument's byte in a launch key. It is either a DType combined with these
+// bits, or one of the special values below the bits.
 enum Code : std::uint8_t {
   kCodeTypeMask = 0x1F,
   kCodePointer = 0x20,
@@ -35,16 +36,18 @@ enum Code : std::uint8_t {
   kCodeOneOrBounded = 0x80,  // An integer is 1; a pointer's buffer is < 2 GB.
   kCodeNone = kDTypeCount,
   kCodeDescriptor,
-  // No variant has these, so a bad call misses and the slow path explains it.
+  // No variant has these codes. So an invalid call finds no variant, and the
+  // slow path reports the error.
   kCodeUnset,
   kCodeWrongKind,
   kCodeOutOfRange,
-  // It comes last, since earlier runtimes know the numbers above.
+  // This code comes last, because runtimes of earlier releases depend on the
+  // numbers above.
   kCodeTuple,
 };
 
-// A constant's byte is its Kind, and the runtime looks for these codes in any
-// byte.
+// A constant's byte is its Kind. The runtime looks for these codes in every
+// byte, so no Kind may be equal to one of them.
 static_assert(static_cast<int>(Kind::kConstantItem) < kCodeDescriptor &&
               kCodeTuple <= kCodeTypeMask);
 
@@ -90,7 +93,8 @@ INFINI_JIT_INLINE bool Fits(const Value& value, DType type) {
   return excess == 0 || excess == -1;
 }
 
-// It tests bits, since the caller may be compiled or linked with -ffast-math.
+// Tests bits instead of comparing floats, because the caller may be compiled or
+// linked with -ffast-math.
 INFINI_JIT_INLINE Specialized SpecializeFloat(double number, DType type) {
   using rt::support::BitCast;
   const auto wide = BitCast<std::uint64_t>(number);
@@ -127,7 +131,8 @@ INFINI_JIT_INLINE Specialized SpecializeInteger(const Value& value, Rule rule) {
   const bool aligns = rule.Has(boolean ? kAlignsFalse : kAligns);
   const bool folds =
       rule.Has(kFoldsOne) && !boolean && value.kind == Kind::kInt;
-  // In arithmetic: the plain comparisons become two branches for each argument.
+  // Written as arithmetic, because plain comparisons compile to two branches
+  // for each argument.
   const std::uint64_t aligned = aligns ? ((value.bits % 16) - 1) >> 63 : 0;
   const std::uint64_t one = folds && value.bits == 1 ? 1 : 0;
   return {static_cast<std::uint8_t>(MakeCode(type) + (aligned * kCodeAligned) +
@@ -147,7 +152,8 @@ INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
   }
   if (value.kind == Kind::kPointer) {
     const bool aligned = rule.Has(kAligns) && value.bits % 16 == 0;
-    // Even where the rule ignores it: a recording may serve another device.
+    // The hint is computed even if the rule ignores it, because a recording may
+    // be used for another device.
     const bool bounded = value.bytes != 0 && value.bytes <= INT32_MAX;
     return {
         MakeCode(annotated ? rule.type : value.element, aligned, bounded, true),
@@ -167,7 +173,7 @@ INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
   return SpecializeInteger(value, rule);
 }
 
-// A heuristic can give anything at all.
+// A heuristic can return any kind of value.
 INFINI_JIT_INLINE Specialized SpecializeComputed(const Value& value,
                                                  Rule rule) {
   if (value.kind > Kind::kBool) return {kCodeWrongKind};

@@ -1,5 +1,5 @@
-// Tuples as Values. A constant's is interned, as a string is. An argument's is
-// borrowed, as a descriptor is.
+// Tuples as Values. A constant tuple is interned, like a string. For an
+// argument tuple, only the address is kept, as for a descriptor.
 #ifndef INFINI_JIT_DETAIL_TUPLE_H_
 #define INFINI_JIT_DETAIL_TUPLE_H_
 
@@ -12,13 +12,15 @@
 
 namespace infini::jit::detail {
 
-// A kArgumentTuple's `bits` is its address, and its `bytes` that of this.
+// In a kArgumentTuple, `bits` is the address of the tuple, and `bytes` is the
+// address of its TupleType.
 struct TupleType {
   std::size_t size;
   Value (*item)(const void* tuple, std::size_t index);
 };
 
-// A kConstantTuple's `bits` is an interned text that holds these.
+// In a kConstantTuple, `bits` is an interned string that contains an array of
+// StoredItem.
 struct StoredItem {
   std::uint64_t kind;
   std::uint64_t bits;
@@ -70,7 +72,8 @@ inline Value TupleItem(const Value& tuple, std::size_t index) {
   return {static_cast<Kind>(item.kind), item.bits};
 }
 
-// The same constant, interned by this runtime, whichever one it came from.
+// Returns the same constant, interned by this runtime. `value` may come from
+// any runtime.
 INFINI_JIT_HIDDEN inline Value Reinterned(const Value& value) {
   if (value.kind == Kind::kString) return Intern(TextOf(value.bits));
   if (value.kind != Kind::kConstantTuple) return value;
@@ -83,7 +86,8 @@ INFINI_JIT_HIDDEN inline Value Reinterned(const Value& value) {
   return InternTuple(items, size);
 }
 
-// An item as Python's code would read it: with no width and no tl.constexpr.
+// Returns an item as Python code would see it: an integer has no fixed width,
+// and a tl.constexpr is replaced by its value.
 inline Value PlainItem(const Value& tuple, std::size_t index) {
   Value item = TupleItem(tuple, index);
   if (item.kind == Kind::kInt64) item.kind = Kind::kInt;

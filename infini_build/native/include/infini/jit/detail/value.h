@@ -1,5 +1,5 @@
-// The one plain form of every argument and constant. Generated sources include
-// this and no toolkit's header, so that they compile in a moment.
+// Value is the common form of every argument and constant. Generated sources
+// include this header and no toolkit header, so that they compile quickly.
 #ifndef INFINI_JIT_DETAIL_VALUE_H_
 #define INFINI_JIT_DETAIL_VALUE_H_
 
@@ -17,7 +17,7 @@ namespace infini::jit::detail {
 
 enum class Kind : std::uint8_t {
   kUnset,
-  kRefused,  // No C++ type or value that a kernel takes.
+  kRefused,  // A C++ type or value that no kernel accepts.
   kNone,
   kPointer,
   kInt,
@@ -27,12 +27,12 @@ enum class Kind : std::uint8_t {
   kBool,
   kString,      // TextOf reads `bits`.
   kDType,       // `bits` is a DType.
-  kDefault,     // A Python default that C++ cannot spell.
+  kDefault,     // A Python default that C++ cannot represent.
   kDescriptor,  // `bits` is the address of a TensorDescriptor.
-  // Only heuristics make these.
+  // Only heuristics produce these two kinds.
   kWideInt,  // `bytes` is the high word.
   kError,    // `bits` is the address of the reason.
-  // tuple.h reads these.
+  // tuple.h reads these kinds.
   kConstantTuple,
   kArgumentTuple,
   kConstantItem,  // `bits` is the address of a Constant's Value.
@@ -44,8 +44,9 @@ constexpr int SizeOf(DType type) {
   return kDTypes[static_cast<int>(type)].size;
 }
 
-// Of the types that cross to the runtime, only this one has padding between its
-// members. The pragma and alignas each undo one way of asking for packing.
+// Of the types that are passed to the runtime, only Value has padding between
+// its members. A project can turn on struct packing in two ways. The pragma
+// undoes one of them, and alignas undoes the other.
 #pragma pack(push, 8)
 struct Value {
   Kind kind = Kind::kUnset;
@@ -55,12 +56,13 @@ struct Value {
 };
 #pragma pack(pop)
 
-// Equal text gives one address for the life of the runtime; kRefused if memory
-// ran out. Only new text allocates, and nothing locks.
+// Returns the same address for equal text, as long as the runtime is loaded.
+// Returns kRefused if memory runs out. It allocates only for new text, and it
+// takes no lock.
 INFINI_JIT_HIDDEN Value Intern(std::string_view text) noexcept;
 
-// Defined beside Intern, with its ABI of std::string. The first release has
-// none.
+// Defined in the same file as Intern, so both use the same ABI of std::string.
+// The runtime of the first release does not have this function.
 INFINI_JIT_HIDDEN INFINI_JIT_WEAK std::string_view InternedText(
     std::uint64_t bits) noexcept;
 
@@ -70,7 +72,8 @@ INFINI_JIT_INLINE std::string_view TextOf(std::uint64_t bits) {
   return *rt::support::BitCast<const std::string*>(bits);
 }
 
-// What a T* points to, or kNoDType. convert.h defines it.
+// Returns the element type of a T*, or kNoDType. convert.h defines this
+// function.
 template <typename Qualified>
 constexpr DType ElementType();
 

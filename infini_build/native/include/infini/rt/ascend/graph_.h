@@ -1,5 +1,5 @@
-// Ascend's graphs, with CUDA's rules. Some releases lack the calls, so they are
-// looked up when they are made.
+// Ascend's graphs, with the same rules as CUDA's graphs. Some Ascend releases
+// do not have these functions, so each function is looked up when it is called.
 #ifndef INFINI_RT_ASCEND_GRAPH_H_
 #define INFINI_RT_ASCEND_GRAPH_H_
 
@@ -11,7 +11,8 @@
 
 namespace infini::rt::support::ascend {
 
-// A captured model is its own executable, and lives while either handle does.
+// A captured model is both the graph and the executable graph. It is destroyed
+// when both handles have been released.
 struct Graph {
   void* model = nullptr;
   std::atomic<int> handles{1};
@@ -53,7 +54,8 @@ inline aclError Launch(Graph* graph, aclrtStream stream) {
   return Call("aclmdlRIExecuteAsync", graph->model, stream);
 }
 
-// Not inlined: GCC would take a second handle's use for a use after free.
+// Not inlined, because GCC would report the use of the second handle as a use
+// after free.
 __attribute__((noinline)) inline aclError Release(Graph* graph) {
   if (graph == nullptr) return ACL_ERROR_INVALID_PARAM;
   if (--graph->handles != 0) return ACL_SUCCESS;

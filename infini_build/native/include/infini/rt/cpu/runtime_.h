@@ -62,7 +62,7 @@ struct Runtime<Device::Type::kCpu> {
       case kDevAttrWarpSize:
         return Give(value, 1);
       case kDevAttrMaxSharedMemoryPerBlockOptin:
-        return Give(value, INT32_MAX);  // A program's tensors are on the heap.
+        return Give(value, INT32_MAX);  // A kernel's tensors are on the heap.
     }
     return kInvalid;
   }
@@ -91,7 +91,8 @@ struct Runtime<Device::Type::kCpu> {
     return kSuccess;
   }
   static Error FreeHost(void* pointer) { return Free(pointer); }
-  // In a capture the graph takes the memory over, since every replay uses it.
+  // During a capture, the graph becomes the owner of the memory, because every
+  // launch of the graph uses the memory.
   static Error FreeAsync(void* pointer, Stream stream) {
     std::unique_ptr<void, Error (*)(void*)> memory(pointer, Free);
     return support::Submit(stream,
@@ -140,13 +141,14 @@ struct Runtime<Device::Type::kCpu> {
     }
     return Destroy(stream);
   }
-  // Fails in a capture, and spoils it, as it would on a GPU.
+  // During a capture, this call fails and invalidates the capture, as it does
+  // on a GPU.
   static Error StreamSynchronize(Stream stream) {
     if (!support::IsCapturing(stream)) return kSuccess;
     stream->recording->invalidated = true;
     return support::kCpuErrorCaptureUnsupported;
   }
-  // Waiting for a captured event brings the stream into that capture.
+  // A stream that waits for a captured event joins that event's capture.
   static Error StreamWaitEvent(Stream stream, Event event,
                                unsigned /*flags*/ = 0) {
     if (event == nullptr) return support::kCpuErrorInvalidHandle;

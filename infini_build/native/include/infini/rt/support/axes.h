@@ -17,7 +17,7 @@ template <typename Range>
 using IfRange = decltype(std::begin(std::declval<const Range&>()) !=
                          std::end(std::declval<const Range&>()));
 
-// It refers to numbers that something else owns.
+// A view of numbers that another object owns.
 template <typename T>
 class AxesView {
  public:
@@ -159,7 +159,7 @@ class Axes {
   }
 
   std::array<T, kInlineAxes> inline_{};
-  std::vector<T> heap_;  // Its size is the capacity.
+  std::vector<T> heap_;  // heap_.size() is the capacity.
   size_type size_ = 0;
 };
 
@@ -170,7 +170,7 @@ struct IsAxes<Axes<T>> : std::true_type {};
 template <typename T>
 struct IsAxes<AxesView<T>> : std::true_type {};
 
-// Either kind compares with any range, such as a std::vector.
+// Axes and AxesView can be compared with any range, such as a std::vector.
 template <typename A, typename B, typename = IfRange<A>, typename = IfRange<B>>
 using IfComparable =
     std::enable_if_t<IsAxes<A>::value || IsAxes<B>::value, bool>;

@@ -21,7 +21,7 @@ class Device {
   constexpr Device() = default;
   constexpr Device(Type type, int index = 0) : type_(type), index_(index) {}
 
-  // Gives Type::kCount for a name that is no device's.
+  // Returns Type::kCount if no device has this name.
   static constexpr Type TypeFromString(std::string_view name) {
     std::size_t number = 0;
     while (number < kTypes && kNames[number] != name) ++number;
@@ -120,7 +120,8 @@ struct Runtime;
 
 namespace support {
 
-// False where Runtime<kCpu>, and so its streams, are an installed InfiniRT's.
+// This constant is false when Runtime<kCpu> and its streams come from an
+// installed InfiniRT.
 constexpr bool kOwnsCpuStreams = true;
 
 }  // namespace support

@@ -1,4 +1,4 @@
-// How much of the machine this process may use.
+// Finds the cores and the CPU time that this process may use.
 #ifndef INFINI_RT_SUPPORT_CPU_CORES_H_
 #define INFINI_RT_SUPPORT_CPU_CORES_H_
 
@@ -17,7 +17,7 @@
 namespace infini::rt::support {
 inline namespace INFINI_RT_SUPPORT_VERSION {
 
-// `thread` is 0 for the calling one.
+// `thread` is 0 for the calling thread.
 inline void AddCoresOf(pid_t thread, cpu_set_t* cores) {
   cpu_set_t more;
   if (sched_getaffinity(thread, sizeof(more), &more) == 0) {
@@ -25,7 +25,8 @@ inline void AddCoresOf(pid_t thread, cpu_set_t* cores) {
   }
 }
 
-// The calling thread may be pinned to one core, so the main thread's count too.
+// The calling thread may be pinned to one core, so the main thread's cores are
+// included too.
 inline cpu_set_t ProcessCores() {
   cpu_set_t cores;
   CPU_ZERO(&cores);
@@ -34,7 +35,8 @@ inline cpu_set_t ProcessCores() {
   return cores;
 }
 
-// Reads the numbers that start a control group's file, and gives their count.
+// Reads the numbers at the start of a control group's file, and returns how
+// many it read.
 inline int ReadCgroupFile(const char* mount, const char* group,
                           const char* name, std::int64_t* numbers) {
   char text[PATH_MAX];
@@ -64,8 +66,8 @@ inline std::int64_t QuotaOf(const char* group) {
   return limited ? 1 + ((times[0] - 1) / times[1]) : INT_MAX;
 }
 
-// The least quota of the process's control group and of those above it. A
-// container may see only the last of them, at the top of the mount.
+// Returns the smallest quota of the process's control group and its parent
+// groups. A container may see only its own group, at the top of the mount.
 inline int CpuQuota() {
   std::int64_t least = INT_MAX;
   std::FILE* groups = std::fopen("/proc/self/cgroup", "re");

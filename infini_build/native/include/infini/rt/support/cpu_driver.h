@@ -1,5 +1,5 @@
-// Driver<kCpu>'s work. It is apart from that name, which an installed InfiniRT
-// may own.
+// The implementation of Driver<kCpu>. It has a separate name, because an
+// installed InfiniRT may define Driver<kCpu> itself.
 #ifndef INFINI_RT_SUPPORT_CPU_DRIVER_H_
 #define INFINI_RT_SUPPORT_CPU_DRIVER_H_
 
@@ -19,14 +19,15 @@
 namespace infini::rt::support {
 inline namespace INFINI_RT_SUPPORT_VERSION {
 
-// InfiniRT's CPU stream is not a CpuStream. Its work is synchronous, as that of
-// our null stream is.
+// InfiniRT's CPU stream is not a CpuStream. It runs work synchronously, so our
+// null stream can replace it.
 inline CpuStream* OwnStream(void* stream) {
   return kOwnsCpuStreams ? static_cast<CpuStream*>(stream) : nullptr;
 }
 
-// A module is a shared object. A program is one call, so it has no threads and
-// no shared memory: a launch accepts those sizes and has no use for them.
+// A module is a shared object. A program instance is one function call, so it
+// has no threads and no shared memory. A launch accepts those sizes, but does
+// not use them.
 struct CpuDriver {
   using Result = CpuError;
   using Module = CpuModule*;

@@ -1,4 +1,5 @@
-// What a CPU module exports for each kernel, under kCpuKernelPrefix + its name.
+// The struct that a CPU module exports for each kernel. Its symbol is
+// kCpuKernelPrefix followed by the kernel's name.
 #ifndef INFINI_RT_SUPPORT_CPU_KERNEL_H_
 #define INFINI_RT_SUPPORT_CPU_KERNEL_H_
 
@@ -14,9 +15,11 @@ struct CpuKernel {
   uint32_t version;
   uint32_t argument_count;
   const uint8_t* argument_sizes;
-  // Memory for one program's tensors. Each thread brings its own.
+  // The memory for the tensors of one program instance. Each thread has its own
+  // workspace.
   uint64_t workspace_bytes;
-  // Runs programs [begin, end), x fastest. False if an assertion failed.
+  // Runs the program instances [begin, end), with x changing fastest. Returns
+  // false if an assertion failed.
   bool (*run)(void* const* arguments, const uint32_t* grid, uint64_t begin,
               uint64_t end, void* workspace);
 };

@@ -18,8 +18,9 @@ namespace infini::rt::support {
 
 struct CpuModule;  // A handle from dlopen.
 
-// The size of a 64-bit ELF file, which ends with its section table; or 0.
-// The offsets are written out because <elf.h> defines thousands of macros.
+// Returns the size of a 64-bit ELF file, which ends with its section table.
+// Returns 0 for any other data. The offsets are written as numbers, because
+// <elf.h> defines thousands of macros.
 inline std::size_t ElfSize(const char* image) {
   if (std::strncmp(image, "\177ELF\2", 5) != 0) return 0;
   std::uint64_t table = 0;
@@ -31,8 +32,8 @@ inline std::size_t ElfSize(const char* image) {
   return table + (std::size_t{entry_size} * entries);
 }
 
-// A file that has no name, so that a read-only or noexec /tmp does no harm.
-// Gives -1, and sets errno, on failure.
+// Creates a file in memory, so that a read-only or noexec /tmp causes no
+// failure. On failure, returns -1 and sets errno.
 inline int CreateMemoryFile(const char* data, std::size_t size) {
   constexpr unsigned kCloseOnExec = 1;
   const auto file =
@@ -63,11 +64,12 @@ inline CpuError LoadCpuModule(CpuModule** module, const char* image) {
         readlink("/proc/self", process, sizeof(process) - 1) < 0) {
       return kCpuErrorOperatingSystem;
     }
-    // A debugger opens the path too. It must find nothing there, for it would
-    // wait forever if it found a pipe of its own.
+    // A debugger also opens this path, in its own process. The path must not
+    // exist there, because the debugger would wait forever if it opened one of
+    // its own pipes.
     std::string path = std::string("/proc/self/task/") + process + "/fd";
-    // dlopen answers a path that it has seen with the library that it loaded
-    // then, and descriptors are reused. So the path spells out the inode too.
+    // If dlopen has seen a path before, it returns the library that it loaded
+    // then. File descriptors are reused, so the path also encodes the inode.
     for (auto inode = status.st_ino; inode != 0; inode >>= 1) {
       path += (inode & 1) != 0 ? "/." : "//";
     }

@@ -26,14 +26,16 @@
 namespace infini::rt::support {
 inline namespace INFINI_RT_SUPPORT_VERSION {
 
-// dlclose runs this function before static destructors, and exit runs it after.
+// dlclose runs this function before static destructors, but exit runs it after
+// them.
 inline bool library_is_closing = false;
 __attribute__((destructor)) inline void NoteClosing() {
   library_is_closing = true;
 }
 
-// Files with different flags share this class. Its members, and Job's, go from
-// wide to narrow, so that packing moves none.
+// Source files with different compiler flags share this class. The members of
+// CpuPool and of Job are ordered from wide to narrow, so that struct packing
+// does not move any member.
 class CpuPool {
  public:
   static CpuError Run(const CpuKernel& kernel, void* const* arguments,
@@ -52,8 +54,8 @@ class CpuPool {
     void* workspace = Workspace(&block, kernel.workspace_bytes);
     if (workspace == nullptr) return kCpuErrorOutOfMemory;
 
-    // A launch that finds the pool taken runs on its own thread, and waits for
-    // nobody.
+    // If another launch is using the pool, this launch runs on the calling
+    // thread and does not wait.
     Job job{&kernel, arguments, grid, programs, programs};
     if (programs > 1 && !pool.taken_.exchange(true)) {
       pool.Share(job, workspace);
@@ -94,8 +96,9 @@ class CpuPool {
     return pool;
   }
 
-  // At exit the helpers stay, since other threads may be launching. At dlclose
-  // the pool stays taken, so that a launch from a later destructor runs alone.
+  // At exit, the helper threads keep running, because other threads may still
+  // be launching. At dlclose, the pool stays marked as taken, so that a launch
+  // from a later destructor runs without helpers.
   ~CpuPool() {
     if (!library_is_closing) AbandonOwnJob();
     if (!library_is_closing || taken_.exchange(true)) return;
@@ -107,13 +110,14 @@ class CpuPool {
     for (auto& shelf : helpers_shelves_) std::free(shelf.exchange(nullptr));
   }
 
-  // A signal's handler may call exit during a launch. The helpers must stop
-  // before the destructors that follow free the kernel's buffers.
+  // A signal handler may call exit during a launch. The helper threads must
+  // stop before later destructors free the kernel's buffers.
   void AbandonOwnJob() {
     Job* job = job_;
     if (sharer_ != pthread_self()) return;
     if (job != nullptr) job->failed = true;
-    // Its programs may be waiting for one that was interrupted.
+    // The wait has a limit, because a helper may be waiting for the program
+    // instance that was interrupted.
     for (int turn = 0; turn < 1000 && working_ != 0; ++turn) usleep(1000);
   }
 
@@ -125,15 +129,17 @@ class CpuPool {
     taken_ = stopping_.load();
   }
 
-  // Where the calling thread keeps its workspace between launches. Threads may
-  // share one. Unlike a thread's own storage, it can be emptied at dlclose.
+  // Returns the slot in which the calling thread keeps its workspace between
+  // launches. Several threads may share a slot. Unlike thread-local storage,
+  // the slots can be freed at dlclose.
   std::atomic<void*>& Shelf() {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     const auto thread = reinterpret_cast<std::uintptr_t>(&errno);
     return shelves_[(thread * kGoldenRatio) >> (64 - kShelfBits)][0];
   }
 
-  // A block starts with its capacity. Gives null, and frees it, on failure.
+  // A block of memory starts with its capacity. On failure, frees the block and
+  // returns null.
   static void* Workspace(void** block, std::uint64_t bytes) {
     if (*block == nullptr || *static_cast<std::uint64_t*>(*block) < bytes) {
       std::free(*block);
@@ -146,7 +152,8 @@ class CpuPool {
     return static_cast<char*>(*block) + kCpuWorkspaceAlignment;
   }
 
-  // The pool has the cores of the main thread and of every caller so far.
+  // The pool uses the cores of the main thread and of every thread that has
+  // launched.
   void Grow() {
     if (most_threads_ == 0) {
       if (!watches_fork_) {
@@ -168,8 +175,9 @@ class CpuPool {
   }
 
   void StartHelpers(int wanted) {
-    // The program's signals are for the program's threads. But a blocked fault
-    // would end the program without its handler.
+    // The helper threads block signals, which are meant for the program's own
+    // threads. Signals such as SIGSEGV are not blocked, because a blocked fault
+    // would end the program without running its handler.
     sigset_t blocked;
     sigset_t previous;
     sigfillset(&blocked);
@@ -205,7 +213,7 @@ class CpuPool {
             nullptr, 0);
   }
 
-  // A new thread has the priority of the caller that happened to start it.
+  // A new thread inherits the priority of whichever caller started it.
   static void TakeMainThreadsPriority() {
     const pid_t process = getpid();
     sched_param priority{};
@@ -236,14 +244,15 @@ class CpuPool {
     return nullptr;
   }
 
-  // Each has a cache line to itself.
+  // Each slot has its own cache line.
   std::atomic<void*> shelves_[1 << kShelfBits][8] = {};
-  // Not on the helpers' stacks, which a child of fork loses.
+  // These are not on the helpers' stacks, because a forked child loses those
+  // stacks.
   std::atomic<void*> helpers_shelves_[kMaxHelpers] = {};
   pthread_t helpers_[kMaxHelpers] = {};
   cpu_set_t cores_ = {};
   std::atomic<Job*> job_{nullptr};
-  std::atomic<pthread_t> sharer_{};  // The thread that gave the last job.
+  std::atomic<pthread_t> sharer_{};  // The thread that started the last job.
   std::atomic<int> working_{0};
   std::atomic<std::uint32_t> generation_{0};
   int helper_count_ = 0;

@@ -1,6 +1,6 @@
-// The CPU's streams, events and graphs. Work runs before the call that submits
-// it returns, which keeps every order that streams promise. During a capture it
-// is stored instead.
+// The CPU's streams, events and graphs. Work finishes before the call that
+// submits it returns, so every ordering rule of streams is met. During a
+// capture, the work is stored instead.
 #ifndef INFINI_RT_SUPPORT_CPU_STREAM_H_
 #define INFINI_RT_SUPPORT_CPU_STREAM_H_
 
@@ -12,7 +12,7 @@
 
 namespace infini::rt::support {
 
-// Numbered as CUDA numbers the same conditions.
+// The numbers are the same as CUDA's numbers for the same errors.
 enum CpuError : std::int16_t {
   kCpuSuccess = 0,
   kCpuErrorInvalidValue = 1,
@@ -31,8 +31,8 @@ enum CpuError : std::int16_t {
   kCpuErrorCapturedEvent = 907,
 };
 
-// A capture is shared by files with and without _GLIBCXX_DEBUG, which gives
-// std::vector another layout.
+// Source files with and without _GLIBCXX_DEBUG can share a capture, and that
+// macro changes the layout of std::vector.
 #if defined(_GLIBCXX_DEBUG)
 template <typename T>
 using PlainVector = std::_GLIBCXX_STD_C::vector<T>;
@@ -48,7 +48,7 @@ struct CpuNode {
 
 struct CpuStream;
 
-// What one capture stored, in an order that respects every dependency.
+// The work that one capture stored, in an order that respects every dependency.
 struct alignas(8) CpuRecording {
   PlainVector<std::unique_ptr<CpuNode>> nodes;
   const CpuStream* origin = nullptr;  // Null once the capture has ended.
@@ -73,7 +73,7 @@ struct CpuStream : CpuCaptureMember {};
 
 struct CpuEvent : CpuCaptureMember {
   bool timed = true;
-  std::int64_t nanoseconds = -1;  // Negative until it is recorded.
+  std::int64_t nanoseconds = -1;  // Negative until the event is recorded.
 };
 
 struct CpuGraph {

@@ -1,5 +1,5 @@
-// Conversions to and from the floating-point formats that C++17 lacks.
-// CPU kernels compile this file too, so it includes next to nothing.
+// Conversions to and from the floating-point formats that C++17 does not have.
+// CPU kernels also compile this file, so it includes almost no headers.
 #ifndef INFINI_RT_SUPPORT_FLOAT_FORMATS_H_
 #define INFINI_RT_SUPPORT_FLOAT_FORMATS_H_
 
@@ -15,7 +15,8 @@ inline To BitCast(const From& from) {
   return to;
 }
 
-// A program that is linked with -ffast-math takes a subnormal float for zero.
+// Converts a subnormal float by hand, because a program that is linked with
+// -ffast-math treats it as zero.
 __attribute__((always_inline)) inline double WidenFloat(float number) {
   const auto bits = BitCast<uint32_t>(number);
   const uint32_t magnitude = bits & 0x7FFFFFFF;
@@ -24,7 +25,7 @@ __attribute__((always_inline)) inline double WidenFloat(float number) {
   return magnitude * (bits == magnitude ? smallest : -smallest);
 }
 
-// Which codes of a format are not numbers.
+// Says which bit patterns of a format are not finite numbers.
 enum class Specials : uint8_t {
   kIeee,               // The top exponent: infinities and NaNs.
   kNanIsAllOnes,       // One NaN of each sign, and no infinity.
@@ -67,7 +68,8 @@ struct FloatFormat {
     }
   }
 
-  // One-byte formats saturate, as GPUs make them; the others overflow.
+  // One-byte formats saturate at their largest value, as they do on GPUs. The
+  // other formats overflow to infinity.
   static Bits Narrow(double value, Rounding rounding = Rounding::kNearestEven) {
     const auto wide = BitCast<uint64_t>(value);
     const uint64_t absolute = wide & ~(uint64_t{1} << 63);

@@ -10,7 +10,7 @@ Own Handle(void* given) {
 }
 
 // Receives a handle of the device's own type, and then stores it as the
-// caller's. A cast of the caller's pointer would break the aliasing rules.
+// caller's type. A cast of the caller's pointer would break the aliasing rules.
 template <typename Own, typename Given>
 class HandleOut {
  public:

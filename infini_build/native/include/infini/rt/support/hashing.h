@@ -1,5 +1,5 @@
-// HashCombine, which InfiniRT's header gives to the global namespace, and which
-// InfiniOps takes from there.
+// Defines HashCombine. InfiniRT's header puts this function in the global
+// namespace, and InfiniOps expects it there.
 #ifndef INFINI_RT_SUPPORT_HASHING_H_
 #define INFINI_RT_SUPPORT_HASHING_H_
 
@@ -17,7 +17,7 @@ constexpr std::size_t Mixed(std::size_t seed, std::size_t number) {
   return product ^ (product >> 29U);
 }
 
-// The hash of whatever converts to it.
+// Holds the hash of any value that is converted to it.
 struct Hashed {
   template <typename T, typename Hash = std::hash<std::decay_t<const T>>,
             typename = decltype(Hash())>
@@ -37,7 +37,8 @@ struct Hashed {
 
 namespace global {
 
-// Both arguments need a conversion, so a program's own HashCombine always wins.
+// Both arguments need a conversion, so overload resolution always prefers a
+// program's own HashCombine.
 inline void HashCombine(std::reference_wrapper<std::size_t> seed,
                         Hashed value) {
   seed.get() = Mixed(seed, value.number);

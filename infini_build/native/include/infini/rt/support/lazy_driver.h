@@ -1,5 +1,5 @@
-// Reaches NVIDIA's driver without linking it, so that a program builds and
-// starts on a machine that has the toolkit alone.
+// Calls NVIDIA's driver without linking it, so that a program builds and starts
+// on a machine that has the toolkit but no driver.
 #ifndef INFINI_RT_SUPPORT_LAZY_DRIVER_H_
 #define INFINI_RT_SUPPORT_LAZY_DRIVER_H_
 
@@ -40,7 +40,8 @@ class LazyDriverFunction<CUresult(Parameters...)> {
 }  // namespace infini::rt::support
 #pragma GCC visibility pop
 
-// Two steps, since cuda.h renames some functions (to _v2, say) with macros.
+// Two macros are needed, because cuda.h renames some functions with macros, for
+// example by adding _v2.
 #define INFINI_RT_LAZY_DRIVER(name) INFINI_RT_LAZY_DRIVER_RENAMED(name)
 #define INFINI_RT_LAZY_DRIVER_RENAMED(name)                              \
   []() -> auto& {                                                        \

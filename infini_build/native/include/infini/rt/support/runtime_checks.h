@@ -1,5 +1,5 @@
-// Bases for a Runtime of your own. Derive from one, and after the definition
-// write static_assert(MyRuntime::Validate()).
+// Base classes for a Runtime of your own. Derive from one of them, and write
+// static_assert(MyRuntime::Validate()) after the definition.
 #ifndef INFINI_RT_SUPPORT_RUNTIME_CHECKS_H_
 #define INFINI_RT_SUPPORT_RUNTIME_CHECKS_H_
 
@@ -30,7 +30,8 @@ struct RuntimeBase {
         "this Runtime needs a constant kDeviceType, of type Device::Type.");
     static_assert(std::is_same_v<std::remove_cv_t<decltype(Derived::kSuccess)>,
                                  typename Derived::Error>,
-                  "this Runtime needs a constant kSuccess, of its type Error.");
+                  "this Runtime needs a constant kSuccess, of the Runtime's "
+                  "own type Error.");
     return true;
   }
 };

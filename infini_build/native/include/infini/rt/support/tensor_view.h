@@ -17,7 +17,8 @@
 #include <utility>
 
 namespace infini::rt {
-// InfiniRT's class has another layout, so the two must not share symbols.
+// InfiniRT's TensorView has a different layout, so the two classes must not
+// share symbols.
 inline namespace infini_build {
 
 class TensorView {
@@ -37,8 +38,9 @@ class TensorView {
   using ShapeView = support::AxesView<Size>;
   using StridesView = support::AxesView<Stride>;
 
-  // A shape, like strides, is any range of integers, or a list in braces.
-  // With no strides, the last axis is contiguous and there is no padding.
+  // A shape or a list of strides can be any range of integers, or a list in
+  // braces. If no strides are given, the last axis is contiguous and there is
+  // no padding.
   template <typename Sizes = Shape>
   TensorView(void* data, Sizes&& shape, DataType dtype = DataType::kFloat32,
              Device device = {})
@@ -64,7 +66,7 @@ class TensorView {
       INFINI_RT_MISUSE("A TensorView was given " +
                        std::to_string(Length(shape)) + " sizes and " +
                        std::to_string(Length(strides)) +
-                       " strides. Give one stride for each size.");
+                       " strides. Pass one stride for each size.");
     }
     if constexpr (std::is_same_v<Steps, Strides>) {
       shape_ = Shape(std::forward<Sizes>(shape));
@@ -74,7 +76,8 @@ class TensorView {
     }
   }
 
-  // From any object that has these five accessors.
+  // Converts from any object that has data(), shape(), dtype(), device() and
+  // strides().
   template <typename Tensor, typename = IfTensor<Tensor>>
   TensorView(const Tensor& tensor)
       : TensorView(const_cast<void*>(static_cast<const void*>(tensor.data())),
@@ -83,7 +86,8 @@ class TensorView {
 
   TensorView(const TensorView&) = default;
   TensorView(TensorView&&) noexcept = default;
-  // InfiniRT's has none, and code must move between the two.
+  // InfiniRT's TensorView has no assignment, and the same code must compile
+  // with both classes.
   TensorView& operator=(const TensorView&) = delete;
   TensorView& operator=(TensorView&&) = delete;
   ~TensorView() = default;
@@ -102,7 +106,7 @@ class TensorView {
                 : strides_.data(),
             ndim()};
   }
-  // A view of a temporary's numbers would dangle.
+  // These return copies, because a view into a temporary would dangle.
   Shape shape() const&& { return Shape(shape()); }
   Strides strides() const&& { return Strides(strides()); }
 
@@ -118,9 +122,12 @@ class TensorView {
     return count;
   }
 
-  // One slice of the first axis. A negative index counts from the end.
+  // Returns one slice of the first axis. A negative index counts from the end.
   TensorView operator[](Index index) const {
-    if (ndim() == 0) INFINI_RT_MISUSE("A TensorView of rank 0 has no slices.");
+    if (ndim() == 0) {
+      INFINI_RT_MISUSE(
+          "A TensorView of rank 0 has no axes, so it cannot be indexed.");
+    }
     const auto place = static_cast<Stride>(Wrap(index, size(0)));
     const Size rest = ndim() - 1;
     return {static_cast<char*>(data_) +
@@ -129,12 +136,12 @@ class TensorView {
             StridesView(strides().data() + 1, rest)};
   }
 
-  // The same data, with the axes in reverse order.
+  // Returns a view of the same data, with the axes in reverse order.
   TensorView T() const {
     return {data_, Reversed(shape()), dtype_, device_, Reversed(strides())};
   }
 
-  // Whether the strides are exactly the default ones.
+  // Returns true if the strides are exactly the default strides for the shape.
   bool IsContiguous() const noexcept {
     Stride step = 1;
     for (Size axis = ndim(); axis-- > 0;) {
@@ -151,8 +158,8 @@ class TensorView {
     return false;
   }
 
-  // For an accelerator's memory, which the host cannot read, it gives the
-  // shape in place of the values.
+  // The host cannot read an accelerator's memory, so for such a tensor the text
+  // shows the shape instead of the values.
   std::string ToString() const {
     const std::string content = device_.type() == Device::Type::kCpu
                                     ? Values()
@@ -185,8 +192,8 @@ class TensorView {
     return static_cast<Size>(index) + (index < 0 ? count : 0);
   }
 
-  // Gives the room for the strides. A long shape that must be copied shares
-  // its one allocation with them.
+  // Returns the storage for the strides. If a long shape must be copied, the
+  // shape and the strides share one allocation.
   template <typename Sizes>
   Stride* TakeShape(Sizes&& shape) {
     const Size rank = Length(shape);
@@ -252,7 +259,7 @@ class TensorView {
   }
 
   void* data_;
-  Shape shape_;  // Then the strides too, if strides_ is empty.
+  Shape shape_;  // If strides_ is empty, the strides follow the shape here.
   Strides strides_;
   DataType dtype_;
   Device device_;
@@ -261,7 +268,8 @@ class TensorView {
 }  // namespace infini_build
 }  // namespace infini::rt
 
-// Both ignore the data, so that a view can be the key of a cache of plans.
+// hash and equal_to ignore the data pointer, so that a view can be the key in a
+// cache of execution plans.
 namespace std {
 
 template <>

@@ -1,4 +1,4 @@
-// Guards that keep a thread's own settings from changing our work.
+// Guards that prevent a thread's own settings from affecting our work.
 #ifndef INFINI_RT_SUPPORT_THREAD_STATE_H_
 #define INFINI_RT_SUPPORT_THREAD_STATE_H_
 
@@ -12,8 +12,8 @@
 namespace infini::rt::support {
 inline namespace INFINI_RT_SUPPORT_VERSION {
 
-// Cancellation unwinds the stack, which aborts in a function that cannot throw.
-// A request that comes meanwhile takes effect afterwards.
+// Thread cancellation unwinds the stack, which aborts the program in a noexcept
+// function. While this guard exists, a cancellation request is delayed.
 class NoCancellation {
  public:
   NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_); }
@@ -25,13 +25,14 @@ class NoCancellation {
   int state_ = 0;
 };
 
-// Rounds to nearest, keeps subnormal numbers and traps nothing. Linking with
-// -ffast-math changes that for a whole program.
+// While this guard exists, arithmetic rounds to nearest, keeps subnormal
+// numbers and does not trap. Linking with -ffast-math changes the mode for a
+// whole program.
 class DefaultFloatMode {
  public:
   DefaultFloatMode() : mode_(Read()) {
     if (mode_ == kDefault) return;
-    // On x86, the C library takes the rounding from another register.
+    // On x86, the C library reads the rounding mode from a different register.
     rounding_ = std::fegetround();
     std::fesetround(FE_TONEAREST);
     Write(kDefault);

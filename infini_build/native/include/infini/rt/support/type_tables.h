@@ -35,8 +35,9 @@ struct DataTypeByName {
     std::size_t number = 0;
     while (number < kDataTypes && names.values[number] != name) ++number;
     if (number == kDataTypes) {
-      INFINI_RT_MISUSE("'" + std::string(name) +
-                       "' is not a DataType. Write it like float32 or uint8.");
+      INFINI_RT_MISUSE(
+          "'" + std::string(name) +
+          "' is not a DataType. Use a name such as float32 or uint8.");
     }
     return static_cast<DataType>(number);
   }
