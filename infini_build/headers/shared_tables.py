@@ -1,4 +1,4 @@
-"""Writes the tables of `model/` as C++, so that both languages read one list."""
+"""Writes the tables of `model/` as C++, so that both languages use the same tables."""
 
 import re
 import textwrap
@@ -28,7 +28,7 @@ def _macro(name: str, items: Iterable[str]) -> str:
 
 
 def enumerators(path: str) -> str:
-    """What Device::Type, DataType and their tables are made of."""
+    """Return the macros that define Device::Type, DataType and their tables."""
     devices = [CPU, *sorted(ACCELERATORS, key=lambda name: ACCELERATORS[name].number)]
     macros = [
         _macro("INFINI_RT_DEVICE_TYPES", (f"k{name.capitalize()}" for name in devices)),
@@ -43,14 +43,14 @@ def enumerators(path: str) -> str:
 def dtype(path: str) -> str:
     members = "".join(f"  {facts.cpp},  // tl.{facts.triton}\n" for facts in TYPES.values())
     body = (
-        f"// The first {len(INFINIRT_TYPES)} are infini::rt::DataType's, with the same numbers.\n"
+        f"// The first {len(INFINIRT_TYPES)} have the same numbers as in infini::rt::DataType.\n"
         f"enum class DType : std::uint8_t {{\n{members}}};"
     )
     return header(path, ["cstdint"], "infini::jit", body)
 
 
 def c_enumerators(status_header: str) -> str:
-    """DType and StatusCode, for C. The codes are read from the header that explains them."""
+    """Return DType and StatusCode for C. The codes are read from status.h, which documents them."""
 
     def enumeration(prefix: str, names: Iterable[str]) -> str:
         return _list("enum", (f"{prefix}{name.upper()} = {i}" for i, name in enumerate(names)))
@@ -67,7 +67,7 @@ def c_enumerators(status_header: str) -> str:
 
 
 def launcher_tables(path: str) -> str:
-    """What a launcher's header and source need."""
+    """Return the tables that a launcher's header and source need."""
     rows = (
         f'{{"{name}", {facts.size}, {-1 if facts.dlpack is None else facts.dlpack}}}'
         for name, facts in TYPES.items()
@@ -78,7 +78,7 @@ def launcher_tables(path: str) -> str:
         f"constexpr int kSavedCallVersion = {SAVED_CALL_VERSION};",
         f"constexpr unsigned kDTypeCount = {len(TYPES)};",
         "struct DTypeFacts {\n" + "".join(f"  {line}\n" for line in facts) + "};",
-        _list("// By DType.\nconstexpr DTypeFacts kDTypes[kDTypeCount] =", rows),
+        _list("// Indexed by DType.\nconstexpr DTypeFacts kDTypes[kDTypeCount] =", rows),
         _list(
             "// A heuristic's operations.\nenum class Op : std::uint8_t", map(cpp_name, OPERATIONS)
         ),
@@ -90,7 +90,7 @@ def launcher_tables(path: str) -> str:
 
 
 def runtime_tables(path: str) -> str:
-    """What only the compiled runtime needs."""
+    """Return the tables that only the compiled runtime needs."""
 
     def strings(name: str, items: Iterable[str]) -> str:
         return _list(f"constexpr std::string_view {name}[] =", (f'"{item}"' for item in items))

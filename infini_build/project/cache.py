@@ -1,4 +1,4 @@
-"""The kernel cache, as programs and builds write it. Other files there are not ours."""
+"""Lists the files that programs and builds write to the kernel cache, and ignores other files."""
 
 import re
 import time
@@ -20,10 +20,10 @@ class Entry:
     kind: str  # One of _KINDS, or "leftover" for a lock or an unfinished file.
     size: int
     idle_days: float
-    newer_version: int = 0  # Its version, if a later release wrote it.
+    newer_version: int = 0  # The file's format version, if a later release wrote the file.
     kernel: str = ""
     detail: str = ""
-    fault: str = ""  # Why it cannot be read. It may then be a later release's.
+    fault: str = ""  # Why the file cannot be read. Such a file may be from a later release.
 
 
 def _read(path: Path, kind: str) -> Entry:
@@ -39,7 +39,7 @@ def _read(path: Path, kind: str) -> Entry:
     except OSError as error:
         return Entry(path, kind, size, idle_days, fault=str(error.strerror))
     fields = cache_file.read_fields(header)
-    # A program's key is a digest, a hash, and then what a reader can use.
+    # A cache key from a program starts with a digest and a hash. Only the rest is useful to show.
     detail = fields.get("key", "").split(" ", 0 if kind == "build" else 2)[-1]
     if "config" in fields:
         detail += f" -> {fields['config']}"
@@ -60,9 +60,13 @@ def entries(cache: Path) -> list[Entry]:
 
 
 def removable(entry: Entry, days: float | None) -> bool:
-    """With `days`, only compiled code that was idle so long. Tuning results are costly."""
+    """Return whether the entry may be removed.
+
+    With `days`, only compiled code that has been unused for that many days may be removed. Tuning
+    results are then kept, because they take long to make again.
+    """
     if entry.newer_version:
         return False
     if entry.kind == "leftover":
-        return entry.idle_days > 1  # A younger one may belong to a running compile.
+        return entry.idle_days > 1  # A newer file may belong to a running compile.
     return days is None or (entry.kind != "tuning" and entry.idle_days >= days)

@@ -22,8 +22,8 @@ Value ByZero() { return Fail("ZeroDivisionError: division by zero"); }
 Value OutOfDomain() { return Fail("ValueError: math domain error"); }
 Value WrongType() {
   return Fail(
-      "TypeError: it cannot compute that with None, a string, a "
-      "dtype, a tuple or a tensor");
+      "TypeError: an operation does not support the type of its operand (None, "
+      "a string, a dtype, a tuple or a tensor)");
 }
 
 bool IsWhole(const Value& value) {
@@ -60,7 +60,7 @@ Value Real(double number) {
 
 Value Truncated(double number) {
   if (!std::isfinite(number)) {
-    return Fail("it makes an integer of an infinity or a NaN");
+    return Fail("an infinity or a NaN cannot be converted to an integer");
   }
   return number >= -kWideLimit && number < kWideLimit
              ? Whole(static_cast<Wide>(number))
@@ -72,7 +72,8 @@ Magnitude MagnitudeOf(Wide number) {
   return number < 0 ? 0 - bits : bits;
 }
 
-// By hand, since Clang's builtin needs a library that GCC's linker lacks.
+// Checks for overflow by hand, because Clang's builtin needs a library that GCC
+// does not link.
 Value Product(Wide x, Wide y) {
   const bool negative = (x < 0) != (y < 0);
   const Magnitude most = (Magnitude{1} << 127) - (negative ? 0 : 1);
@@ -80,7 +81,8 @@ Value Product(Wide x, Wide y) {
   return Whole(x * y);
 }
 
-// Rounded once, as Python does it. Converting each operand would round thrice.
+// Rounds once, as Python does. Converting each operand to double would round
+// three times.
 double Quotient(Wide x, Wide y) {
   const Magnitude divisor = MagnitudeOf(y);
   Magnitude digits = MagnitudeOf(x) / divisor;
@@ -125,10 +127,11 @@ Value OnReals(Op op, double x, double y) {
       const double power = std::pow(x, y);
       const bool lost =
           std::isfinite(x) && std::isfinite(y) && !std::isfinite(power);
-      return lost ? Fail("a power is too large, or not real") : Real(power);
+      return lost ? Fail("a power is too large, or is not a real number")
+                  : Real(power);
     }
     default:
-      return Fail("TypeError: it uses a float where an integer is needed");
+      return Fail("TypeError: a float is used where an integer is needed");
   }
 }
 
@@ -137,7 +140,8 @@ Value WholePower(Wide base, Wide exponent) {
     return OnReals(Op::kPower, static_cast<double>(base),
                    static_cast<double>(exponent));
   }
-  // Only 0, 1 and -1 have higher powers that fit, and those repeat.
+  // Only the bases 0, 1 and -1 have higher powers that fit, and their powers
+  // repeat.
   Value power = Integer(1);
   for (Wide i = std::min<Wide>(exponent, 128 + (exponent & 1)); i > 0; --i) {
     power = Product(WholeOf(power), base);
@@ -204,7 +208,7 @@ Value Compare(Op op, const Value& a, const Value& b) {
     const double x = RealOf(a);
     const double y = RealOf(b);
     if (x != y || (!IsWhole(a) && !IsWhole(b))) return Order(op, x, y);
-    // They may only have rounded to the same double.
+    // The numbers may differ, and still round to the same double.
     const Value i = IsWhole(a) ? a : Truncated(x);
     const Value j = IsWhole(b) ? b : Truncated(y);
     if (i.kind == Kind::kError || j.kind == Kind::kError) {
@@ -233,7 +237,7 @@ Value Not(const Value& a) {
     return Boolean(TextOf(a.bits).empty());
   }
   if (a.kind == Kind::kPointer || a.kind == Kind::kDefault) {
-    return Fail("it takes a tensor for true or false; write `is not None`");
+    return Fail("a tensor is used as a condition. Write `is not None` instead");
   }
   return Boolean(a.kind == Kind::kNone);
 }
@@ -281,7 +285,8 @@ Value TypeOf(const Value& value) {
     case Kind::kDescriptor:
       return number(PythonType::kDescriptor);
     case Kind::kDefault:
-      return Fail("it asks for the type of a default that C++ cannot hold");
+      return Fail(
+          "it reads the type of a default value that C++ cannot represent");
     default:
       return number(IsTuple(value.kind) ? PythonType::kTuple
                                         : PythonType::kInt);
@@ -330,7 +335,8 @@ Value OnOneNumber(Op op, const Value& a) {
   return OnWholes(Op::kAdd, below, 1);
 }
 
-// Not inlined, so that no arithmetic moves out of the guard round its call.
+// Not inlined, so that the compiler cannot move any arithmetic outside the
+// DefaultFloatMode guard in Calculate.
 __attribute__((noinline)) Value Evaluate(Op op, const Value& a,
                                          const Value& b) {
   if (a.kind == Kind::kError) return a;
@@ -347,7 +353,7 @@ __attribute__((noinline)) Value Evaluate(Op op, const Value& a,
     case Op::kDtype:
     case Op::kAddress:
       if (a.kind != Kind::kPointer) {
-        return Fail("AttributeError: it takes None or a number for a tensor");
+        return Fail("AttributeError: None or a number is used as a tensor");
       }
       if (op == Op::kAddress) return Whole(a.bits);
       return {Kind::kDType, static_cast<std::uint64_t>(a.element)};
@@ -359,7 +365,7 @@ __attribute__((noinline)) Value Evaluate(Op op, const Value& a,
       return Item(a, b);
     case Op::kLength:
       if (!IsTuple(a.kind)) {
-        return Fail("it takes the length of what is not a tuple");
+        return Fail("len() is called on a value that is not a tuple");
       }
       return Integer(static_cast<std::int64_t>(TupleSize(a)));
     case Op::kItemSize:

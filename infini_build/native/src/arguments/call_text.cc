@@ -19,7 +19,8 @@ std::string CompositeFault(const Value& value, const Parameter& parameter) {
     }
   });
   if (fault == nullptr) {
-    return "has an item that is not set, or whose element type Triton lacks.";
+    return "has an item that is not set, or an item whose element type Triton "
+           "does not support.";
   }
   return std::string(tuple ? "has an item that " : "") +
          "is not a valid tensor descriptor: " + fault + '.';
@@ -29,7 +30,7 @@ std::string Mismatch(const Parameter& parameter, unsigned code) {
   return std::string(code == kCodeOutOfRange
                          ? "does not fit"
                          : "is the wrong kind of value for") +
-         " the type that the kernel's annotation gives it (" +
+         " the type in the parameter's annotation (" +
          TypeText(MakeCode(parameter.rule.type), false) + ").";
 }
 
@@ -84,9 +85,9 @@ INFINI_JIT_WEAK Status CallText::CheckLimits() const {
     });
   }
   const auto too_many = [](std::size_t limit, const char* what) {
-    return Status(
-        StatusCode::kInvalidArgument,
-        "a launch takes " + std::to_string(limit) + what + " at most.");
+    return Status(StatusCode::kInvalidArgument,
+                  "a launch accepts " + std::to_string(limit) + what +
+                      " at most, and this call has more.");
   };
   if (descriptors > kMaxDescriptors) {
     return too_many(kMaxDescriptors, " tensor descriptors");
@@ -109,8 +110,8 @@ INFINI_JIT_WEAK Status CallText::CheckArguments() const {
       message += CompositeFault(CompositeAt(request_, i), parameter);
     } else if (parameter.rule.type == kNoDType) {
       message +=
-          "has an element type that Triton lacks, or is a string that could "
-          "not be stored.";
+          "has an element type that Triton does not support, or is a string "
+          "that could not be stored.";
     } else {
       message += Mismatch(parameter, code);
     }
@@ -131,13 +132,13 @@ INFINI_JIT_WEAK Status CallText::CheckComputed(bool late) const {
       message += "fails for these arguments: ";
       message.append(rt::support::BitCast<const char*>(value.bits)).append(".");
     } else if (value.kind == Kind::kWideInt) {
-      message += "gives a number that needs more than 64 bits.";
+      message += "returns a number that needs more than 64 bits.";
     } else if (parameter.rule.type != kNoDType) {
-      message += "gives what ";
+      message += "returns a value that ";
       message +=
           Mismatch(parameter, SpecializeComputed(value, parameter.rule).code);
     } else {
-      message += "gives a kind of value that the kernel cannot take there.";
+      message += "returns a kind of value that this parameter does not accept.";
     }
     return {StatusCode::kInvalidArgument, message};
   }
@@ -205,7 +206,7 @@ INFINI_JIT_WEAK NamedItems CallText::TuningKey() const {
   return items;
 }
 
-// A pruned kernel has all its arguments as inputs.
+// If a kernel has a pruner, request_.inputs has all of its arguments.
 INFINI_JIT_WEAK NamedItems CallText::Values(std::uint64_t address_mask) const {
   NamedItems items;
   for (std::size_t i = 0; i < kernel_.item_count; ++i) {

@@ -1,4 +1,4 @@
-// One call as text, in the one spelling that the worker also writes.
+// Writes one call as text, in exactly the form that the worker also writes.
 #ifndef INFINI_JIT_SRC_ARGUMENTS_CALL_TEXT_H_
 #define INFINI_JIT_SRC_ARGUMENTS_CALL_TEXT_H_
 
@@ -15,7 +15,7 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 using NamedItems = std::vector<std::pair<std::string, std::string>>;
 
-// As "M=16, N=32".
+// Returns text such as "M=16, N=32".
 std::string JoinItems(const NamedItems& items);
 
 class CallText {
@@ -23,29 +23,33 @@ class CallText {
   CallText(const KernelInfo& kernel, const Request& request)
       : kernel_(kernel), request_(request) {}
 
-  // Each fails by naming what is wrong. The rest needs both to have passed.
+  // Each check returns an error that names the invalid value. Call the other
+  // functions only after both checks have passed.
   Status CheckArguments() const;
   Status CheckComputed(bool late) const;
 
-  // With no config, it leaves out all that depends on one.
+  // If `config` is null, the signature omits every item that depends on a
+  // config.
   std::string Signature(const Config* config) const;
 
-  // With every hint that some device could use.
+  // Includes every hint that any device could use.
   NamedItems Arguments() const;
 
-  // The numbers that heuristics read, and that Arguments() does not give; and
-  // the card's facts that they read.
+  // Returns the numbers that heuristics read and that Arguments() does not
+  // include. Also returns the card's facts that heuristics read.
   NamedItems HeuristicInputs() const;
 
-  // Triton's: the values that `key` names, and the type of every tensor.
+  // Returns the tuning key as Triton defines it: the values that the `key` of
+  // @triton.autotune names, and the type of every tensor.
   NamedItems TuningKey() const;
 
-  // Every value that a pruner may look at, with these bits of each address.
+  // Returns every value that a pruner may read. Each address is masked with
+  // `address_mask`.
   NamedItems Values(std::uint64_t address_mask = UINT64_MAX) const;
 
  private:
   Status CheckLimits() const;
-  // Empty if it is not valid.
+  // These return an empty string if the value is not valid.
   std::string Argument(std::size_t index, bool for_any_device) const;
   std::string Computed(std::size_t index) const;
   const Value& ComputedValue(std::size_t index) const {

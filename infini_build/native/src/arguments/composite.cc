@@ -8,7 +8,7 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 namespace {
 
-// No variant has the word 0.
+// Returns 0 for an invalid tuple. No variant has the word 0.
 std::uint64_t TupleWord(const Value& tuple, const Rule* rule) {
   if (rule == nullptr) return 0;
   StoredItem shape[kMaxItems + 1];
@@ -122,7 +122,8 @@ INFINI_JIT_WEAK Status LaunchWithComposites(const KernelInfo& kernel,
     });
     if (place == first_place) {
       return {StatusCode::kNoVariant,
-              "its variant is damaged. Clear the cache."};
+              "the variant for this call is damaged. Run infini-build cache "
+              "clear."};
     }
   }
   if (!status.ok()) return status;

@@ -1,5 +1,6 @@
-// Tuples and descriptors: the arguments that become several of a kernel's
-// parameters. This is their part of a key, and of a launch.
+// Composite arguments are tuples and descriptors, which become several kernel
+// parameters each. This file adds them to a launch key, and passes them to a
+// launch.
 #ifndef INFINI_JIT_SRC_ARGUMENTS_COMPOSITE_H_
 #define INFINI_JIT_SRC_ARGUMENTS_COMPOSITE_H_
 
@@ -13,7 +14,8 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// In all the tuples of one call. A tuple inside another counts as an item too.
+// The limit for all the tuples of one call together. A nested tuple also counts
+// as an item.
 constexpr std::size_t kMaxItems = 256;
 
 inline bool IsComposite(const Request& request, std::size_t argument) {
@@ -29,7 +31,8 @@ inline Value CompositeAt(const Request& request, std::size_t argument) {
           reinterpret_cast<std::uintptr_t>(request.parameters[argument])};
 }
 
-// Visits a value, and then each item if it is a tuple of arguments.
+// Visits a value. If the value is a tuple of arguments, also visits each of its
+// items.
 template <typename Visit>
 void Walk(const Value& value, const Visit& visit) {
   visit(value);
@@ -39,7 +42,8 @@ void Walk(const Value& value, const Visit& visit) {
   }
 }
 
-// Adds a word for each, and gives the key's new end.
+// Appends one word for each composite argument, and returns the new end of the
+// launch key.
 std::uint64_t* AddCompositesToKey(const KernelInfo& kernel,
                                   const Request& request, std::uint64_t* end);
 

@@ -11,30 +11,32 @@ INFINI_JIT_WEAK const char* DescriptorFault(
   const DType type = descriptor.base.dtype();
   if (rank < 1 || rank > Sizes::kMaxRank || descriptor.strides.rank() != rank ||
       descriptor.block_shape.rank() != rank) {
-    return "its shape, strides and block need the same rank, from 1 to 5";
+    return "its shape, strides and block shape must have the same rank, from 1 "
+           "to 5";
   }
-  if (type >= kNoDType) return "its DType does not exist";
+  if (type >= kNoDType) return "its element type is not a valid DType";
   const auto address =
       reinterpret_cast<std::uintptr_t>(descriptor.base.address());
   if (address == 0 || address % 16 != 0) {
-    return "its base must be aligned to 16 bytes, and not null";
+    return "its base address must be aligned to 16 bytes, and must not be null";
   }
   if (descriptor.padding != Padding::kZero &&
       (IsInteger(type) || type == DType::kBool)) {
-    return "only floats can be padded with NaN";
+    return "only a tensor of floating-point numbers can be padded with NaN";
   }
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::int64_t block = descriptor.block_shape[axis];
     const std::int64_t stride = descriptor.strides[axis];
     if (descriptor.shape[axis] < 1 || descriptor.shape[axis] > INT32_MAX) {
-      return "each size must be from 1 to 2147483647";
+      return "each size in its shape must be from 1 to 2147483647";
     }
     if (block < 1 || block > kLargestBlock || (block & (block - 1)) != 0) {
-      return "each side of its block must be a power of two, up to 2^20";
+      return "each size in its block shape must be a power of two, up to 2^20";
     }
     if (axis + 1 == rank ? stride != 1
                          : stride < 0 || stride % (16 / SizeOf(type)) != 0) {
-      return "its last stride must be 1, and the others multiples of 16 bytes";
+      return "its last stride must be 1, and each other stride must be a "
+             "multiple of 16 bytes";
     }
   }
   return nullptr;

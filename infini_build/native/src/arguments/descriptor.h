@@ -1,4 +1,5 @@
-// Host-made tensor descriptors: their part of a key, and of a launch.
+// Tensor descriptors that are made on the host. This file adds them to a launch
+// key, and passes them to a launch.
 #ifndef INFINI_JIT_SRC_ARGUMENTS_DESCRIPTOR_H_
 #define INFINI_JIT_SRC_ARGUMENTS_DESCRIPTOR_H_
 
@@ -14,18 +15,18 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// More would not fit in a kernel's 4 KiB of parameters.
+// More descriptors would not fit in a kernel's 4 KiB of parameters.
 constexpr std::size_t kMaxDescriptors = 32;
 
 inline const TensorDescriptor& DescriptorOf(const Value& value) {
   return *rt::support::BitCast<const TensorDescriptor*>(value.bits);
 }
 
-// Why no kernel can take it, or null.
+// Returns the reason why the descriptor is invalid, or null if it is valid.
 const char* DescriptorFault(const TensorDescriptor& descriptor);
 
-// All that decides its variant. It is 0, which no variant has, for a faulty
-// one.
+// Returns a word that encodes everything in the descriptor that selects the
+// variant. Returns 0 for an invalid descriptor. No variant has the word 0.
 std::uint64_t DescriptorWord(const TensorDescriptor& descriptor);
 
 // Holds the parameters that one launch's descriptors become.
@@ -37,7 +38,8 @@ class DescriptorParts {
   DescriptorParts(const Backend& backend, const Variant& variant)
       : backend_(backend), variant_(variant) {}
 
-  // Writes the next descriptor's at `*end`, and moves that on.
+  // Writes the parameters of the next descriptor at `*end`, and advances
+  // `*end`.
   Status Add(const TensorDescriptor& descriptor, void*** end);
 
   Span<TensorMap> maps() const {

@@ -1,6 +1,7 @@
 // Strings are compared by address, so all the runtimes in a program share these
-// functions. The first release's Intern replaces this one, and was compiled
-// with its project's ABI of std::string. So this file alone keeps that ABI too.
+// functions. If the first release's runtime is linked too, its Intern replaces
+// the Intern here. That function was compiled with its project's ABI of
+// std::string, so this is the only file that also keeps the project's ABI.
 #include "arguments/intern.h"
 
 #include <infini/jit/detail/value.h>

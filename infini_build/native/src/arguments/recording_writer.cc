@@ -33,7 +33,7 @@ Status CannotRecord(const std::string& path, const std::string& why) {
               ". Set INFINI_JIT_RECORD to another file."};
 }
 
-// What this process has read of the file so far.
+// The lines of the recording that this process has read.
 class Recording {
  public:
   Status Add(const std::string& path, const std::string& line) {
@@ -60,11 +60,11 @@ class Recording {
     }
     size_ += static_cast<off_t>(added.rfind('\n') + 1);
     if (lines_.count(line) != 0) return {};
-    // An editor may have left the last line open.
+    // An editor may have left the last line without a newline.
     const bool open_line = !added.empty() && added.back() != '\n';
     if (const int error =
             file.WriteAll((open_line ? "\n" : "") + line + '\n')) {
-      // Half a line would spoil the file for its reader.
+      // Remove a partly written line, which would make the file unreadable.
       [[maybe_unused]] const int cut = ftruncate(file.get(), facts.st_size);
       return CannotRecord(path, ErrorText(error));
     }
@@ -73,7 +73,8 @@ class Recording {
   }
 
  private:
-  // Gives the reason, if we must not add to a file that has this text.
+  // Remembers the lines of `text`. If we must not add to a file that has this
+  // text, returns the reason.
   std::string Learn(std::string_view text) {
     constexpr std::string_view kVersion = "\"version\":";
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -83,12 +84,15 @@ class Recording {
       line.erase(line.find_last_not_of(" \t\r") + 1);
       line.erase(0, line.find_first_not_of(" \t"));
       if (line.empty()) continue;
-      if (line[0] != '{') return "it is not a recording in UTF-8";
+      if (line[0] != '{') {
+        return "the file exists, but it is not a recording in UTF-8";
+      }
       const std::size_t at = line.find(kVersion);
       if (at != std::string::npos &&
           std::strtol(&line[at + kVersion.size()], nullptr, 10) >
               kRecordingVersion) {
-        return "a newer infini-build wrote it, in a later version than " +
+        return "a newer infini-build wrote it, in a format version later "
+               "than " +
                std::to_string(kRecordingVersion);
       }
       lines_.insert(line);
@@ -103,7 +107,7 @@ class Recording {
   std::set<std::string> lines_;
 };
 
-// Not destroyed at exit, when a thread may still launch.
+// Not destroyed at exit, because another thread may still be launching.
 Recording* recording = nullptr;
 
 Status RecordLine(const Settings& settings, const KernelInfo& kernel,

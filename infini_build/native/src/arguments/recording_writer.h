@@ -19,7 +19,7 @@ Status RecordTuning(const Settings& settings, const KernelInfo& kernel,
                     const std::string& target, const std::string& card,
                     const NamedItems& key, const Config& config);
 
-// Only while the library is unloaded.
+// Call this only when the library is being unloaded.
 void FreeRecording();
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

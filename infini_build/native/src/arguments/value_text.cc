@@ -18,7 +18,7 @@ const char* TypeName(Number type) {
   return kDTypes[static_cast<std::size_t>(type)].name;
 }
 
-// The fewest digits that read back as the same number, in any locale.
+// Writes the fewest digits that parse back to the same number, in any locale.
 std::string FloatText(double number) {
   if (std::isnan(number)) return "nan";
   if (std::isinf(number)) return number < 0 ? "-inf" : "inf";
@@ -63,7 +63,7 @@ std::string DescriptorText(const TensorDescriptor& descriptor) {
   return text + "]>";
 }
 
-// Empty if an item's text is.
+// Returns an empty string if the text of any item is empty.
 template <typename ItemText>
 std::string TupleText(const Value& tuple, const ItemText& item_text) {
   std::string text;

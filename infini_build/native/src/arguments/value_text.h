@@ -1,4 +1,5 @@
-// One value as text. Each function gives no text for a value that is not valid.
+// Writes one value as text. Each function returns an empty string for an
+// invalid value.
 #ifndef INFINI_JIT_SRC_ARGUMENTS_VALUE_TEXT_H_
 #define INFINI_JIT_SRC_ARGUMENTS_VALUE_TEXT_H_
 
@@ -12,17 +13,18 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 std::string ConstantText(Kind kind, std::uint64_t bits);
 
-// The type and the hints that an argument's Code stands for.
+// Returns the type and the hints that an argument's Code encodes.
 std::string TypeText(unsigned code, bool may_bound);
 
-// The same for a descriptor, a tuple, or a tuple's item.
+// Like TypeText, for a descriptor, a tuple, or a tuple's item.
 std::string CompositeText(const Value& value, const Rule* rule,
                           bool for_any_device);
 
-// Empty for a pointer, a descriptor or a tuple of arguments.
+// Returns an empty string for a pointer, a descriptor or a tuple of arguments.
 std::string NumberText(const Value& value);
 
-// What a pruner is shown, with these bits of each address.
+// Returns the value as a pruner sees it. Each address is masked with
+// `address_mask`.
 std::string ValueText(const Value& value, std::uint64_t address_mask);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -1,4 +1,5 @@
-// What the launcher needs from a device. It is more than Driver<kDev> offers.
+// The operations that a launcher needs from a device. Driver<kDev> offers only
+// some of them.
 #ifndef INFINI_JIT_SRC_BACKENDS_BACKEND_H_
 #define INFINI_JIT_SRC_BACKENDS_BACKEND_H_
 
@@ -19,12 +20,14 @@ class GraphDriver;
 struct LaunchOperation;
 struct Traced;
 
-// Of one launch, with its tuples, descriptors and hidden pointers.
+// The limit for one launch, including its tuples, descriptors and hidden
+// pointers.
 constexpr std::size_t kMostParameters = 1280;
 
-// A variant in one context.
+// A variant that is loaded in one context.
 struct Loaded {
-  // False does not mean that the grid is wrong. Backend::CheckGrid decides.
+  // A quick check. If it returns false, the grid may still be valid, and
+  // Backend::CheckGrid decides.
   bool SurelyTakes(const Grid& grid) const {
     return plain && grid.x <= longest_x && (grid.y | grid.z) <= UINT16_MAX;
   }
@@ -36,7 +39,7 @@ struct Loaded {
   void* function = nullptr;
   const LaunchOperation* operation = nullptr;  // For batches.
   const Traced* traced = nullptr;
-  // The longest x axis that is safe to hand to the driver.
+  // The longest x axis that is safe to pass to the driver.
   std::uint32_t longest_x = UINT32_MAX;
   bool plain = true;  // No scratch memory and no launch attributes.
 };
@@ -48,11 +51,11 @@ struct alignas(64) TensorMap {
 
 class Backend {
  public:
-  // Names the place where modules live for the calling thread. False if the
-  // thread has none yet. Runs on every launch.
+  // Gets the id of the calling thread's context, into which modules are loaded.
+  // Returns false if the thread has no context yet. Runs on every launch.
   virtual bool CurrentContext(std::uint64_t* context) const = 0;
 
-  // Gives the calling thread its current device's context.
+  // Binds the context of the current device to the calling thread.
   virtual Status BindContext(std::uint64_t* context) const = 0;
   Status CurrentOrBindContext(std::uint64_t* context) const {
     return CurrentContext(context) ? Status() : BindContext(context);
@@ -61,8 +64,9 @@ class Backend {
   // The current device's architecture, such as sm_90 or gfx936.
   virtual Status Target(std::string* target) const = 0;
 
-  // Fills in `loaded`, whose variant and context are set. `file` is empty, or
-  // holds the variant's image where tools can read it.
+  // Fills in `loaded`, whose variant and context are already set. `file` is
+  // empty, or is the path of a copy of the variant's image, which debuggers and
+  // profilers can read.
   virtual Status Load(Loaded* loaded, const std::string& file) const = 0;
 
   virtual void Unload(const Loaded& loaded) const = 0;
@@ -71,45 +75,51 @@ class Backend {
   virtual Status Launch(const Loaded& loaded, const Grid& grid, void* stream,
                         void** parameters, std::size_t count) const = 0;
 
-  // Gives the error that a launch on this grid would.
+  // Returns the error that a launch with this grid would return.
   virtual Status CheckGrid(const Loaded& loaded, const Grid& grid) const = 0;
 
-  // Null if batches can make no graphs here.
+  // Returns null if batches cannot make graphs on this device.
   virtual const GraphDriver* Graphs() const { return nullptr; }
-  // Whether that is known. If not, the user must ask for graphs.
+  // Returns true if graphs are known to be faster than plain launches.
+  // Otherwise, batches use graphs only if INFINI_JIT_GRAPHS is 1.
   virtual bool GraphsAreFaster() const { return false; }
 
   // Only for a variant that has tensor maps.
   virtual Status EncodeTensorMap(const TensorDescriptor& /*descriptor*/,
                                  const TensorMapFormat& /*format*/,
                                  TensorMap* /*map*/) const {
-    return {StatusCode::kUnsupported, "this device has no tensor maps."};
+    return {StatusCode::kUnsupported,
+            "the variant needs tensor maps (TMA) for its descriptors, and this "
+            "device does not support them."};
   }
 
-  // What tuning needs. Memory is allocated, copied and freed in stream order.
+  // The functions below are for tuning. Memory is allocated, copied and freed
+  // in stream order.
   virtual bool IsHost() const = 0;
   // The current device's model, such as NVIDIA H200.
   virtual Status Card(std::string* name) const = 0;
-  // Its other facts that heuristics may ask for.
+  // Other facts about the card, which heuristics may read.
   virtual Status Processors(std::uint64_t* count) const = 0;
   virtual Status Memory(std::uint64_t* bytes) const = 0;
   virtual bool Capturing(void* stream) const = 0;
-  // Null if there is too little.
+  // Returns null if there is not enough memory.
   virtual void* Allocate(std::size_t bytes, void* stream) const = 0;
   virtual void Free(void* memory, void* stream) const = 0;
   // Copies zeros if `from` is null.
   virtual Status Copy(void* to, const void* from, std::size_t bytes,
                       void* stream) const = 0;
-  // Waits for what `launch` submits, and gives the time that the device took.
+  // Waits for the work that `launch` submits, and gets the time that the device
+  // took.
   virtual Status Time(const std::function<Status()>& launch, void* stream,
                       double* microseconds) const = 0;
 
-  // What tracing needs, on any device but the host. A mark is a moment in a
-  // stream. Both marks stay null if they cannot be made.
+  // The functions below are for tracing, on any device except the host. A mark
+  // is a point in time in a stream. If the two marks cannot be made, both stay
+  // null.
   virtual void MarkAround(const std::function<void()>& /*launch*/,
                           void* /*stream*/, void** /*before*/,
                           void** /*after*/) const {}
-  // False only while the device has yet to get there.
+  // Returns false only if the device has not reached the mark yet.
   virtual bool Reached(const Loaded& /*loaded*/, void* /*mark*/,
                        bool /*wait*/) const {
     return true;

@@ -25,21 +25,28 @@ inline Status CpuFailure(CpuDriver::Result result) {
       return {StatusCode::kDeviceError,
               "an assertion in the kernel failed; its text is on stderr."};
     case rt::support::kCpuErrorOutOfMemory:
-      return {StatusCode::kOutOfResources, "out of memory for its tensors."};
+      return {StatusCode::kOutOfResources,
+              "out of memory for the tensors that the kernel creates. Use "
+              "smaller blocks."};
     case rt::support::kCpuErrorInvalidValue:
-      return {StatusCode::kInvalidArgument,
-              "the grid has 2^63 programs or more."};
+      return {
+          StatusCode::kInvalidArgument,
+          "the grid has 2^63 program instances or more. Use a smaller grid."};
     case rt::support::kCpuErrorCaptureInvalidated:
       return {StatusCode::kDeviceError,
-              "an earlier call spoiled this stream's capture."};
+              "an earlier call made this stream's graph capture invalid. End "
+              "the capture, and begin a new capture."};
     case rt::support::kCpuErrorOperatingSystem:
-      return {StatusCode::kDeviceError,
-              "cannot hold the kernel in a memory file: " + ErrorText(errno)};
+      return {
+          StatusCode::kDeviceError,
+          "cannot create the in-memory file from which the kernel is loaded: " +
+              ErrorText(errno)};
     default:
       const char* reason = dlerror();
-      return {StatusCode::kDeviceError,
-              std::string("cannot load the kernel: ") +
-                  (reason != nullptr ? reason : "it is not a CPU module")};
+      return {
+          StatusCode::kDeviceError,
+          std::string("cannot load the kernel: ") +
+              (reason != nullptr ? reason : "its code is not a CPU module")};
   }
 }
 
@@ -63,7 +70,8 @@ class Cpu final : public Backend {
   }
 
   Status Load(Loaded* loaded, const std::string& file) const override {
-    // The file's directory may forbid running code. Memory does not.
+    // If the file's directory does not allow running code, the module is loaded
+    // from memory instead.
     auto* module = static_cast<CpuDriver::Module>(
         file.empty() ? nullptr : dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL));
     CpuDriver::Function function = nullptr;

@@ -1,5 +1,5 @@
-// What every device with a CUDA-shaped API shares. A platform's own header
-// derives from it, and names its class Accelerator.
+// The code that all devices with a CUDA-like API share. Each platform's header
+// derives a class from GpuBackend, and names that class Accelerator.
 #ifndef INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 #define INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 
@@ -37,7 +37,7 @@ class GpuBackend : public Backend {
   Status Load(Loaded* loaded, const std::string& /*file*/) const override {
     const Variant& variant = *loaded->variant;
     if (variant.threads > kMaxThreads) {
-      return TooLarge(variant.threads, kMaxThreads, "threads a block",
+      return TooLarge(variant.threads, kMaxThreads, "threads per block",
                       "Lower num_warps.");
     }
     const RelaxedCapture relaxed;
@@ -119,7 +119,8 @@ class GpuBackend : public Backend {
     if (AllocateOn(&memory, bytes, Queue(stream)) == RuntimeApi::kSuccess) {
       return memory;
     }
-    // It is handled, so the program must not find it later.
+    // We handle the error here. Clear it, so that the program does not see it
+    // later.
     static_cast<void>(RuntimeApi::GetLastError());
     return nullptr;
   }
@@ -212,10 +213,10 @@ class GpuBackend : public Backend {
   }
 
  protected:
-  // False if a reset is known to have destroyed it.
+  // Returns false if a device reset is known to have destroyed the context.
   virtual bool HasContext(const Loaded& /*loaded*/) const { return true; }
 
-  // Kernels may use this much dynamic shared memory without asking.
+  // A kernel may use this much dynamic shared memory without an opt-in.
   static constexpr std::uint32_t kDefaultSharedBytes = 48 * 1024;
 
   ~GpuBackend() = default;
@@ -238,15 +239,16 @@ class GpuBackend : public Backend {
     return {};
   }
 
-  // Lets the function have what it needs of the card, or says why it cannot.
+  // Reserves the card's resources that the function needs, or returns an error
+  // that says why it cannot.
   virtual Status ReserveResources(const Loaded& loaded) const = 0;
 
   virtual Status LaunchWithAttributes(const Loaded& loaded, const Grid& grid,
                                       DriverApi::Stream stream,
                                       void** parameters) const = 0;
 
-  // A better explanation of a refused launch than the driver's, if there is
-  // one.
+  // Checks the grid. After a failed launch, this error is clearer than the
+  // driver's error.
   virtual Status CheckAxes(const Grid& /*grid*/) const { return {}; }
 
   static Grid BlocksOf(const Variant& variant, const Grid& grid) {
@@ -316,7 +318,7 @@ class GpuBackend : public Backend {
  private:
   static constexpr std::uint32_t kMaxThreads = 1024;
 
-  // The program must not find our error later.
+  // Clears an error of ours, so that the program does not see it later.
   static bool Quietly(RuntimeApi::Error error) {
     if (error != RuntimeApi::kSuccess) {
       static_cast<void>(RuntimeApi::GetLastError());
@@ -354,8 +356,8 @@ class GpuBackend : public Backend {
                                          : LaunchFailure(grid, result);
   }
 
-  // Scratch is allocated and freed in stream order, so each launch has its own
-  // and a capture makes it the graph's.
+  // Scratch memory is allocated and freed in stream order. So each launch has
+  // its own scratch memory, and during a capture the graph owns it.
   __attribute__((noinline)) Status LaunchWithScratch(const Loaded& loaded,
                                                      const Grid& grid,
                                                      DriverApi::Stream stream,
@@ -400,7 +402,8 @@ class GpuBackend : public Backend {
     for (const std::int64_t factor : {grid.x, grid.y, grid.z, cluster}) {
       if (__builtin_mul_overflow(bytes, factor, &bytes)) {
         return {StatusCode::kOutOfResources,
-                "the grid is too large to give each program scratch memory."};
+                "the grid is too large to give scratch memory to each program "
+                "instance. Use a smaller grid."};
       }
     }
     const std::size_t size =
@@ -410,10 +413,10 @@ class GpuBackend : public Backend {
     if (error == RuntimeApi::kSuccess) return {};
     *block = nullptr;
     if (error == RuntimeApi::kNotSupported) {
-      return {
-          StatusCode::kUnsupported,
-          "the kernel needs scratch memory, which this toolkit cannot allocate "
-          "while a graph is captured. Launch it outside the capture."};
+      return {StatusCode::kUnsupported,
+              "the kernel needs scratch memory, which this toolkit cannot "
+              "allocate while a graph is being captured. Launch the kernel "
+              "outside the capture."};
     }
     return RuntimeFailure(
         "allocate " + std::to_string(size) + " bytes of scratch memory", error,

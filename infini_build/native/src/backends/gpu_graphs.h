@@ -1,5 +1,5 @@
-// Graphs, through CUDA's driver API or through HIP. The calls are found by
-// name, since a toolkit's headers or libraries may lack them.
+// Graphs, through CUDA's driver API or through HIP. The functions are looked up
+// by name, because a toolkit's headers or libraries may not have them.
 #ifndef INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_
 #define INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_
 
@@ -17,7 +17,8 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// The first version of CUDA_KERNEL_NODE_PARAMS, which the plain names take.
+// The first version of CUDA_KERNEL_NODE_PARAMS, which the functions without a
+// version suffix expect.
 struct CudaNode {
   static constexpr const char* kPrefix = "cuGraph";
 
@@ -129,8 +130,8 @@ class GpuGraphs final : public GraphDriver {
     }
 
    private:
-    // We work around a failure, so the program must not find it later. Only
-    // HIP keeps one for the runtime to find.
+    // We work around a failure, so the program must not see the error later.
+    // Only HIP stores such an error as the runtime's last error.
     static bool Done(int error) {
       if (error != 0 && !std::is_same_v<Node, CudaNode>) {
         static_cast<void>(RuntimeApi::GetLastError());
@@ -140,7 +141,7 @@ class GpuGraphs final : public GraphDriver {
 
     const GpuGraphs& calls_;
     Context context_;
-    void* graph_ = nullptr;  // It owns the nodes, which a patch names.
+    void* graph_ = nullptr;  // The graph owns the nodes, which Patch needs.
     void* executable_ = nullptr;
     std::vector<void*> nodes_;
   };

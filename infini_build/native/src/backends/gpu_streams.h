@@ -1,4 +1,5 @@
-// Graph capture and stream-ordered memory, on toolkits that may lack either.
+// Graph capture and stream-ordered memory. A toolkit may not support either of
+// them.
 #ifndef INFINI_JIT_SRC_BACKENDS_GPU_STREAMS_H_
 #define INFINI_JIT_SRC_BACKENDS_GPU_STREAMS_H_
 
@@ -8,14 +9,16 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// We work around such an error, so the program must not find it later.
+// Returns true if the toolkit does not support the call. We work around this
+// error, so it is cleared, and the program does not see it later.
 inline bool Lacking(RuntimeApi::Error error) {
   if (error != RuntimeApi::kNotSupported) return false;
   static_cast<void>(RuntimeApi::GetLastError());
   return true;
 }
 
-// While it lives, this thread's calls cannot spoil a capture on another stream.
+// While this guard exists, this thread's calls cannot invalidate a capture on
+// another stream.
 class RelaxedCapture {
  public:
   RelaxedCapture()
@@ -33,7 +36,8 @@ class RelaxedCapture {
   bool exchanged_;
 };
 
-// The default stream answers with an error while another is captured.
+// For the default stream, the query fails while another stream is being
+// captured.
 inline bool IsCapturing(RuntimeApi::Stream stream) {
   RuntimeApi::StreamCaptureStatus status{};
   const auto error = RuntimeApi::StreamIsCapturing(stream, &status);
@@ -41,7 +45,8 @@ inline bool IsCapturing(RuntimeApi::Stream stream) {
   return status != RuntimeApi::StreamCaptureStatus{};
 }
 
-// Gives kNotSupported only in a capture, since a graph cannot own plain memory.
+// Returns kNotSupported only during a capture, because a graph cannot own
+// memory from Malloc.
 inline RuntimeApi::Error AllocateOn(void** memory, std::size_t bytes,
                                     RuntimeApi::Stream stream) {
   const auto error = RuntimeApi::MallocAsync(memory, bytes, stream);

@@ -1,4 +1,4 @@
-// What a batch needs from a device that has graphs.
+// The operations that a batch needs from a device that has graphs.
 #ifndef INFINI_JIT_SRC_BACKENDS_GRAPH_DRIVER_H_
 #define INFINI_JIT_SRC_BACKENDS_GRAPH_DRIVER_H_
 
@@ -16,16 +16,16 @@ struct GraphNode {
   void** parameters;
 };
 
-// A chain of kernels, in the context that was current when it was made. A call
-// that gives false has launched nothing.
+// A chain of kernels. The graph belongs to the context that was current when
+// the graph was made. A function that returns false has launched nothing.
 class Graph {
  public:
-  // A launch that is still running goes on.
+  // A launch that is still running continues.
   virtual ~Graph() = default;
 
   virtual bool Append(const GraphNode& node) = 0;
   virtual bool Instantiate() = 0;
-  // It changes only the launches that come after it.
+  // A patch affects only later launches of the graph.
   virtual bool Patch(std::size_t number, const GraphNode& node) = 0;
   virtual bool Launch(void* stream) = 0;
 };

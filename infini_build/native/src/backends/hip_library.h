@@ -1,5 +1,6 @@
-// What a DCU's launcher asks of HIP itself, whichever API it is built on. HIP's
-// headers clash with CUDA's, so the calls are found by name.
+// The HIP functions that a DCU's launcher calls directly, whichever API the
+// launcher is built on. HIP's headers conflict with CUDA's headers, so the
+// functions are looked up by name.
 #ifndef INFINI_JIT_SRC_BACKENDS_HIP_LIBRARY_H_
 #define INFINI_JIT_SRC_BACKENDS_HIP_LIBRARY_H_
 
@@ -18,21 +19,21 @@ struct HipCard {
   std::string target;
 };
 
-// A call that the library lacks is null.
+// A function pointer is null if the library does not have that function.
 class HipLibrary {
  public:
   static constexpr int kCooperativeLaunchTooLarge = 720;
 
-  // The program links the library, directly or through the CUDA layer, so it is
-  // never closed.
+  // The program links the library, directly or through the CUDA layer, so we
+  // never close the library.
   static const HipLibrary& Get() {
     static const HipLibrary kLibrary;
     return kLibrary;
   }
 
-  // HIP's struct of properties changes between releases, as does the name of
-  // the call. So the target is searched for in the bytes. It is the last "gfx"
-  // there: the card's name comes first.
+  // HIP's struct of properties changes between releases, and so does the name
+  // of the function. So we search the struct's bytes for the architecture. It
+  // is the last "gfx" in the struct, because the card's name comes first.
   HipCard Describe(int device) const {
     constexpr std::size_t kAmpleSize = 16384;
     for (const char* name :

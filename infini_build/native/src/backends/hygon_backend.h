@@ -24,16 +24,18 @@ inline Status AskCurrentCard(HipCard* card) {
   *card = HipLibrary::Get().Describe(device);
   if (!card->target.empty()) return {};
   return {StatusCode::kDeviceError,
-          std::string(kTargetLibrary) + " names no gfx target for device " +
+          std::string(kTargetLibrary) +
+              " reports no gfx architecture for card " +
               std::to_string(device) + ". Check that rocminfo lists the card."};
 }
 
 // A cooperative kernel is loaded and launched through HIP, as Hygon's Triton
-// does. Nothing says that the CUDA layer has that launch, or that its modules
-// are HIP's.
+// does. We do not know whether the CUDA layer supports cooperative launches, or
+// whether its modules are HIP modules.
 class Hygon final : public PlainGpuBackend {
  public:
-  // The compute capability that DTK reports is the same for different targets.
+  // DTK reports the same compute capability for different architectures, so HIP
+  // is asked instead.
   Status Target(std::string* target) const override {
     HipCard card;
     Status status = AskCurrentCard(&card);
@@ -52,7 +54,8 @@ class Hygon final : public PlainGpuBackend {
   }
 
   const GraphDriver* Graphs() const override {
-    // Only in HIP do modules and the runtime share their type of error.
+    // Only in HIP do the driver API and the runtime API have the same error
+    // type.
     using Node =
         std::conditional_t<std::is_same_v<DriverApi::Result, RuntimeApi::Error>,
                            HipNode, CudaNode>;
@@ -71,8 +74,8 @@ class Hygon final : public PlainGpuBackend {
  private:
   Status LoadFunction(Loaded* loaded) const override {
     const Variant& variant = *loaded->variant;
-    // HIP counts an axis's threads in 32 bits. Only along x has a block more
-    // than one.
+    // HIP counts the threads along an axis in 32 bits. Our blocks have more
+    // than one thread only along x.
     loaded->longest_x = UINT32_MAX / std::max(variant.threads, 1U);
     if (!variant.cooperative || NeedsNvidia(variant)) {
       return PlainGpuBackend::LoadFunction(loaded);
@@ -116,8 +119,8 @@ class Hygon final : public PlainGpuBackend {
       return HipFailure("launch the kernel", error);
     }
     return {StatusCode::kOutOfResources,
-            "a cooperative launch runs all its blocks at once, and the card "
-            "cannot hold this many. Use a smaller grid."};
+            "a cooperative launch runs all its blocks at the same time, and "
+            "the card cannot run this many blocks. Use a smaller grid."};
   }
 };
 

@@ -10,8 +10,9 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Unlike a context's handle, its id changes when the device is reset. Every
-// driver that can run Triton's code has these calls; CUDA 11's headers do not.
+// A context's id changes when the device is reset, but its handle does not.
+// Every driver that can run Triton's code has these functions, but CUDA 11's
+// headers do not declare them.
 using ContextId = std::uint64_t;
 inline rt::support::LazyDriverFunction<CUresult(CUcontext, ContextId*)>
     get_context_id("cuCtxGetId");
@@ -27,7 +28,7 @@ inline bool StillExists(CUcontext context, ContextId id) {
   return get_context_id(context, &now) == CUDA_SUCCESS && now == id;
 }
 
-// The context that is current when it is made.
+// Remembers the context that is current when this object is made.
 class NvidiaContext {
  public:
   NvidiaContext() {
@@ -61,8 +62,8 @@ class Nvidia final : public GpuBackend {
     }
     if (CurrentContext(context)) return {};
     return {StatusCode::kDeviceError,
-            "the NVIDIA driver is too old for Triton's code. Install release "
-            "525 or later."};
+            "the NVIDIA driver is too old for Triton's code. Install driver "
+            "version 525 or later."};
   }
 
   Status Target(std::string* target) const override {
@@ -79,7 +80,8 @@ class Nvidia final : public GpuBackend {
     constexpr int kNoInterleave = 0;
     constexpr int kPromote128Bytes = 2;
     constexpr std::uint32_t kSteps[Sizes::kMaxRank] = {1, 1, 1, 1, 1};
-    // The driver counts axes from the innermost, and takes no stride for that.
+    // The driver counts axes from the innermost axis, and takes no stride for
+    // the innermost axis.
     const std::size_t rank = descriptor.shape.rank();
     std::uint64_t sizes[Sizes::kMaxRank] = {};
     std::uint64_t strides[Sizes::kMaxRank + 1] = {};
@@ -151,7 +153,7 @@ class Nvidia final : public GpuBackend {
     return status.ok() ? CheckTensorMemory(*loaded.variant) : status;
   }
 
-  // The driver works out how many of the function's threads have room for their
+  // The driver computes how many threads of this function have room for their
   // registers.
   static Status CheckRegisters(const Loaded& loaded) {
     int most = 0;
@@ -163,12 +165,13 @@ class Nvidia final : public GpuBackend {
     const std::int64_t threads = loaded.variant->threads;
     if (threads <= most) return {};
     return TooLarge(
-        threads, most, "threads a block",
+        threads, most, "threads per block",
         "Each thread uses too many registers. Lower num_warps or maxnreg.");
   }
 
-  // Triton compiles such a kernel to a trap, which would spoil the context. The
-  // driver does not state the limit, so these are Triton's numbers.
+  // If a kernel needs too much tensor memory, Triton compiles it to a trap,
+  // which would make the context unusable. The driver does not report the
+  // limit, so these numbers come from Triton.
   static Status CheckTensorMemory(const Variant& variant) {
     if (variant.tensor_memory_columns == 0) return {};
     int major = 0;

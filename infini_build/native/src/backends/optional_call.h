@@ -1,5 +1,5 @@
-// Calls that a toolkit's library may lack. They are looked up on first use, so
-// that a program links and starts without them.
+// Functions that a toolkit's library may not have. They are looked up on first
+// use, so that a program links and starts without them.
 #ifndef INFINI_JIT_SRC_BACKENDS_OPTIONAL_CALL_H_
 #define INFINI_JIT_SRC_BACKENDS_OPTIONAL_CALL_H_
 
@@ -20,7 +20,8 @@ class OptionalCall {
   Result operator()(Arguments... arguments) {
     void* address = address_.load(std::memory_order_acquire);
     if (address == nullptr) {
-      // It searches the libraries that an ordinary call would be bound to.
+      // RTLD_DEFAULT searches the libraries that an ordinary call would be
+      // bound to.
       address = dlsym(RTLD_DEFAULT, name_);
       if (address == nullptr) return static_cast<Result>(kAbsent);
       address_.store(address, std::memory_order_release);
@@ -35,8 +36,8 @@ class OptionalCall {
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 
-// For the structs of accelerator_api.h. Two steps, since vendors' headers
-// rename some functions (to _v2, say) with macros.
+// For the structs of accelerator_api.h. Two macros are needed, because vendors'
+// headers rename some functions with macros, for example by adding _v2.
 #define INFINI_JIT_OPTIONAL(name) INFINI_JIT_OPTIONAL_RENAMED(name)
 #define INFINI_JIT_OPTIONAL_RENAMED(name)                                     \
   []() -> auto& {                                                             \

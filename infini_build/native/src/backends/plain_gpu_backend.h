@@ -10,7 +10,7 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 class PlainGpuBackend : public GpuBackend {
  public:
-  // The device's number names its context.
+  // The device's number is the id of its context.
   bool CurrentContext(std::uint64_t* context) const final {
     int device = 0;
     if (!bound_ || RuntimeApi::GetDevice(&device) != RuntimeApi::kSuccess) {
@@ -31,14 +31,15 @@ class PlainGpuBackend : public GpuBackend {
  protected:
   ~PlainGpuBackend() = default;
 
-  // Refused here, so that tuning passes over such a config.
+  // Launch attributes are rejected when loading, so that tuning skips such a
+  // config.
   Status LoadFunction(Loaded* loaded) const override {
     return HasAttributes(*loaded->variant) ? NoAttributes(*loaded->variant)
                                            : GpuBackend::LoadFunction(loaded);
   }
 
-  // Not all of them need an opt-in, so one that refuses it is no reason to
-  // stop.
+  // Not all of these GPUs need an opt-in for shared memory, so a failed opt-in
+  // is ignored.
   Status ReserveResources(const Loaded& loaded) const override {
     const std::uint32_t needed = loaded.variant->shared_bytes;
     Status status = CheckSharedMemory(loaded);
@@ -51,7 +52,8 @@ class PlainGpuBackend : public GpuBackend {
     return status;
   }
 
-  // All have 64 KiB, whatever a compatibility layer reports.
+  // All of these GPUs have at least 64 KiB, even if a compatibility layer
+  // reports less.
   static Status CheckSharedMemory(const Loaded& loaded) {
     constexpr int kLeast = 64 * 1024;
     const std::int64_t needed = loaded.variant->shared_bytes;

@@ -27,8 +27,8 @@ struct Launched {
   std::int64_t thread;
   double called;
   double returned;
-  // Null on the host, whose work is done when the call returns; and in a
-  // capture, where nothing runs yet.
+  // Both marks are null on the host, where the work is done when the call
+  // returns. They are also null during a capture, where nothing runs yet.
   void* before;
   void* after;
 };
@@ -59,11 +59,11 @@ class Tracer {
   }
 
  private:
-  // A stream's row.
+  // The row of one stream in the trace.
   struct Track {
     std::int64_t number;
     Launched last;
-    double end;  // Of `last` on the device, by the host's clock.
+    double end;  // When `last` ended on the device, by the host's clock.
   };
 
   void ForgetParentsLaunches() {
@@ -111,8 +111,8 @@ class Tracer {
         backend.Between(launch.loaded, launch.before, launch.after, &duration);
     if (timed) {
       Track& track = TrackOf(launch, events);
-      // The device's clock gives only differences. The launch started some
-      // time after the last one ended, and not before it was called.
+      // The device's clock measures only differences. The launch started `gap`
+      // after the previous launch ended, but not before it was called.
       double gap = 0;
       if (track.last.after != nullptr) {
         backend.Between(launch.loaded, track.last.after, launch.before, &gap);
@@ -135,7 +135,8 @@ class Tracer {
     if (const auto found = tracks_.find(key); found != tracks_.end()) {
       return found->second;
     }
-    // Above every thread's number. Each copy of the runtime gives the same one.
+    // This number is above every thread's id. Each copy of the runtime computes
+    // the same number.
     const auto handle = reinterpret_cast<std::uintptr_t>(launch.stream);
     const auto number = static_cast<std::int64_t>(
         (1 << 30) + (((handle / 8) + (key.first * 1'000'003)) % (1 << 30)));
@@ -155,14 +156,15 @@ class Tracer {
   std::map<std::pair<std::uint64_t, void*>, Track> tracks_;
 };
 
-// Not destroyed at exit, when a thread may still launch.
+// Not destroyed at exit, because another thread may still be launching.
 Tracer* tracer = nullptr;
 
 Tracer& TheTracer() {
   const BriefLock lock;
   if (tracer == nullptr) {
     tracer = new Tracer;
-    // The driver has started by now, so this runs before it stops.
+    // The driver has already started, so this handler runs before the driver
+    // shuts down.
     std::atexit([] {
       const rt::support::NoCancellation until_written;
       if (tracer != nullptr) tracer->Finish();
@@ -192,7 +194,8 @@ INFINI_JIT_WEAK Status LaunchTraced(const Backend& backend,
   }
   launch.returned = TraceClock();
   const Status traced = TheTracer().Add(launch);
-  // The kernel has been launched, so its call must not fail now.
+  // The kernel has already been launched, so a tracing error must not fail the
+  // call.
   static std::atomic<bool> warned{false};
   if (!traced.ok() && !warned.exchange(true)) {
     Say(loaded.traced->kernel, "warning: " + traced.message());

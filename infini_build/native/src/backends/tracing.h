@@ -9,7 +9,7 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// What the trace needs of one loaded variant.
+// The facts about one loaded variant that the trace needs.
 struct Traced {
   const char* kernel = nullptr;
   std::string path;
@@ -31,7 +31,7 @@ INFINI_JIT_INLINE Status LaunchOn(const AnyBackend& backend,
   return backend.Launch(loaded, grid, stream, parameters, count);
 }
 
-// Only while the library is unloaded.
+// Call this only when the library is being unloaded.
 void FreeTracer();
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -1,5 +1,5 @@
-// The cards that are known by their compute capability: Iluvatar's, MetaX's and
-// Moore's. Untested on hardware.
+// The cards of Iluvatar, MetaX and Moore, which are identified by their compute
+// capability. This code has not been tested on hardware.
 #ifndef INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_
 #define INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_
 
@@ -13,7 +13,8 @@ class Vendor final : public PlainGpuBackend {
  public:
   Status BindContext(std::uint64_t* context) const override {
     // As in CUDA 11, only a call that needs the context creates it. A failure
-    // shows again, with more to say, when the module is loaded.
+    // here is ignored, because loading the module then fails with a better
+    // message.
     const RelaxedCapture relaxed;
     static_cast<void>(RuntimeApi::Free(nullptr));
     return PlainGpuBackend::BindContext(context);
@@ -33,7 +34,7 @@ class Vendor final : public PlainGpuBackend {
             "this card's compute capability, " + std::to_string(major) + '.' +
                 std::to_string(minor) +
                 ", is not one that infini-build knows. Build with a later "
-                "release."};
+                "release of infini-build."};
   }
 };
 

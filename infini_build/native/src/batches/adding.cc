@@ -30,7 +30,7 @@ const Failure* RunLaunch(const Record& record, void* stream) noexcept {
   });
 }
 
-// Its values are the kernel, an address and a size.
+// The record's values are the kernel, an address and a size.
 const Failure* RunZeroing(const Record& record, void* stream) noexcept {
   using rt::support::BitCast;
   const std::uint64_t* values = record.values();
@@ -48,7 +48,7 @@ Status MakeRoom(BatchState& batch, std::size_t words) {
   if (needed > kMostWords) {
     return {StatusCode::kOutOfResources,
             "the batch is full. Its " + std::to_string(batch.launches) +
-                " launches take " + std::to_string(kMostBatchMebibytes) +
+                " launches use " + std::to_string(kMostBatchMebibytes) +
                 " MiB, which is the limit. Call Submit more often."};
   }
   const std::size_t capacity = std::min(2 * needed, kMostWords);
@@ -68,8 +68,8 @@ Status MoveTo(BatchState& batch, const Backend& backend,
   if (batch.device == device && batch.context == context) return {};
   if (batch.used != 0) {
     return {StatusCode::kInvalidArgument,
-            "the batch holds launches for another device. Submit or Clear it "
-            "first, or use one batch for each device."};
+            "the batch holds launches for another device. Call Submit or Clear "
+            "on the batch first, or use one batch for each device."};
   }
   if (batch.device != device) {
     Settings settings;

@@ -15,7 +15,7 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// BatchState::device.
+// The values of BatchState::device.
 enum BatchDevice : std::uint8_t { kNoDevice, kHost, kAccelerator };
 
 // The launch of one loaded variant. It lives as long as the variant.
@@ -28,12 +28,12 @@ struct LaunchOperation : Operation {
   BatchDevice device = kNoDevice;
 };
 
-// Checks the launch and makes room for it, where AddLaunch cannot see at once
-// that all is well.
+// Checks the launch and makes room for it. AddLaunch calls this function when
+// its own quick checks are not enough.
 Status Admit(BatchState& batch, const Loaded& loaded, const Grid& grid,
              std::size_t words);
 
-// Writes the head of a record, and gives the place for its values.
+// Writes the head of a record, and returns the address for the record's values.
 INFINI_JIT_INLINE std::uint64_t* Append(BatchState& batch,
                                         const Operation& operation,
                                         const Grid& grid,

@@ -1,5 +1,6 @@
-// One launch, as it waits in a batch's words. One runtime may write a record
-// and another submit it, so this layout never changes.
+// A record is one launch, as it is stored in a batch's words. One copy of the
+// runtime may write a record and another copy may submit it, so this layout
+// must never change.
 #ifndef INFINI_JIT_SRC_BATCHES_RECORD_H_
 #define INFINI_JIT_SRC_BATCHES_RECORD_H_
 
@@ -15,17 +16,20 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 struct Record;
 
-// What records do. Equal operations have one address, and records of one size.
+// The work that a record does. Equal operations have the same address, and
+// their records have the same size.
 struct Operation {
   const Failure* (*run)(const Record& record, void* stream) noexcept;
-  // What a graph's node needs. It is null if no node can do the work.
+  // The data for a graph's node. `function` is null if a node cannot do the
+  // work.
   void* function;
   std::uint32_t threads;
   std::uint32_t shared_bytes;
 };
 
-// A word for each parameter follows it. After those comes each tensor map: the
-// number of its parameter, and then its words.
+// A Record is followed by one word for each parameter, and then by the tensor
+// maps. Each tensor map is stored as the index of its parameter, followed by
+// the map's words.
 struct __attribute__((may_alias)) Record {
   static constexpr std::size_t kHeadWords = 3;
   static constexpr std::size_t kMapWords = 1 + (sizeof(TensorMap) / 8);
@@ -45,7 +49,7 @@ struct __attribute__((may_alias)) Record {
     return reinterpret_cast<const std::uint64_t*>(this) + kHeadWords;
   }
 
-  // Gives the address of each parameter, as drivers take them.
+  // Writes the address of each parameter, in the form that drivers expect.
   void PointAtParameters(void** parameters) const {
     auto* word = const_cast<std::uint64_t*>(values());
     for (std::size_t i = 0; i < parameter_count; ++i) parameters[i] = word++;

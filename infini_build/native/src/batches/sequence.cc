@@ -35,7 +35,8 @@ INFINI_JIT_WEAK Sequence::Sequence(const GraphDriver& driver,
                                    const Operations& operations,
                                    const std::uint64_t* words)
     : operations_(operations) {
-  // The device runs one graph while the host patches the next, which is longer.
+  // The device runs one graph while the host patches the next graph, so each
+  // graph can be longer than the previous graph.
   constexpr std::size_t kGrowth = 4;
   std::size_t most = 64;
   std::size_t end = 0;
@@ -93,10 +94,11 @@ INFINI_JIT_WEAK bool Sequence::Patch(const Part& part,
 INFINI_JIT_WEAK const Failure* Sequence::Run(const std::uint64_t* words,
                                              void* stream) noexcept {
   for (Part& part : parts_) {
-    // What a refused patch leaves in the node is not known.
+    // After a failed patch, the state of the node is unknown.
     if (part.graph != nullptr && !Patch(part, words)) part.graph.reset();
     if (part.graph != nullptr && part.graph->Launch(stream)) continue;
-    // If the fault is not the graph's own, a plain launch will explain it.
+    // If the graph itself did not cause the failure, a plain launch reports the
+    // real error.
     if (const Failure* failure =
             RunOneByOne(words + part.begin, words + part.end, stream)) {
       return failure;

@@ -16,13 +16,13 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 using Operations = std::vector<const Operation*>;
 
-// It stops at the first record that fails.
+// Stops at the first record that fails.
 const Failure* RunOneByOne(const std::uint64_t* begin, const std::uint64_t* end,
                            void* stream) noexcept;
 
 class Sequence {
  public:
-  // A graph's launch costs about as much as this many plain ones.
+  // Launching a graph costs about as much as this many plain launches.
   static constexpr std::size_t kFewestNodes = 3;
 
   // `words` holds a record for each operation.
@@ -45,12 +45,12 @@ class Sequence {
   std::string Summary() const;
 
  private:
-  // Records that follow each other, by their words.
+  // Consecutive records. `begin` and `end` are offsets in words.
   struct Part {
     std::size_t begin;
     std::size_t end;
     std::size_t records;
-    std::unique_ptr<Graph> graph;  // Without one, they run one by one.
+    std::unique_ptr<Graph> graph;  // If null, the records run one by one.
   };
 
   std::unique_ptr<Graph> MakeGraph(const GraphDriver& driver,
@@ -58,7 +58,7 @@ class Sequence {
   bool Patch(const Part& part, const std::uint64_t* words);
 
   Operations operations_;
-  std::vector<std::uint64_t> words_;  // The records that the graphs now hold.
+  std::vector<std::uint64_t> words_;  // The records that are in the graphs.
   std::vector<Part> parts_;
 };
 

@@ -33,8 +33,9 @@ class Submitter : public BatchEngine {
  private:
   static constexpr std::size_t kMostSequences = 64;
   static constexpr std::size_t kMostOperations = 32768;
-  // Making a graph costs as much as many submits. So a sequence makes way only
-  // when it has long been idle, and a crowd of them cannot keep us making more.
+  // Making a graph costs as much as many submits. So a sequence is evicted only
+  // after it has been unused for this many submits. Otherwise, a program with
+  // many sequences would make graphs all the time.
   static constexpr std::uint64_t kIdleSubmits = 1024;
 
   static void Release(BatchEngine* engine) noexcept {
@@ -63,12 +64,12 @@ class Submitter : public BatchEngine {
     Status status = backend_.CurrentOrBindContext(&context);
     if (!status.ok() || context == batch.context) return status;
     return {StatusCode::kInvalidArgument,
-            "the batch's launches are for another device than the current "
-            "one, or their device has been reset. Make their device current, "
-            "or Clear the batch."};
+            "the batch's launches are for another device, not the current "
+            "device, or their device has been reset. Make their device "
+            "current, or call Clear on the batch."};
   }
 
-  // Null if the batch is to run one by one.
+  // Returns null if the batch's launches must run one by one.
   Sequence* Recall(const BatchState& batch, void* stream) {
     if (graphs_ == nullptr || batch.launches < Sequence::kFewestNodes ||
         batch.launches > kMostOperations || backend_.Capturing(stream)) {
@@ -99,7 +100,7 @@ class Submitter : public BatchEngine {
     return &known_.front().sequence;
   }
 
-  // Two sequences with one hash only make a graph sooner than they would.
+  // A hash collision is harmless. It only causes a graph to be made earlier.
   bool WasSeen() {
     std::uint64_t hash = 1;
     for (const Operation* operation : operations_) {
@@ -135,11 +136,11 @@ class Submitter : public BatchEngine {
   };
 
   const Backend& backend_;
-  const GraphDriver* graphs_;  // Null if it makes none.
+  const GraphDriver* graphs_;  // Null if no graphs are made.
   const bool log_;
   std::uint64_t submits_ = 0;
-  Operations operations_;        // Of the batch in hand.
-  std::list<Remembered> known_;  // The latest is first.
+  Operations operations_;        // Of the batch that is being submitted.
+  std::list<Remembered> known_;  // The most recently used is first.
   std::size_t kept_operations_ = 0;
   std::array<std::uint64_t, 4 * kMostSequences> seen_{};
   std::size_t next_seen_ = 0;

@@ -21,19 +21,22 @@ namespace {
 
 std::atomic<KernelState*> all_states{nullptr};
 
-// All is given back by dlclose, but not by exit, when other threads may still
-// launch, a signal's handler may have interrupted this one, and the driver may
-// be gone. The order of the handlers tells which it is: exit runs atexit's
-// before destructor functions, and dlclose after.
+// dlclose releases everything, but exit releases nothing. At exit, other
+// threads may still be launching, a signal handler may have interrupted this
+// thread, and the driver may have shut down. The order of the handlers shows
+// which case this is: exit runs atexit handlers before destructor functions,
+// and dlclose runs them after.
 bool exiting = false;
 bool unloading = false;
 
-// A copy that lost to an equal one at link time has no states.
+// If the linker chose another, equal copy of the runtime, this copy has no
+// states.
 __attribute__((destructor)) void NoteUnloading() {
   unloading = all_states != nullptr && !exiting;
 }
 
-// With a priority it runs last, after the library's own static destructors.
+// The priority makes this function run last, after the library's own static
+// destructors.
 __attribute__((destructor(101))) void ReleaseIfUnloading() {
   if (!unloading) return;
   const rt::support::NoCancellation until_released;
@@ -92,7 +95,7 @@ INFINI_JIT_WEAK VariantProvider* KernelState::ProviderFor(
 }
 
 INFINI_JIT_WEAK void KernelState::NoteCompiled(const std::string& signature) {
-  // More than a model has sizes, if they are rounded to powers of two.
+  // If sizes are rounded to powers of two, a model has fewer sizes than this.
   constexpr std::size_t kManyValues = 32;
   const KernelInfo& kernel = kernel_.info;
   const auto items = SplitItems(signature);
@@ -106,10 +109,11 @@ INFINI_JIT_WEAK void KernelState::NoteCompiled(const std::string& signature) {
     if (warned_) changing = kernel.parameters[i].name;
   }
   if (changing == nullptr) return;
-  Say(kernel.name, std::string("warning: it has been compiled for ") +
-                       std::to_string(kManyValues) + " values of '" + changing +
-                       "'. If that changes on every call, round it, or make it "
-                       "an ordinary parameter and not a tl.constexpr.");
+  Say(kernel.name,
+      std::string("warning: this kernel has been compiled for ") +
+          std::to_string(kManyValues) + " values of '" + changing +
+          "'. If the value changes on every call, round the value, or make the "
+          "parameter an ordinary parameter instead of a tl.constexpr.");
 }
 
 INFINI_JIT_WEAK Status KernelState::Load(const VariantProvider& provider,

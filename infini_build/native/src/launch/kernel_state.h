@@ -1,4 +1,4 @@
-// All that a kernel gathers while the program runs.
+// All the state that one kernel collects while the program runs.
 #ifndef INFINI_JIT_SRC_LAUNCH_KERNEL_STATE_H_
 #define INFINI_JIT_SRC_LAUNCH_KERNEL_STATE_H_
 
@@ -34,7 +34,7 @@ class KernelState {
 
   static constexpr std::size_t kMostVariants = 65536;
 
-  // Null once there are kMostVariants others.
+  // Returns null if the kernel already has kMostVariants other providers.
   VariantProvider* ProviderFor(const std::string& target,
                                const std::string& signature);
 
@@ -53,7 +53,8 @@ class KernelState {
                             : nullptr;
   }
 
-  // Gives the entry that is in the table, which another thread's may be.
+  // Returns the entry that is in the table. Another thread may have added that
+  // entry first.
   template <typename EntryKind>
   const EntryKind& Publish(const EntryKind& entry) {
     const BriefLock lock;
@@ -79,7 +80,7 @@ class KernelState {
 
   Table& TableWithRoom();
 
-  // Warns once if one of the call's constants keeps the compiler busy.
+  // Warns once if the kernel has been compiled for many values of one constant.
   void NoteCompiled(const std::string& signature);
 
   Kernel& kernel_;
@@ -88,7 +89,8 @@ class KernelState {
 
   // These change only under a BriefLock.
   std::map<std::pair<std::string, std::string>, VariantProvider> providers_;
-  // By context, target and signature: many keys can share a weaker variant.
+  // Indexed by context, architecture and signature. Many launch keys can share
+  // a variant that has fewer hints.
   std::map<std::tuple<std::uint64_t, std::string, std::string>, Module>
       modules_;
   std::map<std::size_t, std::set<std::string>> compiled_constants_;

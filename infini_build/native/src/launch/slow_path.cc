@@ -89,15 +89,16 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
   Status status = backend_.CurrentOrBindContext(&context_);
   if (status.ok()) status = backend_.Target(&target_);
   if (plan_ == nullptr) return status;
-  // A card that the build did not name follows the first plan.
+  // If the build did not name this card's architecture, the first plan is used.
   for (const Plan& plan : kernel_.decorators->plans) {
     if (plan.target == target_) plan_ = &plan;
   }
   return status;
 }
 
-// True only if no choice of config could change it. The grid callable is never
-// shown a config that a pruner drops, so the tuner decides for such a kernel.
+// Returns true only if the grid is empty for every config. The grid callable
+// must never see a config that a pruner drops, so the tuner decides for a
+// kernel that has a pruner.
 INFINI_JIT_WEAK bool SlowPath::HasNothingToLaunch() {
   if (!has_configs()) return GridIsEmpty(nullptr);
   const bool pruned = kernel_.decorators->pruned && plan_->configs.size > 1;
@@ -119,7 +120,8 @@ INFINI_JIT_WEAK Status SlowPath::Resolve(Purpose purpose, Resolved* resolved) {
   }
   const bool missing = status.code() == StatusCode::kNoVariant;
   if (missing) status = NoVariant(status, decision.config);
-  // A variant that is missing here is just what a recording should bring.
+  // A missing variant is recorded too, because the recording lets the next
+  // build embed it.
   if (!settings_.recording.empty() && (status.ok() || missing)) {
     Status recorded = RecordVariant(settings_, kernel_, text_);
     if (!recorded.ok()) return recorded;
@@ -163,8 +165,9 @@ INFINI_JIT_WEAK void SlowPath::Publish(const Resolved& resolved) {
   }
   const ConfigEntry& chosen =
       state_.Publish(ConfigEntry{call, plan_, config, tuned});
-  // What these heuristics give depends on configs that only the recording's
-  // reader will know. So it must see every call's values.
+  // The results of these heuristics depend on the configs, which only the build
+  // that reads the recording will know. So the values of every call must be
+  // recorded.
   if (!settings_.recording.empty() || chosen.config != config) return;
   state_.Publish(
       VariantEntry{{ContextWithin(chosen), late_key}, loaded, config, tuned});
@@ -204,7 +207,8 @@ INFINI_JIT_WEAK void SlowPath::Expect(const Configs& configs) {
   };
   if (expected_.size() > 1 &&
       !std::all_of(expected_.begin(), expected_.end(), is_at_hand)) {
-    // Of the ranks that start together, one compiles them all.
+    // If several processes start together, one process compiles all these
+    // variants.
     claim_.emplace(settings_, kVariantFile, kernel_.compile->digest,
                    target_ + " from " + expected_.front());
     claim_->Lock();
@@ -225,7 +229,8 @@ INFINI_JIT_WEAK Attempt SlowPath::Load(const Config* config) {
   attempt = LoadVariant(signature, &passing);
   if (!passing || attempt.status.ok()) return attempt;
   troubled_ = true;
-  // It serves this call alone. The next one tries again.
+  // An embedded variant with fewer hints is used for this call only. The next
+  // call tries again to get the exact variant.
   const EmbeddedVariant* weaker = BestEmbedded(kernel_, target_, signature);
   if (weaker == nullptr) return attempt;
   WarnOfWeakerVariants(kernel_, attempt.status);
@@ -239,8 +244,9 @@ INFINI_JIT_WEAK Attempt SlowPath::LoadVariant(const std::string& signature,
     return {{StatusCode::kOutOfResources,
              "this process has asked for " +
                  std::to_string(KernelState::kMostVariants) +
-                 " variants of it, which is the limit. Make the constant that "
-                 "keeps changing an ordinary parameter."},
+                 " variants of this kernel, which is the limit. Find the "
+                 "tl.constexpr whose value keeps changing, and make it an "
+                 "ordinary parameter."},
             {}};
   }
   Attempt attempt{provider->Provide(kernel_, settings_, target_, signature,
@@ -265,10 +271,11 @@ INFINI_JIT_WEAK Status SlowPath::Run(const Config* config,
 
 INFINI_JIT_WEAK Status SlowPath::NoVariant(const Status& why,
                                            const Config* config) const {
-  std::string message = "no variant fits this call on " + target_ +
-                        ", and none can be compiled: " + why.message() +
-                        "\n  To embed it, add: SIGNATURES " +
-                        QuoteForCMake(text_.Signature(config));
+  std::string message =
+      "no variant fits this call on " + target_ +
+      ", and a new variant cannot be compiled: " + why.message() +
+      "\n  To embed the variant, add to infini_add_jit_launcher: SIGNATURES " +
+      QuoteForCMake(text_.Signature(config));
   std::set<std::string> targets;
   for (const auto& variant : kernel_.embedded) targets.insert(variant.target);
   if (!targets.empty() && targets.count(target_) == 0) {

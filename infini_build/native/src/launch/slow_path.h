@@ -1,4 +1,4 @@
-// The slow path: one call whose key has no entry in the table yet.
+// The slow path handles a call whose launch key has no entry in the table yet.
 #ifndef INFINI_JIT_SRC_LAUNCH_SLOW_PATH_H_
 #define INFINI_JIT_SRC_LAUNCH_SLOW_PATH_H_
 
@@ -33,19 +33,21 @@ class SlowPath final : private ConfigRunner {
   Status Prepare(VariantInfo* info);
 
  private:
-  // What follows from one config.
+  // The values that depend on one config.
   struct Configured {
-    const Value* tuned = nullptr;  // Its constants.
+    const Value* tuned = nullptr;  // The config's constants.
     std::vector<std::uint64_t> late_key;
   };
 
-  // A variant that is ready for this call. It has none if the grid is empty.
+  // The variant that is ready for this call. `loaded` has no variant if the
+  // grid is empty.
   struct Resolved {
     const Config* config = nullptr;
     Loaded loaded;
   };
 
-  // Checks the arguments, and computes what comes before the config.
+  // Checks the arguments, and computes the values that do not depend on the
+  // config.
   Status ReadArguments();
   Status FindDevice();
   Status PublishPlan();
@@ -54,11 +56,12 @@ class SlowPath final : private ConfigRunner {
   Status DecideConfig(Purpose purpose, Decision* decision);
   void Publish(const Resolved& resolved);
 
-  // Runs the heuristics that read `config`. Their results replace those of the
-  // previous config in the request, where text_ and the kernel read them.
+  // Runs the heuristics that read `config`. In the request, their results
+  // replace the results for the previous config. text_ and the kernel read the
+  // results from there.
   Configured SwitchTo(const Config* config);
 
-  // `config` is null for a kernel that has none.
+  // `config` is null for a kernel that has no configs.
   bool GridIsEmpty(const Config* config) override;
   void Expect(const Configs& configs) override;
   Attempt Load(const Config* config) override;
@@ -67,7 +70,8 @@ class SlowPath final : private ConfigRunner {
 
   Attempt LoadVariant(const std::string& signature, bool* passing);
 
-  // Shows how to embed the call's variant: for a config, or for any.
+  // Returns an error that shows how to embed the call's variant. If `config` is
+  // null, the signature in the error is valid for every config.
   Status NoVariant(const Status& why, const Config* config) const;
 
   bool has_configs() const {
@@ -88,9 +92,10 @@ class SlowPath final : private ConfigRunner {
   std::uint64_t context_ = 0;
   std::string target_;  // Empty until the device is found.
   const Plan* plan_ = nullptr;
-  std::size_t words_ = 0;  // Of the key, before the config is known.
+  // The size of the launch key, before the config is known.
+  std::size_t words_ = 0;
   bool troubled_ = false;
-  // The signatures that are still to be compiled, and a lock on them all.
+  // The signatures that are still to be compiled, and one lock for all of them.
   std::vector<std::string> expected_;
   std::optional<CacheEntry> claim_;
 };

@@ -19,7 +19,8 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Adds what is known before the config is, and gives the key's size.
+// Appends the values that do not depend on the config to the launch key.
+// Returns the size of the launch key.
 INFINI_JIT_INLINE std::size_t ExtendKey(const KernelInfo& kernel,
                                         const Request& request,
                                         const Plan* plan) {
@@ -36,7 +37,8 @@ INFINI_JIT_INLINE bool IsUsual(const Grid& grid) {
   return below(grid.x) && below(grid.y) && below(grid.z);
 }
 
-// For a grid that is not usual: it is empty, or wrong.
+// Call this if IsUsual(grid) is false. Returns ok for an empty grid, and an
+// error for an invalid grid.
 INFINI_JIT_COLD inline Status JudgeGrid(const Grid& grid) {
   for (const auto& [axis, size] :
        {std::pair{'x', grid.x}, std::pair{'y', grid.y},
@@ -50,7 +52,8 @@ INFINI_JIT_COLD inline Status JudgeGrid(const Grid& grid) {
   return {};
 }
 
-// The same for a decorated kernel. `config` is null if none is chosen.
+// Like JudgeGrid, but for an empty grid it also runs the pre_hook. `config` is
+// null if no config has been chosen.
 INFINI_JIT_COLD inline Status SkipGrid(const KernelInfo& kernel,
                                        const Request& request, const Grid& grid,
                                        const Config* config) {
@@ -72,7 +75,8 @@ INFINI_JIT_INLINE const Failure* WholeOrNotAtAll(const Kernel& kernel,
   BatchState* batch = request.batch;
   const std::size_t used = batch != nullptr ? batch->used : 0;
   const Failure* failure = Named(kernel.info.name, action);
-  // The launch is added last, so only what came before it can be left over.
+  // The launch is added last, so only the records before the launch need to be
+  // removed.
   if (failure != nullptr && batch != nullptr) batch->used = used;
   return failure;
 }
@@ -89,7 +93,8 @@ INFINI_JIT_INLINE Status LaunchPlain(const AnyBackend& backend,
   return LaunchOn(backend, loaded, grid, stream, parameters, count);
 }
 
-// Launches a variant, whose heuristics are in request.computed.
+// Launches a variant. The results of its heuristics must be in
+// request.computed.
 template <typename AnyBackend>
 INFINI_JIT_INLINE Status Run(const KernelInfo& kernel,
                              const AnyBackend& backend, const Request& request,

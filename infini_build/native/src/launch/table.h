@@ -15,13 +15,15 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// What an entry is found by. Each is one of the three kinds below.
+// The context and the launch key by which an entry is found. Each entry is one
+// of the three kinds below.
 struct Entry {
   std::uint64_t context;
   std::vector<std::uint64_t> key;
 };
 
-// The plan for a context, where that depends on the card. Its key is empty.
+// The plan for a context, if the plan depends on the card. The launch key of
+// this entry is empty.
 struct PlanEntry : Entry {
   const Plan* plan;
   std::vector<Value> card_facts;
@@ -32,8 +34,9 @@ struct PlanEntry : Entry {
   }
 };
 
-// The config for a key, where heuristics read the config. Their results are the
-// key of a VariantEntry, whose context is ContextWithin(this entry).
+// The config for a launch key, if heuristics read the config. The results of
+// those heuristics are the launch key of a VariantEntry, whose context is
+// ContextWithin(this entry).
 struct ConfigEntry : Entry {
   const Plan* plan;
   const Config* config;
@@ -51,19 +54,21 @@ inline std::uint64_t ContextWithin(const ConfigEntry& entry) {
   return reinterpret_cast<std::uintptr_t>(&entry);
 }
 
-// Entries are only ever added, by one thread at a time, and it never grows: its
-// owner publishes a larger one, and keeps this one for those still reading it.
+// Entries are added by one thread at a time, and are never removed. A table
+// never grows. Instead, its owner publishes a larger table, and keeps the old
+// table for threads that are still reading it.
 class Table {
  public:
   explicit Table(int order)
       : shift_(64 - order), slots_(std::size_t{1} << order) {}
 
   int order() const { return 64 - shift_; }
-  // Mostly empty, so that a search seldom takes a second step.
+  // The table is kept mostly empty, so that a search seldom needs a second
+  // step.
   bool full() const { return count_ == slots_.size() / 4; }
 
-  // A kernel's keys of one form all lead to one kind, so the caller knows
-  // which.
+  // For one kernel, all launch keys of the same form lead to the same kind of
+  // entry. So the caller knows EntryKind.
   template <typename EntryKind>
   INFINI_JIT_INLINE const EntryKind* Find(std::uint64_t context,
                                           const std::uint64_t* key,
@@ -75,7 +80,8 @@ class Table {
       std::uint64_t difference = entry->context ^ context;
       for (std::size_t w = 0; w < words; ++w) {
         difference |= entry->key[w] ^ key[w];
-        // Keeps the loop scalar: a wide load of words just stored would stall.
+        // Prevents vectorising, because a wide load of words that were just
+        // stored would stall.
         __asm__("" : "+r"(difference));
       }
       if (difference == 0) return static_cast<const EntryKind*>(entry);

@@ -1,5 +1,6 @@
-// The warm path: no lock, no allocation and no string. It is compiled once for
-// each device, so that its calls of the Backend are direct.
+// The warm path launches a variant that is already loaded. It uses no locks,
+// allocations or strings. It is compiled once for each device, so that its
+// calls to the Backend are direct.
 #ifndef INFINI_JIT_SRC_LAUNCH_WARM_PATH_H_
 #define INFINI_JIT_SRC_LAUNCH_WARM_PATH_H_
 

@@ -14,7 +14,8 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-// FNV-1a. It only spreads names: two keys that collide never share a variant.
+// FNV-1a. The hash only chooses a file name. If two cache keys collide, they
+// still never share a variant, because the file stores the full cache key.
 std::string ShortHash(std::string_view text) {
   std::uint64_t hash = 0xCBF29CE484222325;
   for (const char byte : text) {
@@ -32,7 +33,8 @@ void CreatePrivateDirectories(const std::string& path) {
   }
 }
 
-// Whoever may enter the directory may share its files, as far as umask allows.
+// Users who may enter the directory may share its files, if the umask allows
+// it.
 constexpr mode_t kSharedFileMode = 0664;
 
 }  // namespace
@@ -51,7 +53,8 @@ INFINI_JIT_WEAK CacheEntry::CacheEntry(const Settings& settings,
 }
 
 INFINI_JIT_WEAK CacheEntry::~CacheEntry() {
-  // Those who wait on it look for the entry before they compile.
+  // Removing the lock file is safe, because a process that waits for the lock
+  // looks for the entry before it compiles.
   if (lock_.valid()) unlink((path_ + ".lock").c_str());
 }
 
@@ -61,11 +64,12 @@ INFINI_JIT_WEAK Status CacheEntry::CheckDirectory() const {
       (status.st_mode & S_IWOTH) == 0) {
     return {};
   }
-  return {
-      StatusCode::kBadEnvironment,
-      "everybody can write to the kernel cache " + settings_.cache_directory +
-          ", and it holds code that this program runs. Run chmod o-w on it, "
-          "or set INFINI_JIT_CACHE_DIR to another directory."};
+  return {StatusCode::kBadEnvironment,
+          "everybody can write to the kernel cache " +
+              settings_.cache_directory +
+              ". That is unsafe, because this program runs code from the "
+              "cache. Run chmod o-w on the directory, or set "
+              "INFINI_JIT_CACHE_DIR to another directory."};
 }
 
 INFINI_JIT_WEAK std::string CacheEntry::Read(int* error) const {
@@ -112,7 +116,8 @@ INFINI_JIT_WEAK std::string CacheEntry::Store(std::string_view text) const {
   if (path_.empty()) return "neither HOME nor INFINI_JIT_CACHE_DIR is set";
   if (IsNewerCacheFile(format_, Read())) {
     return "a newer infini-build wrote " + path_ +
-           ", in a later version than " + std::to_string(format_.version);
+           ", in a format version later than " +
+           std::to_string(format_.version);
   }
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const std::string temporary = path_ + '.' + std::to_string(getpid()) + '-' +

@@ -1,4 +1,4 @@
-// One variant's, or one tuning result's, place in the disk cache.
+// The file in the kernel cache for one variant or one tuning result.
 #ifndef INFINI_JIT_SRC_STORAGE_CACHE_H_
 #define INFINI_JIT_SRC_STORAGE_CACHE_H_
 
@@ -15,38 +15,42 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 class CacheEntry {
  public:
-  // `digest` is the kernel's, and `name` is the rest of the entry's key.
+  // `digest` is the kernel's digest, and `name` is the rest of the cache key.
   CacheEntry(const Settings& settings, FileFormat format, const char* digest,
              const std::string& name);
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
   ~CacheEntry();
 
-  // Stored in the file, and compared in full when it is read back.
+  // The cache key. It is stored in the file, and is compared in full when the
+  // file is read.
   const std::string& key() const { return key_; }
 
-  // The cache holds code that we run, so one that anybody can write is refused.
+  // Rejects a cache directory that everybody can write to, because we run the
+  // code in the cache.
   Status CheckDirectory() const;
 
-  // Empty if it is missing. It may be damaged, or have another key. `error`
-  // gets an errno value.
+  // Returns an empty string if the file is missing. The text may be damaged, or
+  // may have another cache key. `error` receives an errno value.
   std::string Read(int* error = nullptr) const;
 
-  // Waits while another process makes this entry, but no longer than a
-  // compile may take. The lock only saves work, so failing to get it is fine.
+  // Waits while another process makes this entry, but no longer than the
+  // compile timeout. The lock only avoids repeated work, so a failure to get
+  // the lock is harmless.
   void Lock();
 
   // Entries that were used longest ago are evicted first.
   void NoteUse() const;
 
-  // Warns, once in a process, if the file cannot be stored.
+  // If the file cannot be stored, prints a warning, but only once in a process.
   void Write(const char* kernel, std::string_view text) const;
 
-  // Gives the path of a file with exactly this text; or nothing, if it cannot.
+  // Returns the path of a file that contains exactly `text`. Returns an empty
+  // string if that file cannot be written.
   std::string Holding(const char* kernel, std::string_view text) const;
 
  private:
-  // Gives the reason, if it fails.
+  // Returns the reason for a failure, or an empty string on success.
   std::string Store(std::string_view text) const;
 
   const Settings& settings_;

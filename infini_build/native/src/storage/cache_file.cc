@@ -11,7 +11,8 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-// Eight bytes a step: a first launch waits for this.
+// Processes eight bytes in each step, because a first launch waits for this
+// checksum.
 std::uint32_t Crc32(std::string_view data) {
   static constexpr auto kTables = [] {
     std::array<std::array<std::uint32_t, 256>, 8> tables{};

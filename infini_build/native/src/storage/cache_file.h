@@ -1,4 +1,4 @@
-// The form of a stored variant or tuning result. See docs/formats.md.
+// The file format of a stored variant or tuning result. See docs/formats.md.
 #ifndef INFINI_JIT_SRC_STORAGE_CACHE_FILE_H_
 #define INFINI_JIT_SRC_STORAGE_CACHE_FILE_H_
 
@@ -12,22 +12,24 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 struct FileFormat {
-  const char* kind;  // It ends the file's name, and starts its first line.
+  // The file name's extension. It is also part of the file's first line.
+  const char* kind;
   int version;
 };
 
 constexpr FileFormat kVariantFile{"variant", kVariantFileVersion};
 constexpr FileFormat kTuningFile{"tuning", kTuningFileVersion};
-// A CPU variant's image alone. It has no header, and is only ever compared.
+// A file that contains only a CPU variant's image. It has no header, so it is
+// compared but never parsed.
 constexpr FileFormat kModuleFile{kModuleFileKind, 0};
 
-// It points into the text that it was read from.
+// The views point into the text that was parsed.
 struct CacheFile {
   std::map<std::string_view, std::string_view> fields;
   std::string_view payload;
 };
 
-// Nothing, if the text is damaged or is of another kind or version.
+// Returns nullopt if the text is damaged, or has another kind or version.
 std::optional<CacheFile> ParseCacheFile(FileFormat format,
                                         std::string_view text);
 

@@ -1,4 +1,4 @@
-// project/cache.py knows these files by the same names.
+// project/cache.py recognises these files by the same names.
 #include "storage/eviction.h"
 
 #include <dirent.h>
@@ -57,8 +57,9 @@ void Evict(DIR* directory, std::uint64_t limit, std::uint64_t goal) {
 
 INFINI_JIT_WEAK void EvictAfterWriting(const Settings& settings,
                                        std::size_t bytes) {
-  // A large directory is slow to list on a network file system. So a process
-  // looks at its first write, and whenever it has added another margin.
+  // Listing a large directory is slow on a network file system. So a process
+  // checks the size only at its first write, and each time that it has written
+  // another `margin` bytes.
   static std::atomic<std::uint64_t> written{0};
   const std::uint64_t limit = std::uint64_t{1} * settings.cache_mebibytes << 20;
   const std::uint64_t margin = limit / 16;

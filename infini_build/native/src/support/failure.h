@@ -1,4 +1,5 @@
-// Turns a Status into the plain form in which it leaves the runtime.
+// Converts a Status to a Failure, the plain form in which an error leaves the
+// runtime.
 #ifndef INFINI_JIT_SRC_SUPPORT_FAILURE_H_
 #define INFINI_JIT_SRC_SUPPORT_FAILURE_H_
 

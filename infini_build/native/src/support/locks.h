@@ -1,4 +1,4 @@
-// Locking that survives fork.
+// Locks that still work after fork.
 #ifndef INFINI_JIT_SRC_SUPPORT_LOCKS_H_
 #define INFINI_JIT_SRC_SUPPORT_LOCKS_H_
 
@@ -14,10 +14,11 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// For long work, such as a compile. It is free if its holder cannot go on: in a
-// child of fork, and for a signal's handler that interrupted the holder and
-// then exits. So what it guards must be whole at every moment, or be changed
-// under a BriefLock.
+// A lock for long work, such as a compile. The lock counts as free if its
+// holder cannot continue. That happens in a forked child, and in a signal
+// handler that interrupted the holder and then exits. So the data that the lock
+// guards must be consistent at every moment, or must be changed under a
+// BriefLock.
 class Mutex {
  public:
   void lock() {
@@ -40,8 +41,9 @@ class Mutex {
   std::atomic<std::int64_t> holder_{0};
 };
 
-// One lock for every short change to shared state. fork waits for it, so that a
-// child never sees half a change. Signals wait for it too.
+// One global lock for every short change to shared state. fork waits for this
+// lock, so that a child never sees a partial change. Signals are blocked while
+// the lock is held.
 class BriefLock {
  public:
   BriefLock();

@@ -1,4 +1,4 @@
-// What the runtime prints.
+// The runtime's log and warnings.
 #ifndef INFINI_JIT_SRC_SUPPORT_LOG_H_
 #define INFINI_JIT_SRC_SUPPORT_LOG_H_
 
@@ -7,7 +7,7 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// One line on stderr.
+// Prints one line on stderr.
 inline void Say(const char* kernel, const std::string& text) {
   std::fprintf(stderr, "infini-jit: %s: %s\n", kernel, text.c_str());
 }

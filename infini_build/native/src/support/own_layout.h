@@ -1,5 +1,5 @@
-// Included before all else in the runtime and in generated sources. It undoes
-// GCC's -fpack-struct=N, which no other flag can.
+// This file is included first in the runtime and in generated sources. It
+// undoes GCC's -fpack-struct=N, which no compiler flag can undo.
 #ifndef INFINI_JIT_SRC_SUPPORT_OWN_LAYOUT_H_
 #define INFINI_JIT_SRC_SUPPORT_OWN_LAYOUT_H_
 

@@ -1,4 +1,4 @@
-// Small helpers over the system's calls.
+// Small helpers for system calls.
 #ifndef INFINI_JIT_SRC_SUPPORT_POSIX_H_
 #define INFINI_JIT_SRC_SUPPORT_POSIX_H_
 
@@ -31,26 +31,27 @@ class File {
     if (valid()) close(descriptor_);
   }
 
-  // Clear of the standard streams. In a host that has closed those, what it
-  // prints would otherwise go into our file.
+  // Moves a descriptor above the standard streams. If the program has closed
+  // those streams, its output would otherwise go into our file.
   static File MovedUp(int descriptor, int lowest = STDERR_FILENO + 1) {
     File original(descriptor);
     if (descriptor < 0 || descriptor >= lowest) return original;
     return File(fcntl(descriptor, F_DUPFD_CLOEXEC, lowest));
   }
 
-  // It does not wait, even if a pipe has the name.
+  // Does not block, even if the path is a named pipe.
   static File Open(const std::string& path, int flags, mode_t mode = 0) {
     return MovedUp(open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode));
   }
 
-  // Gives the descriptor up, and leaves it open.
+  // Gives up ownership of the descriptor, and leaves it open.
   void Release() { descriptor_ = -1; }
 
   bool valid() const { return descriptor_ >= 0; }
   int get() const { return descriptor_; }
 
-  // All of it from `offset`, or as much as could be read.
+  // Returns the file's content from `offset`, or as much of it as could be
+  // read.
   std::string ReadAll(off_t offset = 0) const {
     std::string data;
     char buffer[16384];
@@ -63,7 +64,7 @@ class File {
     }
   }
 
-  // These two give an errno value.
+  // WriteAll and Close return an errno value.
   int WriteAll(std::string_view data) const {
     while (!data.empty()) {
       const ssize_t written = write(descriptor_, data.data(), data.size());
@@ -74,8 +75,9 @@ class File {
   }
   int Close() { return close(std::exchange(descriptor_, -1)) == 0 ? 0 : errno; }
 
-  // A POSIX lock ends with its process, passes to no child, and works on NFS.
-  // False if another process still holds it when `patience` has run out.
+  // Uses a POSIX lock, which ends with its process, is not inherited by a
+  // child, and works on NFS. Returns false if another process still holds the
+  // lock after the time `patience`.
   bool Lock(std::chrono::seconds patience) const {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     struct flock whole{};
@@ -92,13 +94,14 @@ class File {
   int descriptor_;
 };
 
-// Whether an errno value says that the system lacks something for now.
+// Returns true if an errno value means that the system is temporarily short of
+// a resource.
 inline bool IsShortage(int number) {
   return number == EMFILE || number == ENFILE || number == ENOMEM ||
          number == EAGAIN || number == ENOSPC;
 }
 
-// While it lives, no handler runs on this thread.
+// While this guard exists, no signal handler runs on this thread.
 class NoSignals {
  public:
   NoSignals() {

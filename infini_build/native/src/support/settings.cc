@@ -45,9 +45,10 @@ Status ReadCount(const char* name, const char* wanted, int* count) {
   return {};
 }
 
-// A variable that holds a path. A relative one starts from the directory in
-// which its value was first seen, however the program moves afterwards. It owns
-// no memory, so dlclose has nothing to free.
+// An environment variable that holds a path. A relative path starts from the
+// working directory in which the value was first seen, even if the program
+// changes its directory later. The object owns no memory, so dlclose has
+// nothing to free.
 class PathVariable {
  public:
   explicit constexpr PathVariable(const char* name) noexcept : name_(name) {}
@@ -116,7 +117,7 @@ INFINI_JIT_WEAK std::string WorkingDirectory() {
 
 INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
   settings->python = Variable("INFINI_JIT_PYTHON");
-  // A name alone is looked for on PATH.
+  // A name without a slash is searched for on PATH.
   if (settings->python.find('/') != std::string::npos) {
     settings->python = python_variable.Read();
   }
@@ -147,18 +148,20 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
   }
   if (status.ok()) status = ReadSwitch("INFINI_JIT_GRAPHS", &settings->graphs);
   if (status.ok()) {
-    status = ReadCount("INFINI_JIT_COMPILE_JOBS", "a whole number of processes",
+    status = ReadCount("INFINI_JIT_COMPILE_JOBS",
+                       "a whole number of processes, above 0",
                        &settings->compile_jobs);
   }
   if (status.ok()) {
     auto seconds = static_cast<int>(settings->compile_timeout.count());
     status = ReadCount("INFINI_JIT_COMPILE_TIMEOUT",
-                       "a whole number of seconds", &seconds);
+                       "a whole number of seconds, above 0", &seconds);
     settings->compile_timeout = std::chrono::seconds(seconds);
   }
   if (status.ok()) {
-    status = ReadCount("INFINI_JIT_CACHE_LIMIT", "a whole number of MiB",
-                       &settings->cache_mebibytes);
+    status =
+        ReadCount("INFINI_JIT_CACHE_LIMIT", "a whole number of MiB, above 0",
+                  &settings->cache_mebibytes);
   }
   return status;
 }

@@ -18,7 +18,7 @@ struct Settings {
   bool log = false;
   std::optional<bool> autotune;
   std::optional<bool> graphs;
-  int compile_jobs = 0;   // 0: one for each core.
+  int compile_jobs = 0;   // 0: one job for each core.
   std::string recording;  // Empty: record nothing.
   std::string trace;
   std::string dump_directory;
@@ -27,7 +27,7 @@ struct Settings {
   std::optional<bool> symbols;
   std::chrono::seconds compile_timeout{600};
   int cache_mebibytes = kCacheMebibytes;
-  std::string python;           // Empty: the build's.
+  std::string python;           // Empty: use the build's Python.
   std::string cache_directory;  // Empty: there is nowhere to keep a cache.
   // NAME=VALUE lines, sorted, for the variables that can change Triton's code.
   std::string compiler_environment;
@@ -35,7 +35,7 @@ struct Settings {
 
 Status ReadSettings(Settings* settings);
 
-// Empty if it has been removed.
+// Returns an empty string if the directory has been removed.
 std::string WorkingDirectory();
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -20,14 +20,15 @@ inline std::string JsonString(std::string_view text) {
   std::string json = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') json += '\\';
-    // Constants are spelled without these. A card's name could have one.
+    // The text of a constant has no control characters, but a card's name could
+    // have some.
     json += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
   }
   return json + '"';
 }
 
-// Nothing unless `digits` is a decimal number that fits. GCC 7, which DCU
-// clusters load, has no std::from_chars.
+// Returns nullopt unless `digits` is a decimal number that fits in Number. GCC
+// 7, which DCU clusters use, has no std::from_chars.
 template <typename Number>
 std::optional<Number> ParseNumber(std::string_view digits) {
   Number number = 0;

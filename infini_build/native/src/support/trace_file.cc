@@ -77,14 +77,17 @@ INFINI_JIT_WEAK Status AddToTrace(const std::string& path,
     if (pread(file.get(), start.data(), start.size(), 0) !=
             static_cast<ssize_t>(start.size()) ||
         start != kStart || file.ReadAll(place) != kEnd) {
-      return refusal("it is not a whole trace of this version");
+      return refusal(
+          "the file exists, but it is not a complete trace in this format "
+          "version");
     }
     start.clear();
   }
   lseek(file.get(), place, SEEK_SET);
   const int error = file.WriteAll(start + events + std::string(kEnd));
   if (error == 0) return {};
-  // Half an event would spoil those before it.
+  // Remove a partly written event, which would make the earlier events
+  // unreadable.
   [[maybe_unused]] const int cut = ftruncate(file.get(), place);
   if (place != 0 && lseek(file.get(), place, SEEK_SET) == place) {
     file.WriteAll(kEnd);
@@ -95,7 +98,7 @@ INFINI_JIT_WEAK Status AddToTrace(const std::string& path,
 INFINI_JIT_WEAK TraceSpan::~TraceSpan() {
   if (path_.empty()) return;
   try {
-    // The launch that follows reports a file that cannot be written.
+    // If the file cannot be written, the launch that follows reports the error.
     static_cast<void>(AddToTrace(
         path_, SpanEvent(category_, std::string(category_) + ' ' + kernel_,
                          ThreadTrack(), start_, TraceClock() - start_,

@@ -17,17 +17,20 @@ double TraceClock();
 // The calling thread's row in the trace.
 std::int64_t ThreadTrack();
 
-// Each gives one event. `arguments` are the members of a JSON object.
+// Each function returns one event. `arguments` are the members of a JSON
+// object.
 std::string SpanEvent(const char* category, std::string_view name,
                       std::int64_t track, double start, double duration,
                       const std::string& arguments);
 std::string TrackNameEvent(std::int64_t track, std::string_view name);
 
-// The file is whole JSON afterwards, and other processes may add to it too.
-// With no events, this only checks that the file can be written.
+// Afterwards the file is complete JSON. Other processes may add to the same
+// file. If `events` is empty, this function only checks that the file can be
+// written.
 Status AddToTrace(const std::string& path, const std::string& events);
 
-// An event that lasts as long as this object. It does nothing without a path.
+// An event that lasts as long as this object. If `path` is empty, nothing is
+// written.
 class TraceSpan {
  public:
   TraceSpan(const std::string& path, const char* category, const char* kernel,

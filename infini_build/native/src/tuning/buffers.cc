@@ -21,14 +21,15 @@ INFINI_JIT_WEAK Status BufferSize(const KernelInfo& kernel,
       StatusCode::kInvalidArgument,
       std::string(need) + " '" +
           kernel.parameters[kernel.decorators->inputs[input].argument].name +
-          "', whose size it does not know. Pass it as "
+          "', but the size of that buffer is unknown. Pass the argument as "
           "infini::jit::Pointer{address, dtype, bytes}."};
 }
 
 INFINI_JIT_WEAK Status ZeroBuffers(const KernelInfo& kernel,
                                    const Request& request,
                                    const Config& config) {
-  // A call that is refused must leave every buffer as it was.
+  // The first pass only checks, because a rejected call must leave every buffer
+  // unchanged.
   for (const bool writing : {false, true}) {
     for (const std::size_t input : config.zeroed) {
       std::size_t bytes = 0;

@@ -10,8 +10,8 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Gives the size of one of request.inputs, or 0 if it is no buffer. `need`
-// starts the error's sentence, as in "tuning must reset".
+// Gets the size of one of request.inputs, or 0 if that input is not a buffer.
+// `need` is the start of the error message, such as "tuning must reset".
 Status BufferSize(const KernelInfo& kernel, const Request& request,
                   std::size_t input, const char* need, std::size_t* bytes);
 
@@ -19,8 +19,8 @@ Status BufferSize(const KernelInfo& kernel, const Request& request,
 Status ZeroBuffers(const KernelInfo& kernel, const Request& request,
                    const Config& config);
 
-// Python runs the hook before an empty grid too. With no config chosen, the
-// first one's is run.
+// Python runs the pre_hook even if the grid is empty. No config has been chosen
+// here, so the pre_hook of the first config is run.
 Status LaunchNothing(const KernelInfo& kernel, const Request& request);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -20,22 +20,26 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call) {
                       {protocol::kPrune, JoinItems(call.text.Values()), ""});
   }
   if (reply.passing()) {
-    return {{StatusCode::kUntuned, "its pruner cannot run: " + reply.text},
-            {},
-            /*passing=*/true};
+    return {
+        {StatusCode::kUntuned,
+         "the kernel's pruner (prune_configs_by) cannot run: " + reply.text},
+        {},
+        /*passing=*/true};
   }
   if (reply.outcome == Outcome::kUnavailable) {
-    return {{StatusCode::kUntuned,
-             "no winner is recorded for [" + call.key + "] on " + call.target +
-                 ", and the kernel's pruner cannot run: " + reply.text +
-                 "\n  Make this call once where it can, with "
-                 "INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and give "
-                 "that file as RECORDING."},
-            {}};
+    return {
+        {StatusCode::kUntuned,
+         "no winner is recorded for [" + call.key + "] on " + call.target +
+             ", and the kernel's pruner cannot run: " + reply.text +
+             "\n  Make this call once where the pruner (prune_configs_by) can "
+             "run, with INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>. "
+             "Then pass that file to infini_add_jit_launcher as RECORDING."},
+        {}};
   }
   if (reply.outcome != Outcome::kAnswered) {
     return {{StatusCode::kCompileFailed,
-             "cannot prune its configs.\n" + reply.text},
+             "cannot prune the kernel's configs with prune_configs_by.\n" +
+                 reply.text},
             {}};
   }
   Configs kept;
@@ -46,13 +50,15 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call) {
   }
   if (!kept.empty()) return {{}, kept};
   return {{StatusCode::kUntuned,
-           "its pruner keeps no config that the build knew. Add " +
+           "the kernel's pruner (prune_configs_by) keeps no config that was "
+           "known at build time. Add " +
                call.target + " to INFINI_ARCHITECTURES."},
           {}};
 }
 
 INFINI_JIT_WEAK std::string PrunerInputs(const TunedCall& call) {
-  // A GPU's allocations are aligned to 256 bytes, so these bits repeat.
+  // A GPU's allocations are aligned to 256 bytes, so these address bits are the
+  // same after a new allocation.
   constexpr std::uint64_t kAlignmentBits = 255;
   if (!call.kernel.decorators->pruned) return "";
   return JoinItems(call.text.Values(kAlignmentBits));

@@ -1,4 +1,5 @@
-// Asks a kernel's prune_configs_by, in the worker, which configs suit a call.
+// A pruner is a kernel's prune_configs_by function. This file runs the pruner
+// in the worker, to find the configs that suit a call.
 #ifndef INFINI_JIT_SRC_TUNING_PRUNER_H_
 #define INFINI_JIT_SRC_TUNING_PRUNER_H_
 
@@ -13,14 +14,15 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 struct Pruned {
   Status status;  // kUntuned if the pruner cannot run in this process.
   Configs kept;
-  bool passing = false;  // The next call may fare better.
+  bool passing = false;  // True if the failure may be temporary.
 };
 
 // A kernel that has no pruner keeps every config.
 Pruned Prune(const TunedCall& call);
 
-// Equal for two calls that a pruner would treat alike: the same numbers, and
-// tensors of the same types and alignments. Empty if there is no pruner.
+// Returns the same text for two calls that look the same to a pruner: they have
+// the same numbers, and tensors of the same types and alignments. Returns an
+// empty string if there is no pruner.
 std::string PrunerInputs(const TunedCall& call);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -9,9 +9,9 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-// Writing this much empties a GPU's cache, as Triton's tuner does. It also
-// keeps the GPU busy while the launch is queued, so the host's time is not
-// counted.
+// Writing this many bytes flushes a GPU's cache, as Triton's tuner does. The
+// write also keeps the GPU busy while the launch is queued, so the host's time
+// is not counted.
 constexpr std::size_t kFlushBytes = std::size_t{256} << 20;
 
 }  // namespace
@@ -42,14 +42,15 @@ INFINI_JIT_WEAK Status Timer::Begin() {
     buffer.copy = backend_.Allocate(buffer.bytes, request_.stream);
     if (buffer.copy == nullptr) {
       return {StatusCode::kOutOfResources,
-              "tuning has no memory for a copy of '" + name +
-                  "'. Free some, or set INFINI_JIT_AUTOTUNE=0."};
+              "tuning cannot allocate memory for a copy of '" + name +
+                  "'. Free some memory, or set INFINI_JIT_AUTOTUNE=0."};
     }
     Status status = backend_.Copy(buffer.copy, buffer.address, buffer.bytes,
                                   request_.stream);
     if (!status.ok()) return status;
   }
-  // A full card is timed with a warm cache.
+  // If the card has no memory for this buffer, launches are timed without
+  // flushing the cache.
   if (!backend_.IsHost()) {
     flush_ = backend_.Allocate(kFlushBytes, request_.stream);
   }
@@ -74,13 +75,14 @@ INFINI_JIT_WEAK Status Timer::Time(const std::function<Status()>& launch,
     }
     if (!status.ok()) return status;
   }
-  // The first only warms up.
+  // The first launch is only a warm-up.
   std::sort(times.begin() + 1, times.end());
   *microseconds = times[times.size() / 2];
   return {};
 }
 
-// Zeros come last, in case one buffer was passed under both kinds of name.
+// Zeroing comes last, in case the same buffer is named by both restore_value
+// and reset_to_zero.
 INFINI_JIT_WEAK Status Timer::Undo() const {
   for (const bool restoring : {true, false}) {
     for (const Buffer& buffer : buffers_) {

@@ -1,4 +1,5 @@
-// Times launches on the caller's own buffers, and leaves those as it must.
+// Times launches on the caller's own buffers, and resets or restores the
+// buffers as @triton.autotune specifies.
 #ifndef INFINI_JIT_SRC_TUNING_TIMING_H_
 #define INFINI_JIT_SRC_TUNING_TIMING_H_
 
@@ -21,10 +22,11 @@ class Timer {
   Timer& operator=(const Timer&) = delete;
   ~Timer();
 
-  // Saves what must be restored. If it fails, no buffer has been touched.
+  // Saves the buffers that must be restored. If it fails, no buffer has been
+  // changed.
   Status Begin();
 
-  // Gives the median of several launches.
+  // Gets the median time of several launches.
   Status Time(const std::function<Status()>& launch, double* microseconds);
 
   // Zeroes and restores the buffers.
@@ -34,7 +36,7 @@ class Timer {
   struct Buffer {
     void* address;
     std::size_t bytes;
-    void* copy;  // Null for one that is reset to zero.
+    void* copy;  // Null for a buffer that is reset to zero.
   };
 
   const KernelInfo& kernel_;

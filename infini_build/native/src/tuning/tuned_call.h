@@ -20,24 +20,25 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 using Configs = std::vector<const Config*>;
 
-// A config's variant, ready to run; or why it is not.
+// A config's loaded variant, or the error that prevented loading it.
 struct Attempt {
   Status status;
   Loaded loaded;
-  bool unfit = false;  // Another config may do better.
+  bool unfit = false;  // True if another config may succeed.
 };
 
-// All that the tuner can do with the call.
+// The operations that the tuner can do on the call.
 class ConfigRunner {
  public:
-  // Asks the caller's grid callable. False where nothing is being launched.
+  // Calls the caller's grid callable. Returns false if the call has no grid
+  // callable, as in _prepare.
   virtual bool GridIsEmpty(const Config* config) = 0;
-  // These will be loaded next, in order, so they can compile side by side. An
-  // empty list ends that.
+  // Announces the configs that will be loaded next, in order, so that they can
+  // be compiled in parallel. An empty list cancels the announcement.
   virtual void Expect(const Configs& configs) = 0;
   virtual Attempt Load(const Config* config) = 0;
   virtual Status Run(const Config* config, const Loaded& loaded) = 0;
-  // Whether a Load has met trouble that may be gone by the next call.
+  // Returns true if a Load had a failure that may be temporary.
   virtual bool troubled() const = 0;
 
   bool EveryGridIsEmpty(const Configs& configs) {
@@ -50,11 +51,12 @@ class ConfigRunner {
   ~ConfigRunner() = default;
 };
 
-// What a tuning result is stored under.
+// The card model under which a tuning result is stored.
 struct CardModel {
-  // With a GPU's count of processors, since cards of one name differ in that.
+  // The name and a GPU's number of processors, because cards with the same name
+  // can differ in that number.
   std::string full;
-  std::string name;  // Alone, as earlier releases stored it.
+  std::string name;  // Only the name, which earlier releases stored.
 };
 
 inline Status AskCardModel(const Backend& backend, CardModel* model) {

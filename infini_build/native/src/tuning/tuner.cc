@@ -15,7 +15,8 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 namespace {
 
-// One line. A failed compile's first line only names the variant.
+// Returns one line of the message. For a failed compile it is the second line,
+// because the first line only names the variant.
 std::string Cause(const Status& failure) {
   const std::string& text = failure.message();
   const size_t start =
@@ -35,9 +36,10 @@ class Tuner {
         known_(known),
         cached_(call) {}
 
-  // The order in which a config is chosen. The first step that decides, or
-  // that fails, is the last. Once the process has a winner for a key it keeps
-  // it, as Triton does. Every other step takes only what the pruner keeps.
+  // Tries these steps in order, and stops at the first step that decides or
+  // fails. Once the process has a winner for a tuning key, it keeps that
+  // winner, as Triton does. Every other step considers only the configs that
+  // the pruner keeps.
   Status Choose(Decision* decision) {
     for (const auto step : {
              &Tuner::TakeWinnerOfThisProcess,
@@ -53,7 +55,8 @@ class Tuner {
       if (decision_) break;
     }
     *decision = decision_.value_or(Decision{});
-    // Triton's warmup tunes nothing, so a later launch is pruned for itself.
+    // Triton's warmup does not tune, so a later launch runs the pruner with its
+    // own arguments.
     if (!launching_ && call_.kernel.decorators->pruned) {
       decision->settled = false;
     }
@@ -70,7 +73,7 @@ class Tuner {
     Loaded loaded;
   };
 
-  // What was decided then is not kept.
+  // A decision that was made after a temporary failure is not kept.
   bool troubled() const {
     return runner_.troubled() || (pruned_ && pruned_->passing);
   }
@@ -96,7 +99,7 @@ class Tuner {
     return {};
   }
 
-  // Without the pruner's answer, any config might be the one.
+  // Without the pruner's answer, any config might be chosen.
   Status SkipIfEveryGridIsEmpty() {
     if (runner_.EveryGridIsEmpty(
             pruned().status.ok() ? pruned().kept : AllConfigs(call_.plan))) {
@@ -114,7 +117,8 @@ class Tuner {
     return {};
   }
 
-  // Recorded winners stand for all the configs, unless none of them can run.
+  // If there are recorded winners, only they are candidates. The other configs
+  // are tried only if no recorded winner can run.
   Status LoadCandidates() {
     Status failure = pruned().status;
     for (const bool recorded : {true, false}) {
@@ -156,7 +160,7 @@ class Tuner {
   }
 
   Status TakeFastest() {
-    // Ranks that start together agree on one result.
+    // The lock makes processes that start together agree on one result.
     cached_.Lock();
     if (Status status = TakeCachedWinner(); !status.ok() || decision_) {
       return status;
@@ -183,7 +187,8 @@ class Tuner {
     return {};
   }
 
-  // A winner that cannot run this call stays the winner for those that it can.
+  // If the winner cannot run this call, it stays the winner for the calls that
+  // it can run.
   Status KeepWinner(const Decision& decision) {
     if (winner_ == nullptr ||
         (known_.winner != nullptr && known_.winner != winner_)) {
@@ -195,7 +200,8 @@ class Tuner {
                         call_.card.full, call_.text.TuningKey(), *winner_);
   }
 
-  // The pruner runs only once a step needs it, since that starts Python.
+  // The pruner runs only when a step needs its answer, because running it
+  // starts Python.
   const Pruned& pruned() {
     if (pruned_) return *pruned_;
     const std::string inputs = PrunerInputs(call_);
@@ -209,7 +215,8 @@ class Tuner {
     return answer;
   }
 
-  // Where the pruner cannot run, a stored winner is all that there is.
+  // If the pruner cannot run, a stored winner is the only choice, so it is
+  // allowed.
   bool PrunerAllows(const Config* config) {
     if (config == nullptr) return false;
     const auto& [status, kept, passing] = pruned();
@@ -235,15 +242,15 @@ class Tuner {
               ']');
   }
 
-  // `failure` is what the call fails with, if no config can run.
+  // `failure` is the error that the call returns if no config can run.
   void PassOver(const Config* config, const Status& why, Status* failure) {
     const bool missing = why.code() == StatusCode::kNoVariant;
     if (missing && call_.kernel.compile != nullptr) lacked_compiler_ = true;
     call_.Log(std::string("pass over [") + config->name + "]: " + Cause(why));
     if (!failure->ok() && failure->code() != StatusCode::kNoVariant) return;
     const std::string preface =
-        std::string("no config can run this call. With [") + config->name +
-        "], ";
+        std::string("no config can run this call. With the config [") +
+        config->name + "], ";
     *failure = missing ? why : Status(why.code(), preface + why.message());
   }
 
@@ -251,19 +258,18 @@ class Tuner {
     if (call_.request.batch != nullptr) {
       return {
           StatusCode::kUntuned,
-          "[" + call_.key +
-              "] is not tuned yet, and nothing can be timed in a batch, whose "
-              "earlier launches have not run.\n  Launch it once on a stream, "
-              "give the build "
-              "a RECORDING that has its winner, or set INFINI_JIT_AUTOTUNE=0."};
+          "the tuning key [" + call_.key +
+              "] is not tuned yet, and nothing can be timed in a batch, "
+              "because the batch's earlier launches have not run.\n  Make this "
+              "call once on a stream, or build with a RECORDING that has the "
+              "winner for this tuning key, or set INFINI_JIT_AUTOTUNE=0."};
     }
     if (call_.kernel.backend().Capturing(call_.request.stream)) {
-      return {
-          StatusCode::kUntuned,
-          "[" + call_.key +
-              "] is not tuned yet, and nothing can be timed while a graph is "
-              "captured.\n  Launch it once before the capture (_prepare "
-              "times nothing), or set INFINI_JIT_AUTOTUNE=0."};
+      return {StatusCode::kUntuned,
+              "the tuning key [" + call_.key +
+                  "] is not tuned yet, and nothing can be timed while a graph "
+                  "is captured.\n  Make this call once before the capture "
+                  "(_prepare does not tune), or set INFINI_JIT_AUTOTUNE=0."};
     }
     const TraceSpan span(call_.settings.trace, "tune", call_.kernel.name,
                          call_.key);
@@ -298,9 +304,9 @@ class Tuner {
   std::optional<Pruned> pruned_;
   std::vector<Candidate> candidates_;
   std::optional<Decision> decision_;
-  const Config* winner_ =
-      nullptr;  // The decision's config, if it won for this key.
-  // A config was passed over only because no compiler could be started.
+  // The decision's config, if it is the winner for this tuning key.
+  const Config* winner_ = nullptr;
+  // True if a config was skipped only because no compiler could be started.
   bool lacked_compiler_ = false;
 };
 

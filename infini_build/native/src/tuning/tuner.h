@@ -9,17 +9,18 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// To prepare is to load what a launch would time, and to time nothing.
+// kPrepare loads the variants that a launch would time, but does not time them.
 enum class Purpose : bool { kLaunch, kPrepare };
 
 struct Decision {
   // Null if the grid is empty, so that there is nothing to launch.
   const Config* config = nullptr;
-  // Whether later calls with this key should keep to the config.
+  // True if later calls with this launch key should use the same config.
   bool settled = true;
 };
 
-// With kNoVariant, the message says only why no variant can be compiled.
+// If the error is kNoVariant, its message says only why no variant can be
+// compiled.
 Status ChooseConfig(const TunedCall& call, Purpose purpose,
                     ConfigRunner& runner, TuningMemory& memory,
                     Decision* decision);

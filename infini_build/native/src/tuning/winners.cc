@@ -10,7 +10,7 @@ std::string EntryName(const TunedCall& call, const std::string& card) {
   return call.target + " [" + card + "] " + call.key;
 }
 
-// With no `card`, any will do.
+// If `card` is null, a winner for any card matches.
 const Config* WinnerOf(const TunedCall& call, const std::string* card) {
   for (const Winner& winner : call.plan.winners) {
     if (winner.key == call.key && (card == nullptr || winner.card == *card)) {

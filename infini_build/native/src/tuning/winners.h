@@ -19,8 +19,9 @@ class TuningMemory {
   struct Key {
     Mutex mutex;
     const Config* winner = nullptr;
-    // The pruner's last answer. It serves calls that never get a winner, such
-    // as those with an empty grid. Both change under a BriefLock.
+    // The pruner's last inputs and answer. They are reused by calls that never
+    // get a winner, such as calls with an empty grid. Both members change only
+    // under a BriefLock.
     std::string pruner_inputs;
     Configs kept;
   };
@@ -36,10 +37,11 @@ class TuningMemory {
 
 enum class Cards : bool { kThisModel, kAnyModel };
 
-// From the recordings that the launcher was built with. Null if there is none.
+// Returns the winner from the recordings that the launcher was built with, or
+// null.
 const Config* RecordedWinner(const TunedCall& call, Cards cards);
 
-// The call's tuning result in the disk cache.
+// The call's tuning result in the kernel cache.
 class CachedWinner {
  public:
   struct Result {
@@ -50,7 +52,7 @@ class CachedWinner {
   explicit CachedWinner(const TunedCall& call);
 
   Status CheckDirectory() const { return entry_.CheckDirectory(); }
-  // Waits while another process times the same key.
+  // Waits while another process times the same tuning key.
   void Lock() { entry_.Lock(); }
 
   Result Read() const;

@@ -3,7 +3,8 @@
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
-// How many hints `offered` has, or -1 if it is not valid for `wanted`.
+// Returns the number of hints in `offered`, or -1 if `offered` is not valid for
+// `wanted`.
 int CountValidHints(std::string_view offered, std::string_view wanted) {
   const auto is_tuple = [](std::string_view item) {
     return item.rfind('(', 0) == 0;
@@ -39,7 +40,8 @@ int CountValidHints(std::string_view offered, std::string_view wanted) {
 
 }  // namespace
 
-// A quote never stands inside a string item, so quotes simply alternate.
+// A quote never appears inside a string item, so opening and closing quotes
+// simply alternate.
 INFINI_JIT_WEAK std::vector<std::string_view> SplitItems(
     std::string_view signature) {
   std::vector<std::string_view> items;

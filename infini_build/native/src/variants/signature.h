@@ -12,13 +12,14 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 std::vector<std::string_view> SplitItems(std::string_view signature);
 
-// The embedded variant with the most hints among those that are valid for a
-// call with this signature; the first on a tie; or null.
+// Of the embedded variants that are valid for a call with this signature,
+// returns the variant with the most hints. On a tie, returns the first. Returns
+// null if no variant is valid.
 const EmbeddedVariant* BestEmbedded(const KernelInfo& kernel,
                                     std::string_view target,
                                     std::string_view signature);
 
-// As it would stand after SIGNATURES in a CMake file.
+// Quotes the signature for use after SIGNATURES in a CMake file.
 std::string QuoteForCMake(std::string_view signature);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -15,8 +15,8 @@ struct Scratch {
   std::uint32_t alignment = 1;
 };
 
-// How the compiled kernel wants one descriptor encoded, in the driver's
-// numbers.
+// The encoding that the compiled kernel expects for one descriptor. The numbers
+// are the driver's enumerators.
 struct TensorMapFormat {
   std::uint32_t element_type = 0;
   std::uint32_t element_bytes = 0;
@@ -30,15 +30,17 @@ struct Variant {
   std::string signature;
   std::string symbol;
   std::string image;
-  // For each of the kernel's parameters, the launcher argument that it takes.
+  // For each of the kernel's parameters, the index of the launcher argument
+  // that provides its value.
   std::vector<std::size_t> slots;
-  // For each slot, which leaf of that argument it is. A leaf is an item of a
-  // tuple, at any depth, that is no tuple. Any other argument is its own leaf
-  // 0.
+  // For each slot, the index of the leaf within that argument. A leaf is a
+  // tuple's item, at any depth, that is not itself a tuple. An argument that is
+  // not a tuple is its own leaf 0.
   std::vector<std::uint32_t> leaves;
-  // One for each hidden pointer that follows them.
+  // One entry for each hidden pointer that follows the parameters.
   std::vector<Scratch> scratch;
-  // One for each descriptor; or none, and each is passed as plain numbers.
+  // One entry for each descriptor. If this is empty, each descriptor is passed
+  // as plain numbers.
   std::vector<TensorMapFormat> tensor_maps;
   std::uint32_t descriptor_flags = 0;
   std::uint32_t threads = 0;
@@ -49,7 +51,8 @@ struct Variant {
   bool dependent_launch = false;
 };
 
-// Nothing, if the text is damaged or is not for `argument_count` arguments.
+// Returns nullopt if the text is damaged, or is not for `argument_count`
+// arguments.
 std::optional<Variant> ParseVariant(std::string_view text,
                                     std::size_t argument_count);
 

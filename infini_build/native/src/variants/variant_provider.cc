@@ -33,7 +33,7 @@ struct VariantProvider::Wanted {
     return nullptr;
   }
 
-  // A dump needs a compile.
+  // Only a real compile writes the files for INFINI_JIT_DUMP_DIR.
   bool SkipsCache() const {
     return settings.compile && !settings.dump_directory.empty();
   }
@@ -43,7 +43,7 @@ struct VariantProvider::Wanted {
             target + ' ' + any_signature};
   }
 
-  // For the worker.
+  // Tells the worker which variants will be requested next.
   std::string Ahead() const {
     if (following.empty()) return "";
     using namespace rt::support;  // NOLINT(google-build-using-namespace)
@@ -69,7 +69,8 @@ INFINI_JIT_WEAK void WarnOfWeakerVariants(const KernelInfo& kernel,
   static std::atomic<bool> warned{false};
   if (warned.exchange(true)) return;
   Say(kernel.name,
-      "warning: using embedded variants that may be slower, since " +
+      "warning: using embedded variants that have fewer hints and may be "
+      "slower, because " +
           why.message());
 }
 
@@ -90,7 +91,8 @@ INFINI_JIT_WEAK Status VariantProvider::Provide(
 
   Status status = TakeCachedOrCompile(wanted, passing);
   if (status.code() != StatusCode::kNoVariant) return status;
-  // A program that has a weaker variant must not start Python at every launch.
+  // A program that has an embedded variant with fewer hints must not start
+  // Python at every launch.
   constexpr int kMostTroubledWorkers = 8;
   if (*passing && troubled_workers_ < kMostTroubledWorkers) return status;
   Status weaker = TakeWeaker(wanted, status);
@@ -128,7 +130,8 @@ INFINI_JIT_WEAK Status VariantProvider::TakeEmbedded(
                                       " is damaged. Build the program again."};
 }
 
-// Fails with kNoVariant, and the reason, if no compiler may or can be started.
+// If compiling is turned off or no compiler can be started, returns kNoVariant
+// with the reason.
 INFINI_JIT_WEAK Status
 VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
   const KernelInfo& kernel = wanted.kernel;
@@ -178,7 +181,8 @@ VariantProvider::TakeCachedOrCompile(const Wanted& wanted, bool* passing) {
     return failure;
   }
   if (!Take(ParseVariant(reply.text, kernel.item_count), "compiled")) {
-    return {StatusCode::kCompileFailed, "the compiler's answer was damaged."};
+    return {StatusCode::kCompileFailed,
+            "the compiler returned a damaged variant."};
   }
   entry.Write(kernel.name, reply.text);
   return {};

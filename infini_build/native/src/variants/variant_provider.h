@@ -1,4 +1,6 @@
-// Decides which variant serves a signature on a target, and gets it.
+// Decides which variant to use for a signature on an architecture, and gets
+// that variant. A "weaker" variant is an embedded variant that has fewer hints
+// than the signature of the call.
 #ifndef INFINI_JIT_SRC_VARIANTS_VARIANT_PROVIDER_H_
 #define INFINI_JIT_SRC_VARIANTS_VARIANT_PROVIDER_H_
 
@@ -16,15 +18,15 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Once in a process.
+// Warns only once in a process.
 void WarnOfWeakerVariants(const KernelInfo& kernel, const Status& why);
 
 class VariantProvider {
  public:
-  // Callers for one signature wait for each other, and for nobody else. With
-  // kNoVariant, the message says only why none can be compiled, and
-  // `passing` is set if that may change by the next call. If it compiles, it
-  // also starts on the signatures that are `following`.
+  // A caller waits only for other callers with the same signature. If the error
+  // is kNoVariant, its message says only why no variant can be compiled, and
+  // `passing` is set if that cause may be temporary. If this function compiles,
+  // it also starts to compile the signatures in `following`.
   Status Provide(const KernelInfo& kernel, const Settings& settings,
                  const std::string& target, const std::string& signature,
                  const std::vector<std::string>& following, bool* passing);
@@ -33,11 +35,11 @@ class VariantProvider {
   bool NeedsCompiler(const KernelInfo& kernel, const Settings& settings,
                      const std::string& target, const std::string& signature);
 
-  // Both hold, and never change, once Provide has succeeded.
+  // After Provide has succeeded, both values are valid and never change.
   const Variant& variant() const { return variant_; }
   const char* origin() const { return origin_; }
 
-  // Whether the kernel or the assembler refused these constants.
+  // True if the kernel or the assembler rejected these constants.
   bool unfit() const { return unfit_; }
 
  private:
@@ -51,7 +53,7 @@ class VariantProvider {
   Mutex mutex_;
   Variant variant_;
   const char* origin_ = nullptr;
-  // What the compiler said, if the fault is the kernel's own.
+  // The compiler's error, if the kernel itself caused it.
   Status refusal_;
   int troubled_workers_ = 0;
   std::atomic<bool> unfit_{false};

@@ -25,7 +25,7 @@ using Outcome = WorkerReply::Outcome;
 
 std::vector<std::string> WorkerEnvironment(const Settings& settings,
                                            const std::string& library_path) {
-  // Of two entries for one name, the first counts.
+  // If two entries have the same name, the first entry is used.
   std::vector<std::string> entries(std::begin(kWorkerVariables),
                                    std::end(kWorkerVariables));
   entries.push_back(kDumpVariable + ('=' + settings.dump_directory));
@@ -37,7 +37,8 @@ std::vector<std::string> WorkerEnvironment(const Settings& settings,
       if (!libraries.empty() && text != kLibraries) libraries += ':';
       libraries += text.substr(kLibraries.size());
     } else if (text.rfind("PYTHONHOME=", 0) != 0) {
-      // PYTHONHOME is for a Python that the host embeds, and would break ours.
+      // PYTHONHOME is meant for a Python that the program embeds. It would
+      // break the worker's Python.
       entries.emplace_back(text);
     }
   }
@@ -47,7 +48,8 @@ std::vector<std::string> WorkerEnvironment(const Settings& settings,
   return entries;
 }
 
-// How a worker was started. It serves only those who would start the same.
+// The settings with which a worker was started. A worker is reused only for a
+// request that has the same settings.
 struct Recipe {
   std::string python;
   std::string directory;
@@ -69,7 +71,7 @@ class Worker {
   const Recipe& recipe() const { return recipe_; }
   bool has_kernel() const { return kernel_ != nullptr; }
 
-  // Nothing, if it died or the time ran out.
+  // Returns nullopt if the worker died or the time ran out.
   std::optional<WorkerReply> Ask(const CompileInfo& info,
                                  const std::string& target,
                                  const WorkerQuestion& question,
@@ -89,7 +91,7 @@ class Worker {
         {question.verb, question.signature, question.key, question.ahead});
   }
 
-  // How it ended, and the last that it printed.
+  // Describes how the worker ended, with the end of its output.
   std::string Autopsy() {
     constexpr std::size_t kTail = 2000;
     process_.Stop();
@@ -131,11 +133,12 @@ class Worker {
   Clock::time_point deadline_;
 };
 
-// Importing Triton takes longer than most compiles. An idle worker leaves by
-// itself after a while.
+// One idle worker is kept, because importing Triton takes longer than most
+// compiles. An idle worker exits by itself after some time.
 std::atomic<Worker*> idle_worker{nullptr};
 
-// It frees nothing, since exit may come from a handler that interrupted malloc.
+// Frees no memory, because a signal handler that interrupted malloc may have
+// called exit.
 __attribute__((destructor)) void StopIdleWorker() {
   Worker* worker = idle_worker.exchange(nullptr);
   if (worker == nullptr) return;
@@ -163,7 +166,8 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
     python = access(info.python, X_OK) == 0 ? info.python : "python3";
   }
   const std::string fix =
-      "\n  Set INFINI_JIT_PYTHON to a Python that has the build's Triton.";
+      "\n  Set INFINI_JIT_PYTHON to a Python that has the Triton that the "
+      "program was built with.";
   const Recipe recipe{python, WorkingDirectory(), info.environment,
                       WorkerEnvironment(settings, info.library_path)};
   const auto deadline = Clock::now() + settings.compile_timeout;
@@ -173,7 +177,8 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
   if (worker != nullptr && worker->recipe() == recipe) {
     reply = worker->Ask(info, target, question, deadline);
   }
-  // One that was kept may just have left, so its silence proves nothing.
+  // An idle worker may have just exited by itself. So if it did not answer, a
+  // new worker is started.
   if (!reply && Clock::now() < deadline) {
     worker = std::make_unique<Worker>(recipe);
     if (const int error = worker->process().Start(python, info.worker(),
@@ -186,7 +191,8 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
     reply = worker->Ask(info, target, question, deadline);
   }
   if (reply) {
-    // One that met trouble may have kept its cause, such as a limit.
+    // A worker that had a failure is not reused, because it may still have the
+    // cause, such as a resource limit.
     if (worker->has_kernel() && reply->outcome != Outcome::kTrouble &&
         reply->outcome != Outcome::kBroken) {
       delete idle_worker.exchange(worker.release());

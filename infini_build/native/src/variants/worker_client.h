@@ -1,4 +1,4 @@
-// Compiles variants in a child process, which is kept for the next miss.
+// Compiles variants in a worker process, which is kept for the next compile.
 #ifndef INFINI_JIT_SRC_VARIANTS_WORKER_CLIENT_H_
 #define INFINI_JIT_SRC_VARIANTS_WORKER_CLIENT_H_
 
@@ -13,17 +13,23 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 struct WorkerReply {
   enum class Outcome : std::uint8_t {
-    kAnswered,     // `text` is the answer. Otherwise it is the reason.
-    kUnavailable,  // There is no suitable Python, Triton or C++ compiler.
-    kShortage,     // The system lacks what starting a worker takes.
-    kTrouble,      // A worker started, and then met a shortage or was killed.
-    kBroken,       // The compiler crashed or hung, or a program of its failed.
-    // Only these two are the kernel's own, and would happen again.
+    // `text` is the answer. For every other outcome, `text` is the reason.
+    kAnswered,
+    // There is no suitable Python, Triton or C++ compiler.
+    kUnavailable,
+    // The system has too few resources to start a worker.
+    kShortage,
+    // A worker started, but then ran out of a resource or was killed.
+    kTrouble,
+    // The compiler crashed or hung, or a tool that it runs failed.
+    kBroken,
+    // Only the last two outcomes are caused by the kernel itself, so only they
+    // would happen again.
     kFailed,
-    kUnfit,  // Other constants might do.
+    kUnfit,  // Other constants might compile.
   };
 
-  // Whether its cause may be gone by the next call.
+  // Returns true if the cause of the failure may be temporary.
   bool passing() const {
     return outcome == Outcome::kShortage || outcome == Outcome::kTrouble;
   }
@@ -39,14 +45,14 @@ struct WorkerQuestion {
   std::string ahead{};
 };
 
-// Empty if the worker may be started.
+// Returns an empty string if a worker may be started.
 std::string WhyNoCompiler(const KernelInfo& kernel, const Settings& settings);
 
 WorkerReply AskWorker(const CompileInfo& info, const Settings& settings,
                       const std::string& target,
                       const WorkerQuestion& question);
 
-// Only while the library is unloaded.
+// Call this only when the library is being unloaded.
 void FreeIdleWorker();
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -11,8 +11,8 @@
 
 #include "support/text.h"
 
-// glibc's second name for clone. The thread sanitizer takes each call of the
-// first for a fork.
+// __clone is glibc's second name for clone. It is used because the thread
+// sanitizer treats each call of clone as a fork.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" int __clone(int (*run)(void*), void* stack, int flags, void* data,
                        ...);
@@ -21,9 +21,10 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
 constexpr int kArchiveDescriptor = 3;
-constexpr int kGetChildSubreaper = 37;  // Old kernels' headers lack the name.
+// The headers of old Linux kernels do not define PR_GET_CHILD_SUBREAPER.
+constexpr int kGetChildSubreaper = 37;
 
-// Clear of the numbers that the worker's files will take.
+// Moves a descriptor above the numbers that the worker's files will use.
 File AboveWorkersFiles(int descriptor) {
   return File::MovedUp(descriptor, kArchiveDescriptor + 1);
 }
@@ -45,14 +46,16 @@ class Spawner {
     posix_spawn_file_actions_adddup2(&files_, output.get(), STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&files_, archive.get(),
                                      kArchiveDescriptor);
-    // Its own process group, and none of the host's choices about signals.
+    // The worker gets its own process group, and does not inherit the program's
+    // signal settings.
     posix_spawnattr_init(&attributes_);
     sigset_t signals;
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes_, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes_, &signals);
-    // Without the last flag, glibc before 2.24 copies the host's page tables.
+    // Without the last flag, glibc before 2.24 copies the program's page
+    // tables.
     posix_spawnattr_setflags(&attributes_,
                              POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                  POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_USEVFORK);
@@ -64,17 +67,18 @@ class Spawner {
     posix_spawn_file_actions_destroy(&files_);
   }
 
-  // A child starts the program and ends at once. It shares our memory, so it
-  // starts no slower in a large process. It has no exit signal, so the host
-  // neither hears of it nor finds it with wait. Gives an errno value; without
-  // one, a Spawned is waiting at the socket's other end.
+  // A child process starts the worker and exits immediately. The child shares
+  // our memory, so it starts just as fast in a large program. The child has no
+  // exit signal, so the program gets no SIGCHLD and does not see the child in
+  // wait(). Returns an errno value. If that is 0, a Spawned can be read from
+  // the other end of the socket.
   int SpawnOrphan(char* const* arguments, char* const* environment) const {
     Job job{this, arguments, environment, rt::support::ProcessCores()};
     std::vector<std::max_align_t> stack(8192);
     void* const top = stack.data() + stack.size();
     const NoSignals until_reaped;
     pid_t child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK, &job);
-    // QEMU insists on the signal.
+    // QEMU requires the exit signal.
     if (child < 0 && errno == EINVAL) {
       child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK | SIGCHLD, &job);
     }
@@ -91,8 +95,8 @@ class Spawner {
     cpu_set_t cores;
   };
 
-  // An emulator gives the child a copy of the memory, which therefore cannot
-  // carry the result.
+  // The result is sent through the socket, because an emulator gives the child
+  // a copy of our memory instead of sharing it.
   static int Spawn(void* data) {
     const Job& job = *static_cast<const Job*>(data);
     const Spawner& self = *job.spawner;
@@ -140,7 +144,8 @@ INFINI_JIT_WEAK int WorkerProcess::Start(std::string python,
                             .SpawnOrphan(arguments, entries.data())) {
     return error;
   }
-  // It stays so if the child was killed before it could send.
+  // The error stays EAGAIN if the child was killed before it could send the
+  // result.
   Spawned spawned{EAGAIN, 0};
   recv(ours.get(), &spawned, sizeof(spawned), MSG_DONTWAIT);
   host_ = getpid();
@@ -157,7 +162,8 @@ INFINI_JIT_WEAK std::optional<WorkerProcess::Answer> WorkerProcess::Exchange(
   for (const std::string_view frame : frames) {
     request.append(std::to_string(frame.size())).append("\n").append(frame);
   }
-  // A worker that has gone may have said why.
+  // A failure to send is ignored, because a worker that has exited may have
+  // sent the reason first.
   static_cast<void>(Send(request));
   Answer answer;
   if (!Receive(&answer.verdict) || !Receive(&answer.text)) return std::nullopt;
@@ -168,16 +174,18 @@ INFINI_JIT_WEAK void WorkerProcess::Stop() {
   const pid_t pid = std::exchange(pid_, 0);
   const File& socket = socket_.Checked();
   if (pid == 0 || host_ != getpid() || !socket.valid()) return;
-  // It tidies up, and its end of the socket closes last.
+  // The worker cleans up, and closes its end of the socket last.
   shutdown(socket.get(), SHUT_WR);
   deadline_ = Clock::now() + std::chrono::seconds(2);
   char unread[256];
   while (ReceiveSome(unread, sizeof(unread)) > 0) continue;
-  // While that end is open, the number cannot be another process's.
+  // While the worker's end of the socket is open, its process id cannot belong
+  // to another process.
   if (Clock::now() >= deadline_) kill(-pid, SIGKILL);
 
-  // An orphan comes back to a host that is process 1, or a subreaper. That host
-  // may have reaped it long ago, so the wait has an end.
+  // If the program is process 1 or a subreaper, the orphaned worker becomes its
+  // child. The program may have reaped the worker already, so the wait has a
+  // limit.
   int subreaper = 0;
   prctl(kGetChildSubreaper, &subreaper);
   if (host_ != 1 && subreaper == 0) return;

@@ -1,4 +1,4 @@
-// One worker: its start, its socket and its end.
+// Starts one worker, talks to it over a socket, and stops it.
 #ifndef INFINI_JIT_SRC_VARIANTS_WORKER_PROCESS_H_
 #define INFINI_JIT_SRC_VARIANTS_WORKER_PROCESS_H_
 
@@ -18,8 +18,9 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// A file that stays open between launches. Meanwhile the host may close it, as
-// a daemon does, and get its number for a file of its own.
+// A file that stays open between launches. In that time, the program may close
+// the descriptor, as a daemon does, and may then get the same number for a file
+// of its own.
 class KeptFile {
  public:
   KeptFile() = default;
@@ -32,7 +33,8 @@ class KeptFile {
     if (file_.valid()) fstat(file_.get(), &kept_);
   }
 
-  // Not valid if the file is no longer ours.
+  // The result is not valid if the descriptor has stopped referring to our
+  // file.
   const File& Checked() {
     struct stat now{};
     if (file_.valid() &&
@@ -48,7 +50,8 @@ class KeptFile {
   struct stat kept_{};
 };
 
-// The worker is no child of the host, so the host's wait() never meets it.
+// The worker is not a child of the program, so the program's wait() never sees
+// it.
 class WorkerProcess {
  public:
   using Clock = std::chrono::steady_clock;
@@ -63,28 +66,28 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { Stop(); }
 
-  // Gives an errno value.
+  // Returns an errno value.
   int Start(std::string python, std::string_view archive,
             std::vector<std::string> environment);
 
-  // Nothing, if no whole answer came in time.
+  // Returns nullopt if no complete answer arrived in time.
   std::optional<Answer> Exchange(std::initializer_list<std::string_view> frames,
                                  Clock::time_point deadline);
 
-  // Returns when it has gone. It is safe in a signal's handler.
+  // Returns when the worker has exited. It is safe to call in a signal handler.
   void Stop();
 
   std::string Printed() { return output_.Checked().ReadAll(); }
 
  private:
-  // Gives the socket once it is ready, or -1.
+  // Returns the socket when it is ready, or -1.
   int Wait(std::int16_t events);
   bool Send(std::string_view data);
   bool Receive(std::string* frame);
-  // Gives what recv does, or -1 at the deadline.
+  // Returns the result of recv, or -1 at the deadline.
   ssize_t ReceiveSome(char* buffer, std::size_t size);
 
-  pid_t host_ = 0;  // After fork, the worker still serves the parent.
+  pid_t host_ = 0;  // After fork, the worker still belongs to the parent.
   pid_t pid_ = 0;
   Clock::time_point deadline_;
   KeptFile socket_;
