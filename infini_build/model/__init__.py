@@ -1,4 +1,5 @@
 """Plain data and formats that infini-build's Python and the worker's Python share.
 
-It travels in the worker's archive, so it uses the standard library alone, and relative imports.
+This package is part of the worker's archive, so it uses only the standard library and relative
+imports.
 """

@@ -1,4 +1,7 @@
-"""The files of the kernel cache. Embedded variants have that form too. See docs/formats.md."""
+"""Reads and writes the files of the kernel cache.
+
+Embedded variants have the same format. See docs/formats.md.
+"""
 
 import re
 import zlib
@@ -29,7 +32,7 @@ def read_fields(data: bytes) -> dict[str, str]:
 
 
 def read(kind: str, data: bytes) -> CacheFile | None:
-    """None if the file is damaged, or has another version."""
+    """Return None if the file is damaged, or has a different version."""
     first, _, body = data.partition(b"\n")
     if first != _first_line(kind, body):
         return None
@@ -37,7 +40,7 @@ def read(kind: str, data: bytes) -> CacheFile | None:
 
 
 def newer_version(kind: str, data: bytes) -> int:
-    """The file's version if a later release wrote it, and otherwise 0."""
+    """Return the file's version if a later release wrote the file. Otherwise return 0."""
     found = re.match(rb"infini-jit-%s ([0-9]{1,9})" % kind.encode(), data)
     version = int(found[1]) if found else 0
     return version if version > CACHE_FILE_VERSIONS[kind] else 0
@@ -45,7 +48,7 @@ def newer_version(kind: str, data: bytes) -> int:
 
 @dataclass(frozen=True)
 class Binary:
-    """A compiled kernel, and how to launch it."""
+    """A compiled kernel, and the values that are needed to launch it."""
 
     image: bytes
     symbol: str
@@ -53,18 +56,18 @@ class Binary:
     shared_bytes: int = 0
     tensor_memory_columns: int = 0
     cluster: tuple[int, ...] = (1, 1, 1)
-    # (bytes for each block, alignment), for each hidden pointer.
+    # For each hidden scratch pointer: (bytes for each block, alignment).
     scratch: tuple[tuple[int, int], ...] = ()
     cooperative: bool = False
     dependent_launch: bool = False
-    # For each descriptor, if the card takes them as tensor maps: the numbers of the field `map`.
+    # If the card receives descriptors as tensor maps: the numbers of each descriptor's `map` field.
     tensor_maps: tuple[tuple[int, ...], ...] = ()
-    # Otherwise, how many bytes of flags each has.
+    # If the card does not use tensor maps: the number of flag bytes in each descriptor.
     descriptor_flags: int = 0
 
 
 def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -> bytes:
-    """`places` gives, for each of the kernel's parameters, an argument and a leaf of it."""
+    """`places` has an (argument index, leaf index) pair for each of the kernel's parameters."""
     numbers = {
         "slots": [slot for slot, _ in places],
         "block": [binary.threads, binary.shared_bytes],

@@ -1,4 +1,7 @@
-"""The card that a kernel's file sees: what its architecture gives, and what CARD adds."""
+"""The card as a kernel's file sees it.
+
+Some facts follow from the architecture, and the CARD keyword adds other facts.
+"""
 
 import sys
 import traceback
@@ -10,7 +13,7 @@ from .platforms import ACCELERATORS
 
 Facts = dict[str, str | int]
 
-# What CARD can give, with an example. Sizes are in bytes, and clock rates in kHz.
+# The facts that CARD can set, each with an example. Sizes are in bytes, and clock rates in kHz.
 FACTS = {
     "name": "'NVIDIA H100'",
     "processors": "132",
@@ -19,14 +22,14 @@ FACTS = {
     "clock_rate": "1980000",
     "memory_clock_rate": "2619000",
     "memory_bus_width": "5120",
-    # A known architecture gives these.
+    # For a known architecture, these facts have defaults.
     "shared_memory": "65536",
     "shared_memory_per_processor": "65536",
     "threads_per_processor": "2048",
     "registers": "65536",
 }
 
-# By capability: a processor's shared memory in KiB, and its threads.
+# For each compute capability: a processor's shared memory in KiB, and its number of threads.
 _NVIDIA = {
     70: (96, 2048),
     72: (96, 2048),
@@ -55,7 +58,7 @@ class UnknownFactError(KernelError):
 
 
 def read_fact(fact: str, text: str) -> str | int:
-    """Raise ValueError, with the fix."""
+    """Parse one fact of CARD. If it is not valid, raise a ValueError that includes the fix."""
     if fact not in FACTS:
         raise ValueError(
             f"a card has no fact named {fact}." + listing("The valid facts", fact, FACTS)
@@ -70,7 +73,7 @@ def read_fact(fact: str, text: str) -> str | int:
 
 
 def shared_facts(cards: Iterable[tuple[str, Facts]]) -> dict[str, Facts]:
-    """By architecture. Where its cards differ in a fact, that fact is unknown."""
+    """Return the facts of each architecture, without those in which its cards differ."""
     shared: dict[str, Facts] = {}
     for architecture, facts in cards:
         so_far = shared.get(architecture, facts)
@@ -83,7 +86,7 @@ def _of_nvidia(capability: int) -> dict[str, int]:
     if capability in _NVIDIA:
         kibibytes, facts["threads_per_processor"] = _NVIDIA[capability]
         facts["shared_memory_per_processor"] = kibibytes * 1024
-        # From sm_80, the driver keeps 1 KiB of each block for itself.
+        # On sm_80 and later, the driver reserves 1 KiB of each block's shared memory.
         facts["shared_memory"] = (kibibytes - (capability >= 80)) * 1024
     return facts
 
@@ -101,8 +104,9 @@ def _of_architecture(backend: str, architecture: str) -> dict[str, int]:
     if known := targets.named(backend, architecture):
         major, minor = divmod(known.triton_arch, 10)
         return {"major": major, "minor": minor, "warp_size": known.warp_size}
-    # The CPU passes no test of a GPU's capability. It has no limit on shared memory or registers,
-    # so it states those of a small card, for which every library has configs.
+    # Capability 0.0 makes every check for a minimum GPU capability fail. The CPU has no limit on
+    # shared memory or registers, so it reports the limits of a small card. Every library has
+    # configs for such a card.
     return {"major": 0, "minor": 0, "warp_size": 1, "shared_memory": 65536, "registers": 65536}
 
 
@@ -120,13 +124,13 @@ class Card:
         self._fixed = _of_architecture(backend, architecture)
         self._fixed |= {fact: int(given[fact]) for fact in self._fixed.keys() & given.keys()}
         self.given = dict(given)
-        # Something has asked what another architecture could answer otherwise.
+        # True once code has read a fact that could differ on another architecture.
         self.was_asked = False
-        # If set, it answers in place of `ask`.
+        # If this function is set, `ask` returns its result.
         self.intercept: Callable[[str], object] | None = None
-        # Asks a real card of this architecture, and gives None if there is none.
+        # Reads a fact from a real card of this architecture. Returns None if there is no such card.
         self.ask_real: Callable[[str], object] = lambda _: None
-        # Each question that had no answer. The code that asked may have caught the error.
+        # An error for each fact that was unknown. The code that asked may have caught the error.
         self.unanswered: list[UnknownFactError] = []
 
     @property
@@ -135,14 +139,17 @@ class Card:
         return self._fixed["major"], self._fixed["minor"]
 
     def read(self, fact: str) -> object:
-        """Any fact: the architecture's, or else the answer of `ask`."""
+        """Return a fact from the architecture if possible, and otherwise from `ask`."""
         self.was_asked = True
         if fact == "default_shared_memory" and fact not in self._fixed:
             fact = "shared_memory"  # Only NVIDIA has a lower limit, for kernels that do not opt in.
         return self._fixed[fact] if fact in self._fixed else self.ask(fact)
 
     def ask(self, fact: str) -> object:
-        """The one road to a fact that the architecture does not give. `fact` is in FACTS."""
+        """Return a fact that the architecture does not determine.
+
+        Every such read goes through this method. `fact` is a key of FACTS.
+        """
         self.was_asked = True
         if self.intercept is not None:
             return self.intercept(fact)

@@ -1,16 +1,18 @@
-"""Which of a project's debug and sanitizer flags its CPU kernels get."""
+"""Selects the project's debug and sanitizer flags that also apply to its CPU kernels."""
 
 import re
 
 DEBUG = "-g"
-# With it, each load happens at its own line. The worker takes it out of the compiler's command.
+# With this flag, each load happens at its own source line. The worker removes the flag from the
+# compiler's command.
 EXACT_LINES = "-O0"
-# Not "undefined": Triton defines what C++ does not, such as an address in a masked lane.
+# "undefined" is left out, because Triton allows things that are undefined in C++, such as an
+# invalid address in a masked lane.
 _SANITIZERS = ("address", "hwaddress", "thread")
 
 
 def debug_flags(project: list[str]) -> list[str]:
-    """`project` is in the order of the command line, where a later flag beats an earlier one."""
+    """`project` has the flags in command-line order, so a later flag overrides an earlier flag."""
     debug = optimised = False
     sanitizers: set[str] = set()
     for flag in project:

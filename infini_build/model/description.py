@@ -9,7 +9,7 @@ from .job import Source, decode_sources
 from .operations import Node
 from .signature import join_items, named_items
 
-# A launcher's limit, which counts the arguments that heuristics set.
+# The limit for one launcher. The arguments that heuristics set also count.
 MOST_ARGUMENTS = 256
 
 
@@ -33,11 +33,11 @@ class Argument(NamedTuple):
 
     name: str
     rule: Rule | None  # None for a constant or an option.
-    default: str | None  # As a signature spells a constant.
+    default: str | None  # Written like a constant in a signature.
 
 
 class Computed(NamedTuple):
-    """A parameter or an option that C++ works out for each launch."""
+    """A parameter or an option that C++ computes for each launch."""
 
     name: str
     rule: Rule | None
@@ -45,19 +45,20 @@ class Computed(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """What a kernel's decorators do. Values are spelled as a signature spells a constant."""
+    """What a kernel's decorators do. Values are written like constants in a signature."""
 
     nodes: list[Node]  # See operations.py.
     computed: list[Computed]
     configs: list[dict[str, str]]
-    # Every name that a config sets, with its value in a config that does not.
+    # Every name that any config sets, with the value to use when a config does not set that name.
     defaults: dict[str, str]
-    keys: dict[str, int]  # Their nodes.
+    keys: dict[str, int]  # For each name in the tuning key, the index of its node.
     reset: list[str]
     restore: list[str]
     pruned: bool
     zeroed: list[list[str]]  # For each config, what its pre_hook zeroes before every launch.
-    card: dict[str, str]  # What the build knows of the card's facts that heuristics read.
+    # The values, if the build knows them, of the card's facts that heuristics read.
+    card: dict[str, str]
 
 
 NO_PLAN = Plan([], [], [], {}, {}, [], [], pruned=False, zeroed=[], card={})
@@ -76,27 +77,30 @@ def config_name(config: Mapping[str, str]) -> str:
 
 
 def config_suffix(config: Mapping[str, str], plan: Plan) -> str:
-    """A signature names what is computed on its own, whatever a config said of it."""
+    """Return the config's part of a signature.
+
+    Computed names are left out, because the signature lists them separately.
+    """
     computed = {name for name, _, _ in plan.computed}
     return config_name({name: text for name, text in config.items() if name not in computed})
 
 
 class Frozen(NamedTuple):
-    """Code, with every value that it reads, taken out of its package."""
+    """Code and every value that it reads, in a form that does not need the code's package."""
 
     identity: str  # A hash. It does not depend on where the files are.
-    text: str  # Empty if something cannot be carried.
-    obstacle: str  # What that is.
-    files: str  # A hash of the whole files that it came from.
-    paths: list[str]  # `text` names a function's file by its place here.
+    text: str  # Empty if some part cannot be stored in the program.
+    obstacle: str  # Describes the part that cannot be stored.
+    files: str  # A hash of the complete files that the code came from.
+    paths: list[str]  # `text` refers to a function's file by its index in this list.
 
 
 class Closure(NamedTuple):
-    """What a compile at run time starts from, for one target."""
+    """The input for compiling a kernel at run time, for one target."""
 
     kernel: Frozen
     pruner: Frozen | None
-    # The import asked about the card, so another card may need another closure.
+    # True if the import read facts of the card. A different card may then need a different closure.
     depends_on_target: bool
 
     @property
@@ -129,7 +133,7 @@ class Description:
     closure: Closure
     compiler: str  # A hash of Triton's build, and the C++ compiler's version for the CPU.
     compiler_sources: str
-    first_releases_key: str  # Only for finding that release's tuning results.
+    first_releases_key: str  # Used only to find the tuning results that the first release stored.
 
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()

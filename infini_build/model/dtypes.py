@@ -12,7 +12,8 @@ class TypeFacts(NamedTuple):
     dlpack: int | None  # Its DLDataTypeCode.
 
 
-# By the name that a signature uses. The order gives the public numbers: add only at the end.
+# The keys are the names that signatures use. The order sets the public numbers of the types, so add
+# new types only at the end.
 TYPES = {
     "i8": TypeFacts("int8", "kInt8", 1, "i8", "int8", 0),
     "i16": TypeFacts("int16", "kInt16", 2, "i16", "int16", 0),
@@ -40,7 +41,7 @@ _ALIASES = {"u1": "i1", "bool": "i1"} | {facts.triton: name for name, facts in T
 
 
 def type_name(text: str) -> str | None:
-    """Give the name in TYPES for any of its spellings: fp16, float16, tl.float16."""
+    """Return the key in TYPES for any name of a type, such as fp16, float16 or tl.float16."""
     name = text.removeprefix("tl.").removeprefix("triton.language.")
     return name if name in TYPES else _ALIASES.get(name)
 

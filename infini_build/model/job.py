@@ -1,4 +1,4 @@
-"""What the worker is asked to work on."""
+"""The description of a job that is sent to the worker."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -16,7 +16,7 @@ class Source(NamedTuple):
 
 
 class Tuning(NamedTuple):
-    """What the CMake call gives in place of @triton.autotune."""
+    """The tuning settings that the CMake call gives instead of @triton.autotune."""
 
     configs: list[dict[str, str]]
     keys: list[str]
@@ -26,7 +26,7 @@ class Tuning(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """A kernel, and everything but the target and signature that decides its code."""
+    """A kernel, and everything that affects its code except the target and the signature."""
 
     name: str
     kernel: str
@@ -43,13 +43,13 @@ class Job:
     environment: dict[str, str] = field(default_factory=dict)
     import_mode: str = ""  # "full", "lean", or empty to try both.
     cards: dict[str, Facts] = field(default_factory=dict)  # By target. See card.py.
-    toolkit_version: str = ""  # Of CUDA or HIP, as PyTorch would state it.
-    # Paths into the toolkit; each is used only where it exists.
+    toolkit_version: str = ""  # The version of CUDA or HIP, as PyTorch would report it.
+    # Variables whose values are paths in the toolkit. Each is set only if its path exists.
     toolkit_environment: dict[str, str] = field(default_factory=dict)
     compiler: list[str] = field(default_factory=list)
     path_map: dict[str, str] = field(default_factory=dict)  # See path_map.py.
 
-    # What the build saw. A compile at run time uses these and reads no project file.
+    # The build fills in these fields. A compile at run time uses them, and reads no project file.
     sources: dict[str, Source] | None = None
     entry_module: str = ""
     triton: str = ""

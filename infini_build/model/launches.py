@@ -1,16 +1,19 @@
-"""What a watched program notes of each distinct launch. Only `record` reads it, in the same run."""
+"""The data that a recorded program writes for each distinct launch.
+
+Only `record` reads this data, in the same run.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-# It holds a Watch, as JSON.
+# The value of this environment variable is a Watch, as JSON.
 WATCH_VARIABLE = "_INFINI_BUILD_WATCH"
 
 
 class Watch(NamedTuple):
-    directory: str  # Each process writes its launches there, and its saved calls.
-    saved_bytes: int  # The most for all saved calls. With 0, none is saved.
+    directory: str  # Each process writes its launches and its saved calls here.
+    saved_bytes: int  # The limit on the total size of the saved calls. With 0, no call is saved.
     cpu: str  # The machine's architecture, if there is no card to run kernels on.
 
 
@@ -18,13 +21,13 @@ class Watch(NamedTuple):
 class Passed:
     """One argument of a launch."""
 
-    item: str  # As a signature spells it. A constant is its value.
+    item: str  # The argument's item in a signature. For a constant, this is its value.
     number: str = ""  # An ordinary argument's value, if it is a number or a bool.
-    # A tensor's or a descriptor's.
+    # The next three fields are set only for a tensor or a descriptor.
     shape: list[int] = field(default_factory=list)
     strides: list[int] = field(default_factory=list)
     pads_with_nan: bool = False
-    items: list["Passed"] = field(default_factory=list)  # A tuple's.
+    items: list["Passed"] = field(default_factory=list)  # Set only for a tuple.
 
 
 def _passed(fields: Any) -> Passed:
@@ -34,25 +37,27 @@ def _passed(fields: Any) -> Passed:
 @dataclass
 class Launch:
     site: str  # The file and line of the call.
-    name: str  # The kernel's, for messages.
-    refusal: str = ""  # Why it cannot become a launcher. The rest is then not filled in.
+    name: str  # The kernel's name, for messages.
+    # Why the launch cannot become a launcher. If this is set, the fields below are empty.
+    refusal: str = ""
     code: str = ""  # The call's text.
     file: str = ""
     module: str = ""  # Empty for the program's own script.
     installed: bool = False
-    kernel: str = ""  # As KERNEL names it.
-    arguments: dict[str, Passed] = field(default_factory=dict)  # Of ordinary parameters.
+    kernel: str = ""  # The kernel's name, as the KERNEL keyword needs it.
+    arguments: dict[str, Passed] = field(default_factory=dict)  # For non-constexpr parameters.
     constants: dict[str, str] = field(default_factory=dict)
     # Constants that only CONSTANTS can give, such as a function.
     objects: dict[str, str] = field(default_factory=dict)
     options: dict[str, str] = field(default_factory=dict)
-    # What its decorators set, where C++ could pass that.
+    # The values that the kernel's decorators set, if C++ could pass them.
     derived: dict[str, Passed] = field(default_factory=dict)
-    # For each config, its values and its grid. There is one, with no values, if they all agree.
+    # The values and the grid of each config. If all configs have the same grid, there is one entry,
+    # with no values.
     grids: list[tuple[dict[str, str], list[int]]] = field(default_factory=list)
     card: dict[str, str] = field(default_factory=dict)  # Empty on the CPU.
     saved: str = ""  # The name of its saved call.
-    unsaved: str = ""  # Or why it has none.
+    unsaved: str = ""  # Why the launch has no saved call.
 
     def encode(self) -> str:
         return json.dumps(asdict(self))

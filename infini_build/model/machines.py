@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 class Machine(NamedTuple):
     elf_number: int
-    macro: str  # What its compilers define.
+    macro: str  # The macro that compilers define for this machine.
     aliases: tuple[str, ...] = ()  # Other names that toolchain files give it.
 
 
-# By the name that uname gives, which is a CPU variant's target.
+# The keys are the names that uname prints. A CPU variant's target is such a name.
 MACHINES = {
     "x86_64": Machine(62, "__x86_64__", ("amd64", "x64", "x86-64")),
     "aarch64": Machine(183, "__aarch64__", ("arm64", "armv8", "armv8-a")),
@@ -26,7 +26,10 @@ def usual_name(processor: str) -> str:
 
 
 def machine_of(image: bytes) -> str:
-    """What an ELF file is for. Empty for a 64-bit machine that is not listed above."""
+    """Return the machine that an ELF file was compiled for.
+
+    The result is empty for a 64-bit machine that is not in MACHINES.
+    """
     if not image.startswith(b"\x7fELF\x02\x01"):
         return "a machine that is not 64-bit and little-endian"
     number = int.from_bytes(image[18:20], "little")

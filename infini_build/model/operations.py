@@ -1,8 +1,8 @@
 """The operations that a heuristic is made of.
 
-A node is an operation's name and the numbers of earlier nodes; or one of LEAVES and a text. A
-Python exception is a value that spreads to whatever uses it, and `select` uses only the branch that
-it takes. So the nodes can be computed in order, with no jump.
+A node is either an operation's name with the indices of earlier nodes, or one of LEAVES with a
+text. A Python exception is a value, and every node that uses this value has the same exception.
+`select` uses only the branch that it chooses. So the nodes can be computed in order, with no jumps.
 """
 
 import math
@@ -16,27 +16,31 @@ Node = tuple[Any, ...]
 
 ARGUMENT, TUNED, CARD, CONSTANT, FAIL = LEAVES = ("argument", "tuned", "card", "constant", "fail")
 
-# The card's facts that a launch asks for, by their names in a CARD leaf and in a recording.
+# The card's facts that a launch can read. The keys are their names in a CARD leaf and in a
+# recording.
 LAUNCH_FACTS = {f"card.{fact}": fact for fact in ("name", "processors", "memory")}
-# The operation `type` gives a place in this list.
+# The operation `type` returns an index into this list.
 PYTHON_TYPES = ("none", "bool", "int", "float", "str", "tuple", "dtype", "tensor", "descriptor")
 
 
 def _type(value: object) -> int:
-    """Our classes for a dtype, a tensor and a descriptor have those names."""
+    """Our classes for a dtype, a tensor and a descriptor are named after items of PYTHON_TYPES."""
     return PYTHON_TYPES.index("none" if value is None else type(value).__name__.strip("_").lower())
 
 
 def _next_power_of_2(number: int) -> int:
-    """Triton's spreads the top bit over 64 places, and so gives 0 for 0 and below."""
+    """Match Triton's function, which copies the top bit into up to 63 lower bits.
+
+    So the result is 0 for 0 and for negative numbers.
+    """
     number -= 1
     for step in range(6):
         number |= number >> (1 << step)
     return number + 1
 
 
-# With their meaning. C++'s `Op` is generated from this list, and
-# `arithmetic.cc` relies on its order. Add only at the end.
+# Each operation, with a Python function that defines it. C++'s `Op` is generated from this list,
+# and `arithmetic.cc` relies on its order. Add new operations only at the end.
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -82,7 +86,7 @@ def cpp_name(operation: str) -> str:
 
 
 def needed_nodes(nodes: list[Node], results: Iterable[int]) -> list[int]:
-    """In an order in which they can be computed."""
+    """Return the nodes that `results` depend on, in an order in which they can be computed."""
     needed = set(results)
     for number in reversed(range(len(nodes))):
         if number in needed and nodes[number][0] not in LEAVES:

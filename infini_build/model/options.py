@@ -1,9 +1,9 @@
-"""Triton's options that a project may give, whichever Triton is at hand.
+"""The Triton options that a project may give, whichever Triton is installed.
 
-Each has a value that shows its type, or None if it takes several types.
+Each option has a sample value that shows its type, or None if it accepts several types.
 """
 
-# Those that only Hygon's Triton has, in some release.
+# The options that exist only in some releases of Hygon's Triton.
 HYGON_OPTIONS: dict[str, object] = {
     "async_copy_use_single_buffer": True,
     "buffer_cache_swizzle": False,

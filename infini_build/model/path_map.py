@@ -1,10 +1,10 @@
-"""Renames the paths that a binary holds, as the compiler's -ffile-prefix-map does."""
+"""Rewrites the paths that are stored in a binary, as the compiler's -ffile-prefix-map does."""
 
 from collections.abc import Mapping
 
 
 def mapped(path: str, prefixes: Mapping[str, str]) -> str:
-    """Of the prefixes that match, the last counts."""
+    """If several prefixes match, the last prefix is used."""
     for old, new in reversed(list(prefixes.items())):
         if path and path.startswith(old):
             return new + path.removeprefix(old)

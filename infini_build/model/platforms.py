@@ -1,4 +1,4 @@
-"""The one list of platforms. `toolkits/` finds each one's toolkit, and `headers/` has its API."""
+"""The only list of platforms. `toolkits/` finds their toolkits, and `headers/` has their APIs."""
 
 from typing import NamedTuple
 

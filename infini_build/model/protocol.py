@@ -1,9 +1,11 @@
-"""How the worker is spoken to, over a socket that is its standard input.
+"""The protocol between a client and the worker. The worker's standard input is the socket.
 
-A frame is a decimal size, a newline and that many bytes. A conversation opens with the frames
-(job, target) and goes on with (verb, signature, key, ahead). Each gets the answer (verdict,
-payload). `ahead` is empty, or has these lines: how many variants may compile at once, and then a
-signature and a key for each variant that will be asked for next.
+A frame is a decimal size, a newline, and that many bytes. A conversation is the exchange about one
+kernel. It starts with the frames (job, target), and continues with requests of the frames (verb,
+signature, cache key, ahead). The worker answers each of these with (verdict, payload).
+
+`ahead` is empty, or has several lines. The first line says how many variants may compile in
+parallel. Then come a signature and a cache key for each variant that will be requested next.
 """
 
 from collections.abc import Iterable
@@ -15,9 +17,9 @@ RESOLVE = b"resolve"
 COMPILE = b"compile"
 PROBE = b"probe"
 PRUNE = b"prune"
-# Its answer is empty unless compiling has changed the description.
+# The answer to this verb is empty unless compiling has changed the kernel's description.
 LEARNED = b"learned"
-# Ends the conversation. Another may follow.
+# Ends the conversation. Another conversation may follow.
 CLOSE = b"close"
 
 OK = b"ok"
@@ -26,10 +28,10 @@ UNFIT = b"unfit"
 UNAVAILABLE = b"unavailable"
 TROUBLE = b"trouble"
 BROKEN = b"broken"
-# From the process that watches the worker, in place of an answer.
+# The process that watches the worker sends this instead of an answer.
 DIED = b"died"
 
-# Each takes a few hundred MiB.
+# Each compiling process uses a few hundred MiB of memory.
 MOST_COMPILERS = 32
 
 
@@ -53,7 +55,7 @@ def write_frames(stream: BufferedIOBase, frames: Iterable[bytes]) -> None:
 
 
 def read_frames(stream: BufferedIOBase, count: int) -> list[bytes]:
-    """Raise EOFError if the other side has gone."""
+    """Raise EOFError if the other side has closed the connection."""
     frames = []
     for _ in range(count):
         size = stream.readline()

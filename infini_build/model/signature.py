@@ -1,4 +1,4 @@
-"""Signatures as text. `native/src/arguments/value_text.cc` writes the same spelling."""
+"""Signatures as text. `native/src/arguments/value_text.cc` must write exactly the same text."""
 
 import ast
 import math
@@ -19,13 +19,13 @@ class DType:
 
 
 class Default(Enum):
-    """Stands for a parameter's Python default, where C++ has no way to spell its value."""
+    """Represents a parameter's Python default, when C++ cannot express its value."""
 
     VALUE = "default"
 
 
 def parse_constant(text: str) -> object:
-    """Read a Python literal or a dtype. Raise ValueError, with the fix, if it is neither."""
+    """Parse a Python literal or a dtype. Otherwise raise a ValueError that includes the fix."""
     text = text.strip()
     if name := type_name(text):
         return DType(name)
@@ -36,7 +36,7 @@ def parse_constant(text: str) -> object:
     if (items := tuple_items(text)) is not None:
         return tuple(map(parse_constant, items))
     try:
-        # A string may hold a newline, which Python's grammar wants escaped.
+        # A string may contain a newline, which Python's grammar requires to be escaped.
         return ast.literal_eval(text.replace("\n", "\\n").replace("\r", "\\r"))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         if text.upper() in {"ON", "OFF", "TRUE", "FALSE"}:
@@ -49,7 +49,7 @@ def parse_constant(text: str) -> object:
 
 
 def scalar_text(value: object) -> str | None:
-    """Spell a constant that is no tuple, or give None if a C++ call could not pass it."""
+    """Return the text of a non-tuple constant, or None if a C++ call could not pass it."""
     if value is None or isinstance(value, bool):
         return str(value)
     if isinstance(value, int):
@@ -65,7 +65,7 @@ def scalar_text(value: object) -> str | None:
 
 
 def constant_text(value: object) -> str | None:
-    """Spell any constant, or give None if a C++ call could not pass it."""
+    """Return the text of any constant, or None if a C++ call could not pass it."""
     if type(value) is not tuple:
         return scalar_text(value)
     items = list(map(constant_text, value))
@@ -75,21 +75,21 @@ def constant_text(value: object) -> str | None:
 def _float_text(value: float) -> str:
     if not math.isfinite(value):
         return str(value)
-    # Not repr(), which C++17 libraries cannot all match.
+    # repr() is not used, because some C++17 libraries cannot produce the same text.
     text = next(t for digits in range(1, 18) if float(t := f"{value:.{digits}g}") == value)
     return text if "." in text or "e" in text else text + ".0"
 
 
 class Item(NamedTuple):
-    """What a signature says of an ordinary argument."""
+    """What a signature says about an ordinary (non-constexpr) argument."""
 
     type: str  # A name in TYPES, "None", "tuple", or "constexpr" for a tuple's constant item.
     pointer: bool = False
     aligned: bool = False
     one: bool = False
     bounded: bool = False
-    block: tuple[int, ...] = ()  # Only a tensor descriptor has one.
-    items: tuple["Item", ...] = ()  # A tuple's.
+    block: tuple[int, ...] = ()  # The block shape. Set only for a tensor descriptor.
+    items: tuple["Item", ...] = ()  # Set only for a tuple.
     constant: str = ""  # A constant item's value.
 
     def __str__(self) -> str:
@@ -104,12 +104,12 @@ class Item(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        """Triton folds None, 1 and constants into the code, so they take no parameter."""
+        """False for None, 1 and constants, because Triton compiles them into the code."""
         return self.type != "None" and not self.one and not self.constant
 
     @property
     def leaves(self) -> list["Item"]:
-        """A tuple's items at every depth that are no tuples. Any other item is its own leaf."""
+        """Return the non-tuple items of a tuple, at every depth. Any other item is its own leaf."""
         if self.type != "tuple":
             return [self]
         return [leaf for item in self.items for leaf in item.leaves]
@@ -138,7 +138,7 @@ def _parse_descriptor(text: str) -> Item:
 
 
 def parse_item(text: str) -> Item:
-    """Raise ValueError, with the fix, if it is not an item."""
+    """Parse one item. If it is not valid, raise a ValueError that includes the fix."""
     if text.startswith("tensordesc"):
         return _parse_descriptor(text)
     if (items := tuple_items(text)) is not None:
@@ -179,7 +179,7 @@ def split_items(signature: str) -> list[str]:
 
 
 def tuple_items(text: str) -> list[str] | None:
-    """None if it is no tuple. As in Python, a tuple of one item needs a comma."""
+    """Return None if the text is not a tuple. As in Python, a tuple of one item needs a comma."""
     if not (text.startswith("(") and text.endswith(")") and len(split_items(text)) == 1):
         return None
     items = split_items(text[1:-1])
@@ -189,7 +189,10 @@ def tuple_items(text: str) -> list[str] | None:
 
 
 def split_signature(signature: str) -> tuple[list[str], dict[str, str]]:
-    """Give the launcher's arguments, and the NAME=VALUE items after them. Raise ValueError."""
+    """Return the launcher's arguments, and the NAME=VALUE items after them.
+
+    Raise ValueError if a name has two values, or if the order is wrong.
+    """
     positional: list[str] = []
     named: dict[str, str] = {}
     for item in split_items(signature):

@@ -1,4 +1,4 @@
-"""The targets that need a vendor's Triton, and how it and the card name them."""
+"""The targets that need a vendor's Triton, with the names that Triton and the card use."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ UPSTREAM_BACKENDS = ("cpu", "cuda")
 
 
 class Target(NamedTuple):
-    name: str  # As the vendor's compiler spells it.
+    name: str  # The name that the vendor's compiler uses.
     major: int  # What the vendor's own runtime reports.
     minor: int | None  # None: the whole family runs the same code.
     triton_arch: int
@@ -14,14 +14,14 @@ class Target(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
-# By Triton's back end. A DCU is not here: it states its own target.
+# The keys are Triton's back ends. DCUs are not listed, because a DCU reports its own target.
 VENDOR_TARGETS = {
     "corex": (
         Target("ivcore11", 7, 1, 71, 64),
         Target("ivcore10", 7, 0, 70, 64),
         Target("ivcore20", 8, 0, 80, 64),
     ),
-    # Its Triton goes by the capability that the CUDA bridge pretends to.
+    # MetaX's Triton uses the capability that MetaX's CUDA compatibility layer reports.
     "maca": (
         Target("xcore1000", 10, None, 80, 64, ("xcore1002",)),
         Target("xcore1500", 15, None, 86, 64),
@@ -34,7 +34,7 @@ VENDOR_TARGETS = {
     ),
 }
 
-# The kernel driver calls the Z100 gfx916, but its code is gfx906.
+# The Linux driver reports the Z100 as gfx916, but the Z100 runs gfx906 code.
 HIP_ALIASES = {"gfx916": "gfx906"}
 
 

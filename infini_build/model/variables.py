@@ -1,7 +1,7 @@
 """The environment variables that can change the code that Triton generates.
 
 The build and the running program both use these lists. Each item is the start of a NAME=VALUE
-entry. They are prefixes, and not Triton's own list, since forks add variables of their own.
+entry. We use prefixes instead of Triton's own list, because forks add variables of their own.
 """
 
 from collections.abc import Mapping
@@ -14,11 +14,12 @@ CHANGE_CODE = (
 # These match a prefix above, but only say where Triton keeps its files.
 CHANGE_NO_CODE = ("TRITON_CACHE_", "TRITON_HOME=")
 
-# With it, a compile writes its stages, so nothing is taken from a cache.
+# If this variable is set, each compile writes its stages to files, so no cache is read.
 DUMP_VARIABLE = "INFINI_JIT_DUMP_DIR"
 
-# Every worker starts with these. Paths reach it as UTF-8, whatever the locale. A set of strings
-# has the same order in every process, so that a kernel that is made from one has one identity.
+# Every worker starts with these variables. The first makes Python read paths as UTF-8 in any
+# locale. The second gives a set of strings the same order in every process, so that a kernel that
+# depends on such a set always has the same identity.
 WORKER_VARIABLES = {"PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 
 

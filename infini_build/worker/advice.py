@@ -1,4 +1,4 @@
-"""What to do when the Triton at hand cannot compile for the target."""
+"""The advice for the user when the installed Triton cannot compile for the target."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,10 @@ _FOR_K100 = (
 
 
 def _for_clang(job: Job) -> str:
-    """Hygon's Triton runs a clang from 3.5. The one in DTK's llvm or dcc lacks its options."""
+    """Hygon's Triton 3.5 and later run clang with special options.
+
+    The clang in DTK's llvm or dcc directory does not have these options.
+    """
     chosen = os.environ.get("TRITON_HIP_CLANG_PATH", "")
     in_dtk = job.toolkit_environment.get("TRITON_HIP_CLANG_PATH", "")
     needs = "Hygon's Triton 3.5 and later need the clang in DTK's aillvm (AICC)"
@@ -41,7 +44,7 @@ def _for_clang(job: Job) -> str:
 
 
 def for_unusable_triton(job: Job, target: str, cause: str) -> str:
-    """`cause` is what the compiler said."""
+    """`cause` is the compiler's error message."""
     if job.backend != "hip":
         return f"Install a Triton that supports this card.\n  {_OR_ANOTHER_PYTHON}"
     unknown = "Unknown arch" in cause

@@ -1,4 +1,4 @@
-"""Compiles the variants that will be asked for next, in copies of this process."""
+"""Compiles the variants that will be requested next, in forked copies of this process."""
 
 import contextlib
 import functools
@@ -18,7 +18,7 @@ from .process import SOCKET, start_copy
 # A verdict and its payload.
 Answer = list[bytes]
 
-# Any other verdict may come from compiling many at once, so the compile is tried again alone.
+# Any other verdict may be caused by compiling in parallel, so that compile is repeated alone.
 _LASTING = (protocol.OK, protocol.FAILED, protocol.UNFIT)
 
 
@@ -33,9 +33,10 @@ class _Copy(NamedTuple):
 
 
 class Compilers:
-    """`knowledge` gives a digest of what compiling has taught the process about the kernel.
+    """Compiles variants in parallel, and returns the answers one at a time.
 
-    A copy's answer is dropped if the copy has learned something that this process has not.
+    Compiling can change the kernel's description. `knowledge` returns a digest of the parts that
+    can change. A copy's answer is dropped if this process has never had the copy's digest.
     """
 
     def __init__(
@@ -47,8 +48,9 @@ class Compilers:
         self._idle: list[_Copy] = []
         self._busy: dict[CompileRequest, _Copy] = {}
         self._done: dict[CompileRequest, list[bytes]] = {}
-        # A compile may start threads, and a copy would lack them. So each copy is made from one
-        # that is made now, and that never compiles.
+        # A compile may start threads, and a forked copy would not have them. So each copy is forked
+        # from a template process, which is forked here and never compiles. This cannot wait for the
+        # first request to compile, because describing a kernel may also run the compiler.
         self._orders, theirs = socket.socketpair()
         with theirs:
             start_copy(functools.partial(self._make_copies, theirs))
@@ -64,7 +66,7 @@ class Compilers:
     def _work(self, connection: socket.socket) -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         stream = connection.makefile("rwb")
-        # Error messages read what was printed, so each copy has its own file.
+        # Error messages quote what the compiler printed, so each copy has its own output file.
         with tempfile.TemporaryFile() as output:
             os.dup2(output.fileno(), 1)
             os.dup2(output.fileno(), 2)
@@ -104,7 +106,7 @@ class Compilers:
                 copy.close()
 
     def _wait_for(self, wanted: list[CompileRequest], jobs: int) -> list[bytes]:
-        """Give what a copy sent for the first, and keep copies busy with the others."""
+        """Return a copy's reply to the first request. Keep the copies busy with the others."""
         self._collect(wait=False)
         while True:
             for request in wanted:
@@ -115,7 +117,10 @@ class Compilers:
             self._collect(wait=True)
 
     def answer(self, request: CompileRequest, following: list[CompileRequest], jobs: int) -> Answer:
-        """At most `jobs` compile at once. The answer is the one that this process would give."""
+        """Return the answer that this process would give.
+
+        At most `jobs` variants compile at the same time.
+        """
         begun = request in self._busy or request in self._done
         sent = (
             self._wait_for([request, *following], jobs) if begun or (jobs > 1 and following) else []

@@ -25,13 +25,14 @@ from .triton.functions import JitFunction
 from .triton.toolchain import Toolchain
 from .triton.values import FakePointer, PrunerTensor, constant_item, fake_descriptor, to_triton
 
-# The least multiple of 16 that Triton gives each integer type that it picks by value.
+# Triton picks these integer types by value. Each number is the smallest positive multiple of 16
+# that gets the type.
 _LEAST = {"i32": 16, "i64": 2**31, "u64": 2**63}
 
 
 class Bound(NamedTuple):
     call: Call
-    # In Triton's own words: hints that it would not use are gone.
+    # The items as Triton sees them. Hints that Triton would not use are removed.
     items: list[Item | str]
     computed: dict[str, Item | str]
     tuned: dict[str, Item | str]
@@ -50,7 +51,10 @@ def _family(item: Item) -> str:
 
 
 def _example(item: Item, rule: Rule, *, annotated: bool) -> object:
-    """A value for which Triton picks this item. Raise ValueError if no C++ call could."""
+    """Return a value for which Triton picks this item.
+
+    Raise ValueError if no C++ call could pass such a value.
+    """
     if rule.annotation:
         forced = parse_item(rule.annotation)
         if _family(item) != _family(forced):
@@ -76,7 +80,7 @@ def _example(item: Item, rule: Rule, *, annotated: bool) -> object:
         return FakePointer(item)
     if item.type == "i1":
         return not item.aligned
-    # Older releases ignore a float annotation; the same signature serves them too.
+    # Older releases ignore a float annotation. The same signature must work with them too.
     if item.type == "fp32" or (is_float(item.type) and annotated):
         return 0.5
     if rule.annotation or item.type == "i32":
@@ -107,7 +111,7 @@ def _value(argument: Argument, text: str | None, parameters: LauncherParameters)
 
 
 def _read(signature: str, parameters: LauncherParameters) -> dict[str, object]:
-    """The value of each launcher argument, and of each name that the signature gives."""
+    """Return the value of each launcher argument, and of each name that the signature gives."""
     arguments = parameters.arguments
     try:
         positional, named = split_signature(signature)
@@ -141,7 +145,10 @@ def _read(signature: str, parameters: LauncherParameters) -> dict[str, object]:
 def _run_block_hook(
     given: dict[str, object], values: dict[str, object], parameters: LauncherParameters
 ) -> dict[str, Item]:
-    """Give each descriptor as the caller passed it, if the config's hook may have changed it."""
+    """Run the config's pre_hook if it sets block shapes.
+
+    Return each descriptor as the caller passed it, before the hook changed it.
+    """
     tuned = [n for n in given if n in parameters.derived and n not in parameters.computed]
     hook = parameters.block_hooks.get(hook_key({n: str(constant_text(given[n])) for n in tuned}))
     ordinary = [
@@ -159,7 +166,11 @@ def _run_block_hook(
 def bind(
     signature: str, function: JitFunction, parameters: LauncherParameters, toolchain: Toolchain
 ) -> Bound:
-    """A parameter that a decorator sets, and the signature does not, takes its default or 1."""
+    """Turn a signature into a call.
+
+    If a decorator sets a parameter and the signature does not, the parameter gets its default, or 1
+    if it has no default.
+    """
     given = _read(signature, parameters)
     known = parameters.constants | given
     values: dict[str, object] = {}
@@ -192,7 +203,10 @@ def bind(
 
 
 def passed_items(bound: Bound, parameters: LauncherParameters) -> dict[tuple[int, int], Item]:
-    """The compiled kernel's parameters, in its order, by their item in the signature and leaf."""
+    """Return the compiled kernel's parameters, in order.
+
+    Each key is the index of an item in the signature, and the index of a leaf in that item.
+    """
     names = [*(argument.name for argument in parameters.arguments), *bound.computed]
     items = [*bound.items, *bound.computed.values()]
     places = [names.index(name) for name in parameters.by_name if name in names]
@@ -217,7 +231,7 @@ def _pruner_value(text: str) -> object:
 
 
 def pruner_arguments(call: str, parameters: LauncherParameters) -> dict[str, object]:
-    """Read NAME=VALUE items, where a pointer is its type, @ and its address."""
+    """Parse NAME=VALUE items. A pointer is written as TYPE@ADDRESS."""
     values = {name: p.default for name, p in parameters.by_name.items() if p.has_default}
     values = {name: value for name, value in values.items() if name not in parameters.tuned}
     values |= parameters.options | parameters.constants

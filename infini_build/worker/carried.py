@@ -1,4 +1,7 @@
-"""A kernel as a running program has it: a closure, and an import for what that cannot do."""
+"""A kernel in a running program.
+
+The kernel is rebuilt from its closure, or imported if the closure cannot be used.
+"""
 
 import sys
 
@@ -14,7 +17,7 @@ from .triton.toolchain import Toolchain
 class CarriedKernel:
     def __init__(self, job: Job, target: str, toolchain: Toolchain) -> None:
         self._job, self._target, self._toolchain = job, target, toolchain
-        # A card that the build did not name follows the first one.
+        # An architecture that the build did not name uses the first architecture's closure.
         self._built = Closure.decode(job.closures.get(target) or next(iter(job.closures.values())))
         self._for_another_card = target not in job.closures and self._built.depends_on_target
         self._original: OriginalKernel | None = None
@@ -33,7 +36,7 @@ class CarriedKernel:
         return self._original
 
     def _refuse_if_changed(self, built: Frozen, found: Frozen | None) -> None:
-        # For another card the values may rightly differ, but the files may not.
+        # For a different architecture the values may differ, but the files must be the same.
         if found and (
             found.identity == built.identity
             or (self._for_another_card and found.files == built.files)
@@ -46,7 +49,7 @@ class CarriedKernel:
         )
 
     def prune(self, call: str) -> str:
-        """Give a line for each config that is worth trying."""
+        """Return one line for each config that the pruner keeps."""
         built = self._built.pruner
         if built is None:
             return ""

@@ -1,4 +1,7 @@
-"""What travels in a program, so that it can compile a kernel without the kernel's package."""
+"""The data that a program contains, so that it can compile a kernel without the kernel's package.
+
+To freeze a kernel is to write this data. To thaw it is to rebuild the kernel from the data.
+"""
 
 from typing import NamedTuple, cast
 
@@ -10,7 +13,7 @@ from .triton.functions import JitFunction
 from .triton.objects import changes_to_compiler
 from .triton.settings import apply_settings
 
-# Each decorator: whether it is a tuner, and the names that it sets.
+# For each decorator: whether it is a tuner, and the names that it sets.
 _Layers = tuple[tuple[bool, tuple[str, ...]], ...]
 _Named = dict[str, object]
 _Root = tuple[object, _Layers, _Named, _Named, _Named, _Named]
@@ -21,7 +24,7 @@ class KernelParts(NamedTuple):
     named_constants: dict[str, object]  # The CONSTANTS that name objects.
     objects: dict[str, object]  # See constants.py.
     block_hooks: dict[str, object]  # See hooks/.
-    settings: dict[str, object]  # Those of Triton's settings that the import changed.
+    settings: dict[str, object]  # The settings of Triton that the import changed.
 
 
 def freeze_kernel(parts: KernelParts) -> Frozen:

@@ -1,11 +1,11 @@
-"""Spells the constants that configs and heuristics give, whatever kind of object they are."""
+"""Gives names to the constants that configs and heuristics produce, which can be any object."""
 
 from ..model.signature import constant_text
 from .triton.values import from_triton, short_name
 
 
 class ObjectNames:
-    """A Python object that C++ cannot hold goes by a string, such as '@Round.up'."""
+    """Represents a Python object that C++ cannot store by a string, such as '@Round.up'."""
 
     def __init__(self, objects: dict[str, object]) -> None:
         self.objects = objects

@@ -12,14 +12,14 @@ from .original import OriginalKernel
 from .triton import installation
 from .triton.toolchain import Toolchain
 
-# Takes a request's two texts.
+# The arguments are the request's signature frame and cache key frame, as text.
 Handler = Callable[[str, str], bytes]
 
 
 class OpenKernel(NamedTuple):
-    # For each verb that a build, or a running program, may send.
+    # A handler for each verb that a build or a running program may send.
     handlers: dict[bytes, Handler]
-    # See Compilers. A running program has no use for what a compile teaches.
+    # See Compilers. A running program does not need this digest, so the default returns b"".
     knowledge: Callable[[], bytes] = bytes
 
 

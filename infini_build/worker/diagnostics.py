@@ -1,4 +1,4 @@
-"""Turns what Triton's compiler raises into a message that starts with the user's file and line."""
+"""Turns an error of Triton's compiler into a message that starts with the user's file and line."""
 
 import os
 import re
@@ -17,7 +17,7 @@ def output_size() -> int:
 
 
 def _output_since(start: int) -> str:
-    """The worker's stderr is a file, where MLIR and the assemblers leave the real cause."""
+    """The worker's stderr is a file. MLIR and the assemblers print the real cause there."""
     return os.pread(2, max(output_size() - start, 0), start).decode(errors="replace")
 
 
@@ -28,7 +28,7 @@ def explain_compile(error: Exception, kernel: JitFunction, output_start: int) ->
 
     output = _output_since(output_start)
     for found in re.finditer(r"^(.+?): error: (.*)", output, re.MULTILINE):
-        # A plain place, or a nest of them with the innermost call first.
+        # One source location, or nested locations with the innermost call first.
         for place in re.finditer(r'([^"]+\.py)"?:(\d+):\d+', found.expand(r"\1")):
             if not is_tritons(path := place.expand(r"\1")):
                 return at(path, int(place.expand(r"\2")), found.expand(r"\2"))
@@ -37,9 +37,9 @@ def explain_compile(error: Exception, kernel: JitFunction, output_start: int) ->
 
 
 def explain_tool(error: Exception, output_start: int) -> str:
-    """The error of a pass or of an outside compiler, with what that printed."""
+    """Return the error of a compiler pass or of an external compiler, with its output."""
     printed = "\n".join([*captured_output(error), _output_since(output_start)]).strip().splitlines()
-    # What follows a failed pass is a long reproducer, of no use to a kernel's author.
+    # After a failed pass, MLIR prints a long reproducer, which does not help a kernel's author.
     lines = (
         [line for line in printed if "error" in line.lower()]
         if len(printed) > _OUTPUT_LINES

@@ -1,4 +1,4 @@
-"""Writes what each compile made on its way, if INFINI_JIT_DUMP_DIR asks for that."""
+"""Writes the intermediate files of each compile, if INFINI_JIT_DUMP_DIR is set."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ from ..model.variables import DUMP_VARIABLE
 
 
 def dump(launcher: str, target: str, signature: str, stages: Mapping[str, str | bytes]) -> None:
-    """`stages` are by the ending of their file."""
+    """The keys of `stages` are file name extensions."""
     if not os.environ.get(DUMP_VARIABLE):
         return
     variant = f"{target}-{hashlib.sha256(signature.encode()).hexdigest()[:8]}"

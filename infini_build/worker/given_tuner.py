@@ -1,4 +1,4 @@
-"""Makes of CONFIGS and TUNE_BY the @triton.autotune that the kernel lacks."""
+"""Builds the equivalent of @triton.autotune from the CONFIGS and TUNE_BY keywords."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ from .triton.values import to_triton
 
 
 class GivenTuner:
-    """`named` has the objects that the configs' values name in the kernel's module."""
+    """`named` has the objects of the kernel's module that values in the configs refer to."""
 
     def __init__(
         self, job: Job, kernel: DecoratedKernel, options: Options, named: Mapping[str, object]
@@ -21,7 +21,7 @@ class GivenTuner:
         self._options = options
         self._named = named
         self._parameters = {p.name: p for p in kernel.function.parameters}
-        # What gives each name that a config therefore cannot set.
+        # The names that a config cannot set, each with the place that already sets it.
         self._taken = {
             name: source
             for source, names in (
@@ -64,7 +64,7 @@ class GivenTuner:
         usual = {
             name: value for name, value in config_defaults().items() if name not in self._taken
         }
-        # In the order of triton.Config, so that a config has the name that Python gives it.
+        # Use the order of triton.Config, so that the config has the same name as in Python.
         return {name: value for name, value in given.items() if name not in usual} | {
             name: given.get(name, value) for name, value in usual.items()
         }

@@ -1,4 +1,4 @@
-"""One copy of a kernel, imported or thawed, ready to be compiled for one target."""
+"""One copy of a kernel, imported or rebuilt from its closure, to be compiled for one target."""
 
 import contextlib
 import dataclasses
@@ -67,7 +67,7 @@ class Kernel:
             raise
         except Exception as error:
             raise self._failure(error, start) from None
-        # The code that asked has caught the error, and gone on with a guess.
+        # The user's code asked for an unknown fact, caught the error, and continued with a guess.
         if unanswered:
             raise KernelError(explain_question(unanswered[0]))
 
@@ -106,7 +106,7 @@ class Kernel:
             ) from None
 
     def _check_compiler(self, failed: Bound) -> None:
-        """Raise UnavailableError if the fault is the compiler's, and no config could avoid it."""
+        """Raise UnavailableError if the compiler itself is broken, so that no config could work."""
         self._target_works = False
         self.check_target()
         # Without aillvm, some builds of Hygon's Triton compile everything but a tl.dot.
@@ -118,12 +118,12 @@ class Kernel:
         return bind(signature, self._function, self.parameters, self._toolchain)
 
     def resolve(self, signature: str) -> str:
-        """Spell a user's signature as a call that it describes would."""
+        """Rewrite a user's signature in the form that a launcher produces for the same call."""
         with self._explained():
             return self._bind(signature).signature
 
     def prune(self, pruner: Pruner, call: str) -> str:
-        """Give a line for each config that is worth trying."""
+        """Return one line for each config that the pruner keeps."""
         with self._explained():
             kept = prune(pruner, self.parameters, pruner_arguments(call, self.parameters))
         return "\n".join(map(config_name, kept))

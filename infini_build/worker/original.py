@@ -1,4 +1,4 @@
-"""A kernel as its own package gives it: what a build describes, freezes and compiles."""
+"""A kernel that is imported from its own package. A build describes, freezes and compiles it."""
 
 import hashlib
 import re
@@ -19,9 +19,9 @@ from .triton.options import Options
 from .triton.settings import changed_since, read_settings
 from .triton.toolchain import Toolchain
 
-# For a guessed signature only, which may unroll a loop without end.
+# The time limit for a guessed signature, which may make Triton unroll a loop forever.
 _PROBE_SECONDS = 20
-# For a signature that has just compiled, so only a hang takes this long.
+# The time limit for a signature that has just compiled. Only a hang takes this long.
 _CHECK_SECONDS = 120
 
 
@@ -29,7 +29,7 @@ def _ir_or_failure(kernel: Kernel, signature: str) -> str:
     try:
         return kernel.first_ir(signature)
     except KernelError as error:
-        # Only the cause. With two copies of a function alive, its place may be read from either.
+        # Keep only the cause. When a function has two copies, the location may come from either.
         return "failure: " + re.sub(r".*?:\d+: ", "", str(error).partition("\n")[0], count=1)
 
 
@@ -59,12 +59,12 @@ class OriginalKernel:
         return guess_signature(text, self.kernel.parameters.arguments, self._plan)
 
     def probe(self) -> str:
-        """The front end's IR for a guessed signature, or a line that starts with "failure"."""
+        """Return the first IR for a guessed signature, or a line that starts with "failure"."""
         found = in_child(lambda: _ir_or_failure(self.kernel, self._guess()), _PROBE_SECONDS)
         return found or "failure: the front end crashed, or took too long"
 
     def _compare(self, signature: str) -> str:
-        """Give "same", or how the thawed copy differs. Thawing changes the process."""
+        """Return "same", or how the thawed copy differs. Thawing changes this process's state."""
         wanted = _ir_or_failure(self.kernel, signature)
         try:
             parts = thaw_kernel(self.closure.kernel)
@@ -77,7 +77,7 @@ class OriginalKernel:
         return "same" if same else "a rebuilt copy of the kernel produces different Triton IR"
 
     def _check_closure(self, signature: str, *, guessed: bool = False) -> None:
-        """A closure that is not proved right is not used. The program then imports the kernel."""
+        """Drop the closure if it fails the check. The program then imports the kernel."""
         if not self.closure.kernel.text:
             return
         seconds = _PROBE_SECONDS if guessed else _CHECK_SECONDS
@@ -94,7 +94,7 @@ class OriginalKernel:
 
     def compile(self, signature: str, key: str) -> bytes:
         variant = self.kernel.compile(signature, key)
-        # Constants decide which of a kernel's branches are read.
+        # Constants decide which branches Triton reads, so check once for each set of constants.
         kinds = ("*", "i32", "i64")
         constants = tuple(item for item in split_items(signature) if not item.startswith(kinds))
         if constants not in self._checked:
@@ -103,16 +103,17 @@ class OriginalKernel:
         return variant
 
     def knowledge(self) -> bytes:
-        """A digest of those parts of the description that a compile can change."""
+        """Return a digest of the parts of the description that a compile can change."""
         parts = [self.closure.kernel.obstacle, *self._imported.sources]
-        # A closure that works holds all that the kernel reads.
+        # A usable closure already contains everything that the kernel reads.
         if not self.closure.kernel.text:
             parts += self._imported.dependencies()
         return hashlib.sha256(repr(parts).encode()).digest()
 
     def describe(self, *, check: bool) -> Description:
         """With `check`, the closure is first checked for a guessed signature."""
-        # Upstream's Triton imports well and knows no DCU. Say so now, not on a compute node.
+        # Upstream Triton imports without error even if it cannot compile for the DCU. Report that
+        # during the build, not later on a compute node.
         self.kernel.check_target()
         if check:
             self._check_closure(self._guess(), guessed=True)

@@ -51,12 +51,12 @@ class LauncherParameters:
             name: Argument(name, rules.get(name), self._default(parameter))
             for name, parameter in self.by_name.items()
         }
-        # What a heuristic or a config sets.
+        # The parameters and options that a heuristic or a config sets.
         self.derived = {
             name: described.get(name, Argument(name, None, None))
             for name in [*self.heuristics, *self.tuned]
         }
-        # Those that every signature names, whatever its config.
+        # The derived names that appear in every signature, for any config.
         self.computed = [
             name for name, rule, _ in self.derived.values() if rule or name in self.heuristics
         ]
@@ -202,7 +202,7 @@ class LauncherParameters:
     def _probe(self, value: object, others: Mapping[str, object] | None = None) -> dict[str, Item]:
         arguments = {name: 1 if p.is_constexpr else value for name, p in self.by_name.items()}
         arguments |= others or {}
-        # A parameter that is also an option must hold a value that suits the option.
+        # A parameter that is also an option must have a value that is valid for the option.
         arguments |= {
             n: self._option_defaults[n] for n in self._constexprs() if n in self._option_defaults
         }
@@ -214,7 +214,7 @@ class LauncherParameters:
         }
 
     def _probe_rules(self) -> dict[str, Rule]:
-        """Ask Triton's JIT, so that the rules are right for any release or fork."""
+        """Get the rules from Triton's JIT, so that they are right for any release or fork."""
         rules = self._rules_from(self._probe)
         plain = [name for name, rule in rules.items() if not rule.annotation]
 

@@ -1,4 +1,4 @@
-"""Reads @triton.heuristics and @triton.autotune into what C++ needs to stand in for them."""
+"""Reads @triton.heuristics and @triton.autotune into a plan, so that C++ can do their work."""
 
 import re
 
@@ -59,16 +59,16 @@ def read_plan(kernel: DecoratedKernel, parameters: LauncherParameters, card: Car
         argument.name: graph.leaf(ARGUMENT, argument.name) for argument in parameters.arguments
     }
     for name, rule, _ in parameters.arguments:
-        # A kernel takes a tuple apart, which it cannot do to a pointer.
+        # An argument may be a tuple if the kernel indexes it, reads its length or loops over it.
         if rule and not re.search(rf"\b{name}\[|(len\(|\bin ){name}\b", kernel.function.text):
             graph.mark_tensor(graph.leaf(ARGUMENT, name))
-    # A heuristic may read a parameter before a later layer sets it.
+    # A heuristic may read a parameter before an inner decorator sets it.
     known |= {
         name: parameters.by_name[name].default
         for name in parameters.derived
         if name in parameters.by_name and parameters.by_name[name].has_default
     }
-    # Configs come first, so that they name their objects as a pruner does.
+    # Read the configs first, so that their objects get the same names as in a pruner.
     plan = _tuning(parameters.tuner, parameters) if parameters.tuner else NO_PLAN
     results: dict[str, Symbol] = {}
     for layer in kernel.layers:
@@ -84,7 +84,7 @@ def read_plan(kernel: DecoratedKernel, parameters: LauncherParameters, card: Car
                 known[name] = graph.leaf(TUNED, name)
                 if any(graph.is_object(config.get(name)) for config in layer.configs):
                     graph.mark_object(graph.leaf(TUNED, name))
-                # The kernel takes it as it takes any number, so C++ must specialise it.
+                # This parameter is not a constexpr, so C++ must specialise it like any number.
                 if parameters.derived[name].rule is not None:
                     results[name] = graph.leaf(TUNED, name)
     computed = [
@@ -105,7 +105,7 @@ def _hook_error(kind: str, doing: object, parameters: LauncherParameters) -> Ker
 def _watch_all(
     kind: str, hooks: list[Hook | None], configs: list[Config], parameters: LauncherParameters
 ) -> list[Effects]:
-    """One hook for each config, or None."""
+    """`hooks` has one item for each config: its hook, or None."""
     fixed = {name: to_triton(v) for name, v in (parameters.options | parameters.constants).items()}
     names = list(parameters.by_name)
     tensors = {argument.name for argument in parameters.arguments if argument.rule is not None}
@@ -114,7 +114,7 @@ def _watch_all(
             watch(hook, HookInputs(names, tensors, fixed | config)) if hook else Effects()
             for hook, config in zip(hooks, configs, strict=True)
         ]
-        # Its work is somewhere that we cannot see, such as in a global tensor.
+        # The hook probably changes something that we cannot see, such as a global tensor.
         if any(hooks) and not any(found):
             raise RefusedError("changes none of the kernel's arguments")
     except RefusedError as error:
@@ -123,7 +123,10 @@ def _watch_all(
 
 
 def _config_hooks(tuner: Autotune, parameters: LauncherParameters) -> dict[str, list[str]]:
-    """Give what each config zeroes, by its name. Keep the hooks that set blocks."""
+    """Return the buffers that each config zeroes, keyed by the config's name.
+
+    Also store the hooks that set block shapes.
+    """
     kind = "a config's pre_hook"
     found = _watch_all(kind, tuner.config_hooks, tuner.configs, parameters)
     zeroed: dict[str, list[str]] = {}
@@ -139,7 +142,10 @@ def _config_hooks(tuner: Autotune, parameters: LauncherParameters) -> dict[str, 
 
 
 def _upkeep(tuner: Autotune, parameters: LauncherParameters) -> tuple[list[str], list[str]]:
-    """What trial launches reset, and what they restore. With one config there are none."""
+    """Return the buffers that autotuning resets, and the buffers that it restores.
+
+    With one config, nothing is timed, so the tuner's hooks are not examined.
+    """
     if tuner.trial is None or len(tuner.configs) == 1:
         return tuner.reset, tuner.restore
     kind = "a pre_hook or post_hook"
@@ -184,7 +190,7 @@ def _tuning(tuner: Autotune, parameters: LauncherParameters) -> Plan:
 def prune(
     pruner: Pruner, parameters: LauncherParameters, arguments: dict[str, object]
 ) -> list[dict[str, str]]:
-    """Give the configs that the kernel's pruners keep for a call."""
+    """Return the configs that the kernel's pruners keep for a call."""
     try:
         configs = pruner.prune(arguments)
     except Exception as error:
@@ -194,7 +200,8 @@ def prune(
             "numbers, and tensors that have only an address and a dtype.\n"
             f"  {_WITHOUT_TUNING}"
         ) from None
-    # The pruner has its own copy of each object, which gets its name in the same order.
+    # The pruner has its own copy of each object. Naming them in the same order gives the same
+    # names.
     objects = ObjectNames({})
     listed = _distinct(pruner.configs, objects)
     kept = [_config_texts(config, objects) for config in configs]
@@ -203,5 +210,5 @@ def prune(
         raise parameters.error(
             f"has a pruner (prune_configs_by) that {problem} for this call.\n  {_WITHOUT_TUNING}"
         )
-    # As the list spells them: a pruner may have rebuilt one in another order.
+    # Return the list's own configs, because a pruner may have reordered a config's items.
     return [listed[listed.index(config)] for config in kept]

@@ -1,6 +1,7 @@
 """Guesses a signature from a kernel's text, for comparing two copies of the kernel.
 
-No guess is ever launched, so a wrong one costs nothing: both copies then fail in the same way.
+A guessed signature is never launched. A wrong guess does no harm, because both copies then fail in
+the same way.
 """
 
 import ast

@@ -1,4 +1,4 @@
-"""Work in a child process, watched by one that runs nobody else's code and so cannot hang."""
+"""Runs work in a child process. The parent runs no user code, so the parent cannot hang."""
 
 import contextlib
 import ctypes
@@ -12,7 +12,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 
-# Those below are the standard streams and our own archive.
+# The lower file descriptors are the standard streams and our own archive.
 SOCKET = 4
 _PATIENCE_MS = 100
 _PR_SET_PDEATHSIG = 1
@@ -22,7 +22,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 def _start(work: Callable[[], None], *, own_group: bool) -> int:
     child = os.fork()
     if own_group:
-        # On both sides, since either may run first.
+        # Both the parent and the child do this, because either may run first.
         with contextlib.suppress(ProcessLookupError):
             os.setpgid(child, 0)
     if child != 0:
@@ -40,7 +40,7 @@ def _start(work: Callable[[], None], *, own_group: bool) -> int:
 
 
 def start_copy(work: Callable[[], None]) -> None:
-    """Do not wait for it. It ends when this process does, if not before."""
+    """Run `work` in a forked copy, and do not wait. The copy is killed when this process ends."""
     sys.stdout.flush()
     sys.stderr.flush()
     with warnings.catch_warnings():
@@ -50,7 +50,7 @@ def start_copy(work: Callable[[], None]) -> None:
 
 
 def run_in_copy(work: Callable[[], None]) -> None:
-    """Return if `work` does. If it dies, this process ends in the same way."""
+    """Run `work` in a forked copy, and wait. If the copy dies, this process ends the same way."""
     status = os.waitstatus_to_exitcode(os.waitpid(_start(work, own_group=False), 0)[1])
     if status < 0:
         os.kill(os.getpid(), -status)
@@ -59,9 +59,9 @@ def run_in_copy(work: Callable[[], None]) -> None:
 
 
 def run_watched(work: Callable[[], None]) -> str:
-    """Return when `work`, and all that it started, is gone. Give how it ended.
+    """Wait until `work` and all of its child processes have ended, and return how `work` ended.
 
-    If the other side hangs up first, all of them are killed.
+    If the client closes the socket first, all of these processes are killed.
     """
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     child_lives, held = os.pipe()
@@ -70,8 +70,8 @@ def run_watched(work: Callable[[], None]) -> str:
     events = select.poll()
     events.register(SOCKET, select.POLLRDHUP)
     events.register(child_lives, select.POLLIN)
-    # A process that the child forked may keep the pipe open after the child is killed. The child
-    # is not reaped yet, so that its number still names its group.
+    # A process that the child forked may keep the pipe open after the child is killed. The child is
+    # not reaped yet, so that its process id still identifies its group.
     while not os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         if any(descriptor == SOCKET for descriptor, _ in events.poll(_PATIENCE_MS)):
             break
@@ -84,9 +84,10 @@ def run_watched(work: Callable[[], None]) -> str:
 
 
 def in_child(work: Callable[[], str], seconds: int) -> str | None:
-    """Run `work` silently in a copy of this process. None if it crashes or is out of time."""
-    # A compiler's context joins its threads when it is collected, and a child has none of them. So
-    # such garbage goes now, and the child never collects what is left.
+    """Run `work` silently in a forked copy. Return None if it crashes or takes too long."""
+    # A compiler's context joins its threads when it is garbage-collected, but a forked child does
+    # not have those threads. So collect the garbage before the fork. The child never collects the
+    # objects that it inherits.
     gc.collect()
     reading, writing = os.pipe()
     with warnings.catch_warnings():
@@ -98,7 +99,7 @@ def in_child(work: Callable[[], str], seconds: int) -> str | None:
             gc.freeze()
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(seconds)
-            # A file, since error messages read what was printed.
+            # The output goes to a file, because error messages quote what was printed.
             with tempfile.TemporaryFile() as output, os.fdopen(writing, "wb") as pipe:
                 os.dup2(output.fileno(), 1)
                 os.dup2(output.fileno(), 2)

@@ -1,4 +1,4 @@
-"""The worker's process: its surroundings and its conversation."""
+"""The worker's process: it sets up the environment and answers requests."""
 
 import contextlib
 import functools
@@ -27,7 +27,7 @@ from .triton.loading import import_triton
 from .trouble import explain_trouble
 
 _OVERRULED = (
-    # They would change what "compile for this target" means, or send it to a shared cache.
+    # These would change what "compile for this target" means, or would use a shared cache.
     *("TRITON_INTERPRET", "TRITON_OVERRIDE_ARCH", "TRITON_CACHE_MANAGER"),
     # Hygon's faster launch and its tuner need a card, and C++ does the work of both.
     *("TRITON_FAST_JIT", "TRITON_HCUTUNE"),
@@ -46,14 +46,14 @@ def _set_environment(job: Job, directory: str) -> None:
             "  Set TMPDIR to a writable directory that has free space."
         )
     for name, path in job.toolkit_environment.items():
-        # The toolkit's root is corrected. A user's own choice of compiler stands.
+        # Always override the toolkit's root, but keep a compiler that the user has chosen.
         chosen = name.startswith("TRITON_") and os.environ.get(name)
         if not chosen and Path(path).exists():
             os.environ[name] = path
     os.environ.update(job.environment)
     for name in _OVERRULED:
         os.environ.pop(name, None)
-    # Triton's own cache breaks when many ranks share it on a network file system.
+    # Triton's own cache breaks when many processes share it on a network file system.
     os.environ["TRITON_CACHE_DIR"] = os.environ["TMPDIR"] = tempfile.tempdir = directory
 
 
@@ -69,12 +69,13 @@ def _require_triton(job: Job) -> None:
             f"  Install {wanted} for that Python, or set INFINI_JIT_PYTHON to a Python that has it."
         )
 
-    # These modules last, so the collector need never look at them. That also speeds each fork.
+    # These modules are never freed, so the garbage collector can ignore them. That also makes each
+    # fork faster.
     gc.disable()
     try:
         lacking = import_triton()
         if not lacking:
-            # Once, for all the kernels to come.
+            # Import this once, for all later kernels.
             importlib.import_module(".conversation", __package__)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "triton":
@@ -96,7 +97,7 @@ _VERDICTS: dict[type[Exception], bytes] = {
 
 
 def _refusal(error: Exception) -> list[bytes]:
-    """Raise `error` again if it is a fault of our own."""
+    """Turn an error into an answer. Raise `error` again if it is a bug in the worker."""
     if trouble := explain_trouble(error):
         return [protocol.TROUBLE, trouble.encode(errors="backslashreplace")]
     for kind, verdict in _VERDICTS.items():
@@ -116,7 +117,7 @@ def _answer(handler: Callable[[str, str], bytes], request: CompileRequest) -> An
 
 
 def _send(stream: BufferedIOBase, answer: Answer) -> None:
-    # The other side may now read what was printed.
+    # After the answer, the client may read what was printed.
     sys.stdout.flush()
     sys.stderr.flush()
     protocol.write_frames(stream, answer)
@@ -131,7 +132,7 @@ def _text(frame: bytes) -> str:
 
 def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
     try:
-        # Not before, since Triton reads the environment as it is imported.
+        # This import is late, because Triton reads the environment when it is imported.
         from .conversation import open_kernel  # noqa: PLC0415
 
         kernel = open_kernel(job, target)
@@ -155,13 +156,13 @@ def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
 
 
 def _wait_for_request(job: Job) -> None:
-    """A running program keeps its worker for the next miss, which may never come."""
+    """Stop when idle. A running program keeps its worker, but may never need another variant."""
     if job.sources is not None and not select.select([SOCKET], [], [], _IDLE_SECONDS)[0]:
         raise EOFError
 
 
 def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
-    """The other side sends only jobs that have the first one's environment."""
+    """The client sends only jobs that have the same environment as the first job."""
     for number in itertools.count():
         encoded, target = protocol.read_frames(stream, 2)
         job = Job.decode(encoded)
@@ -172,7 +173,7 @@ def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
             except (UnavailableError, _NoDirectoryError) as error:
                 protocol.write_frames(stream, _refusal(error))
                 break
-        # Each kernel is imported into a fresh copy of this process, so no two ever meet.
+        # Each kernel is imported in a fresh copy of this process, so kernels cannot interfere.
         run_in_copy(functools.partial(_converse, stream, job, target.decode()))
         protocol.write_frames(stream, [protocol.OK, b""])
         _wait_for_request(job)
@@ -180,7 +181,7 @@ def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
 
 
 def main() -> NoReturn:
-    # The host's files and locks are not ours to hold.
+    # Close inherited files, so that the worker does not keep the program's files and locks.
     for name in Path("/proc/self/fd").iterdir():
         if int(name.name) >= SOCKET:
             with contextlib.suppress(OSError):
@@ -196,7 +197,7 @@ def main() -> NoReturn:
     stream = connection.makefile("rwb")
     ending = run_watched(functools.partial(_serve, stream, directory))
     shutil.rmtree(directory, ignore_errors=True)
-    # A running program is not our parent, so it gets no exit status.
+    # A running program is not our parent process, so it cannot get our exit status.
     with contextlib.suppress(OSError):
         protocol.write_frames(stream, [protocol.DIED, ending.encode()])
     os._exit(0)

@@ -1,4 +1,4 @@
-"""The CPU device's compiler: Triton IR, to C++, to a shared object."""
+"""The CPU device's compiler. It translates Triton IR to C++, and builds a shared object."""
 
-# The archive carries these beside this file. The last two are the runtime's own.
+# The worker's archive has these next to this file. The last two come from the C++ runtime.
 HEADERS = ("prelude.h", "dot.h", "ptx.h", "cpu_kernel.h", "float_formats.h")

@@ -19,7 +19,7 @@ _IDLE = {"griddepcontrol.wait", "griddepcontrol.launch_dependents"}
 
 
 class _Slot(NamedTuple):
-    """The elements of one tensor that share a register, by their places in a pack."""
+    """The elements of one tensor that share a register, given by their positions in a pack."""
 
     tensor: Value
     places: range
@@ -29,7 +29,7 @@ class _Slot(NamedTuple):
         return _bits(self.tensor)
 
     def shifts(self) -> list[tuple[int, int]]:
-        """Each place and its lowest bit. A scalar fills only the first place of its pack."""
+        """Return each position and its lowest bit. A scalar fills only the first position."""
         filled = (place for place in self.places if place < self.tensor.type.elements)
         return [(place, lane * self.element_bits) for lane, place in enumerate(filled)]
 
@@ -66,7 +66,7 @@ def _register(number: int, constraint: str, slot: _Slot) -> Register:
 
 
 def _bind(text: str, outputs: list[_Slot], inputs: list[_Slot]) -> list[Register]:
-    """Give each slot its register. A constraint that is a number names an output's register."""
+    """Return each slot's register. A constraint that is a number refers to an output's register."""
     constraints = [item for item in "".join(text.split()).split(",") if not item.startswith("~")]
     slots = outputs + inputs
     if [item.startswith("=") for item in constraints] != [
@@ -87,7 +87,10 @@ def _bind(text: str, outputs: list[_Slot], inputs: list[_Slot]) -> list[Register
 
 @contextlib.contextmanager
 def _packs(out: Writer, kind: Type, pack: int) -> Iterator[Callable[[Value, int], str]]:
-    """Loop over the packs, which are neighbours in row-major order, and give their elements."""
+    """Loop over the packs, and yield a function that returns an element of the current pack.
+
+    The elements of a pack are adjacent in row-major order.
+    """
     if pack == 1 or not kind.shape:
         with out.braces(), out.loops(kind.shape) as index:
             yield lambda tensor, _: tensor.at(index)
@@ -98,7 +101,8 @@ def _packs(out: Writer, kind: Type, pack: int) -> Iterator[Callable[[Value, int]
 
 def inline_assembly(out: Writer, operation: Operation, operands: list[Value]) -> list[Value]:
     assembly = ptx_syntax.parse(operation.text("asm_string"))
-    # Before the constraints: for another card's assembly, the instruction says more.
+    # Check instructions before constraints. For another vendor's assembly, an error that names the
+    # instruction is more useful.
     steps = [(s, find_meaning(s.opcode)) for s in assembly.statements if s.opcode not in _IDLE]
     pack = operation.integer("packed_element")
     if pack < 1 or (operation.type.shape and operation.type.elements % pack):

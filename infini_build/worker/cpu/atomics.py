@@ -1,11 +1,11 @@
-"""Atomic operations. All are sequentially consistent, which is as strong as any asks for."""
+"""Atomic operations. All are sequentially consistent, which satisfies every memory order."""
 
 from .contiguity import Index
 from .ir import Operation, Type
 from .shapes import Handler
 from .writer import UnsupportedError, Value, Writer, cpp_type
 
-# Triton's RMWOp, from 1. `a` is the old value and `b` the operand.
+# In the order of Triton's RMWOp, which starts at 1. `a` is the old value and `b` is the operand.
 _UPDATES = [
     "a & b",
     "a | b",
@@ -23,7 +23,7 @@ _UPDATES = [
 def _masked_calls(
     out: Writer, operation: Operation, operands: list[Value], function: str, count: int, *last: str
 ) -> list[Value]:
-    """Call `function` on `count` operands and `last`. One more operand is a mask."""
+    """Call `function` on `count` operands and `last`. An additional operand is the mask."""
     kind = cpp_type(operation.type)
 
     def element(i: Index) -> str:

@@ -21,7 +21,7 @@ _FLAGS = (
     # Triton's integers wrap, and its pointers may be null or of any type.
     "-fwrapv", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
     "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
-    # Every loop has a fixed length. Unrolling them all would treble some compile times.
+    # Every loop has a fixed length. Unrolling all of them would triple some compile times.
     "--param=max-completely-peel-times=3",
 )  # fmt: skip
 _DEBUG_FLAGS = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
@@ -29,7 +29,7 @@ _ROOT_FLAGS = ("--sysroot=", "--gcc-toolchain=", "--gcc-install-dir=")
 
 
 def _compiler(job: Job) -> list[str]:
-    """The build's, if it is still there with its sysroot."""
+    """Prefer the compiler that the build used, if it and its sysroot still exist."""
     roots = [word.partition("=")[2] for word in job.compiler if word.startswith(_ROOT_FLAGS)]
     moved = job.sources is not None and not all(Path(root).exists() for root in roots)
     candidates = [

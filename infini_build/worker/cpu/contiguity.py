@@ -1,6 +1,7 @@
-"""Works out how values change along an axis, so that memory can be moved a run at a time.
+"""Finds how values change along an axis (their trend), so that adjacent elements move together.
 
-Integers wrap, so a trend comes with checks on the two ends of a row, made when the program runs.
+Integers can wrap around. So a trend includes checks on the two ends of a row, which are made at run
+time.
 """
 
 import enum
@@ -15,24 +16,24 @@ Element = Callable[[Index], str]
 
 class Kind(enum.Enum):
     UNKNOWN = enum.auto()
-    FLAT = enum.auto()  # All the same.
-    RAMP = enum.auto()  # Up by one, wrapping; for pointers, by one element.
+    FLAT = enum.auto()  # All elements are equal.
+    RAMP = enum.auto()  # Each step adds one, or one element for pointers. It may wrap around.
     INTERVAL = enum.auto()  # A mask with no false between two trues.
 
 
 class Trend(NamedTuple):
     kind: Kind
-    # It holds in a row where each of these integers ends at its start plus the row's steps.
+    # The trend is true for a row if, for each of these integers, last == first + (row length - 1).
     counters: tuple[Element, ...] = ()
 
 
 UNKNOWN, FLAT, RAMP = Trend(Kind.UNKNOWN), Trend(Kind.FLAT), Trend(Kind.RAMP)
 
-_SIGNED_ORDERINGS = range(2, 6)  # Of MLIR's integer predicates.
+_SIGNED_ORDERINGS = range(2, 6)  # Indices into MLIR's integer predicates.
 
 
 def combine(operation: Operation, operands: Sequence[tuple[Trend, Element]], own: Element) -> Trend:
-    """The trend of an elementwise operation's result, whose elements `own` gives."""
+    """Return the trend of an elementwise operation's result. `own` returns its elements."""
     kinds = tuple(trend.kind for trend, _ in operands)
     inherited = tuple(dict.fromkeys(at for trend, _ in operands for at in trend.counters))
     if set(kinds) == {Kind.FLAT}:
@@ -49,7 +50,8 @@ def combine(operation: Operation, operands: Sequence[tuple[Trend, Element]], own
             return Trend(Kind.RAMP, inherited)
         case ("arith.extsi", _) | ("tt.addptr", 1):
             return Trend(Kind.RAMP, unwrapped)
-        # These never rise by more than one, so if they get all the way, they rose at each step.
+        # These rise by at most one in each step. So if the total rise is the number of steps, they
+        # rose by exactly one in every step.
         case ("arith.remsi", 0) | ("arith.minsi", _) | ("arith.maxsi", _):
             return Trend(Kind.RAMP, (*unwrapped, own))
         case ("arith.cmpi", _) if operation.integer("predicate") in _SIGNED_ORDERINGS:

@@ -1,10 +1,10 @@
-// tl.dot, with the widest vectors that the running processor has. It is chosen
-// at run time, so a binary still moves between machines.
+// tl.dot, with the widest vectors that the processor has. The vector width is
+// chosen at run time, so one binary runs on different machines.
 #ifndef INFINI_WORKER_CPU_DOT_H_
 #define INFINI_WORKER_CPU_DOT_H_
 
-// Each kind of processor gives the size of its vectors, and how many of them a
-// row of a tile has. A tile of four rows must fit in the registers.
+// Each kind of processor defines the size of its vectors, and the number of
+// vectors in a row of a tile. A tile of four rows must fit in the registers.
 struct AnyProcessor {
   static constexpr int kBytes = 16;
   static constexpr int kVectors = 2;
@@ -16,7 +16,8 @@ struct AnyProcessor {
 };
 
 #if defined(__x86_64__)
-// The compiler may not fuse by itself, since that would change other results.
+// The compiler is not allowed to fuse multiply and add, because that would
+// change other results. So this code fuses them explicitly.
 #define INFINI_FUSING_PROCESSOR(Name, features, bytes, vectors)             \
   struct Name {                                                             \
     static constexpr int kBytes = bytes;                                    \

@@ -1,4 +1,4 @@
-"""Operations that must run where they stand: matrix products, histograms and output."""
+"""Operations that cannot be delayed: matrix products, histograms and output."""
 
 from .ir import Operation, Type
 from .shapes import Handler
@@ -17,7 +17,7 @@ def dot(
         return out.fill(Type(wide, value.type.shape), lambda i: f"Real({value.at(i)})")
 
     left, right, start = map(widened, operands)
-    # A copy that was made just now can be added to in place.
+    # If `start` is a new copy, the product can be added to it in place.
     total = out.variable(start.type) if start is operands[2] and not in_place else start
     batch, rows, columns = (1, *operation.type.shape)[-3:]
     sizes = f"{batch}, {rows}, {columns}, {left.type.shape[-1]}"
@@ -65,7 +65,10 @@ def _grid_query(array: str) -> Handler:
 
 
 def _nothing(_: Writer, __: Operation, ___: list[Value]) -> list[Value]:
-    """A program is one thread and launches do not overlap, so nothing waits. Hints go unused."""
+    """Ignore barriers, waits and compiler hints.
+
+    A program instance is one thread and launches do not overlap, so there is nothing to wait for.
+    """
     return []
 
 

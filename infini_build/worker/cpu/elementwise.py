@@ -1,4 +1,4 @@
-"""Operations that work on each element alone, as C++ over the helpers in prelude.h.
+"""Translates elementwise operations to C++ that uses the helpers in prelude.h.
 
 In a formula, {0}, {1} and {2} are the operands and {T} is the result's type.
 """
@@ -83,7 +83,7 @@ _AS_FUNCTION = {
     "tt.precise_sqrt": "sqrt",
 }
 
-# Functions that C has, by their number of arguments.
+# C's math functions, grouped by their number of arguments.
 _C_FUNCTIONS = {
     1: "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor "
     "j0 j1 lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma "
@@ -129,7 +129,7 @@ _FUNCTIONS = {
     "umul64hi": _FORMULAS["tt.mulhiui"],
 }
 
-# libdevice has these in four roundings: __nv_fdiv_rz, __nv_float2int_rd.
+# libdevice has each of these in four rounding modes, as in __nv_fdiv_rz and __nv_float2int_rd.
 ROUNDED = {
     "add": "{0} + {1}",
     "sub": "{0} - {1}",
@@ -244,7 +244,7 @@ def _choose(operation: Operation) -> Formula | None:
 
 
 def find_formula(operation: Operation, operand_types: list[Type]) -> Formula | None:
-    """Give a formula in which only the operands are left to fill in."""
+    """Return a formula in which only the operands are left to fill in."""
     formula = _choose(operation)
     if formula is None:
         return None
@@ -263,7 +263,7 @@ def literal(operation: Operation) -> str:
         return text
     if re.fullmatch(r"-?\d+", text):
         return f"Integer<{kind}>({int(text) % 2**64}ULL)"
-    if re.fullmatch(r"0x[0-9A-Fa-f]+", text):  # The bits of an infinity, say.
+    if re.fullmatch(r"0x[0-9A-Fa-f]+", text):  # A bit pattern, such as that of infinity.
         return f"BitCast<{kind}>(uint{8 * byte_size(operation.type)}_t{{{text}}})"
     if re.fullmatch(r"-?\d+\.\d*([eE][-+]?\d+)?", text):
         return f"Round<{kind}>({text})"

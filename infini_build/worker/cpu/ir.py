@@ -188,7 +188,7 @@ class _Parser:
         self._expect("-> *", "'->'")
         several = self._text.startswith("(", self._position)
         types = self._list("(", ")") if several else []
-        # What remains of the line: the one result's type, if so, and the location.
+        # The rest of the line has the result's type, if there is one result, and the location.
         rest, _, location = f" {self._balanced()}".partition(" loc(")
         types = types if several else [rest.strip()]
         if len(types) != len(names):

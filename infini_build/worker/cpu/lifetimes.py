@@ -1,17 +1,21 @@
-"""Decides whether a tensor can be read or changed where it lies, with no copy."""
+"""Decides whether a tensor can be read or changed in place, without a copy."""
 
 from collections.abc import Sequence
 
 from .ir import Block, Operation
 
-# After an atomic operation, other programs may write too.
+# After an atomic operation, other program instances may write too.
 _MAY_WRITE = ("tt.store", "tt.atomic_", "tt.call")
-# These finish with their operands where they stand. Other results may be computed later.
+# These read their operands immediately. The results of other operations may be computed later.
 _EAGER = {"tt.load", "tt.reduce", "tt.scan", "tt.dot", "tt.dot_scaled", "tt.elementwise_inline_asm"}
 
 
 def ends_before_next_write(load: Operation, rest_of_block: Sequence[Operation]) -> bool:
-    """The value of the next store counts as before: a store minds what it would overwrite."""
+    """Return whether every use of the loaded tensor comes before the next write to memory.
+
+    A use as the value of the next store counts as before, because a store checks whether it would
+    overwrite its own source.
+    """
     pending = set(load.results)
     written = False
     for operation in rest_of_block:
@@ -32,7 +36,7 @@ def ends_before_next_write(load: Operation, rest_of_block: Sequence[Operation]) 
 
 
 def accumulating_dots(loop_body: Block) -> list[Operation]:
-    """The products that add to a tensor which the loop carries, and which nothing else reads."""
+    """Return the dots whose accumulator is a loop variable that nothing else reads."""
     used = [name for top in loop_body.operations for op in top.walk() for name in op.operands]
     return [
         operation

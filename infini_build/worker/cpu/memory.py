@@ -1,7 +1,8 @@
 """Loads and stores.
 
-The start of each row that is one run of memory is copied whole, and the rest goes an element at a
-time. A tensor that is all one run is read or written where it lies, when that is safe.
+A run is a sequence of elements that are adjacent in memory. The run at the start of each row is
+copied as a block, and the remaining elements are copied one at a time. A tensor that is one run is
+read or written in place, when that is safe.
 """
 
 import contextlib
@@ -13,7 +14,7 @@ from .contiguity import Index, Kind
 from .ir import Operation, Type
 from .writer import Value, Writer, cpp_type, moved
 
-# A shorter row is not worth a call.
+# For a shorter row, a call to copy a block costs more than it saves.
 _LEAST_RUN = 8
 
 _MoveOne = Callable[[Value, Index], None]
@@ -54,7 +55,7 @@ def _rows(out: Writer, addresses: Value, mask: Value | None, axis: int) -> Itera
 
 
 def _move_row(out: Writer, row: _Row, tensor: Value, copy: str, single: _MoveOne) -> None:
-    """Call `copy` on the row's run, and have `single` move each element after it."""
+    """Call `copy` on the row's run, and call `single` for each element after the run."""
     size, *inner = tensor.type.shape[row.axis :]
     out.line(f"{copy}<{math.prod(inner)}>({row.address}, &{tensor.at(row.first)}, {row.run});")
     i = out.name("i")
@@ -69,7 +70,7 @@ class Memory:
         self._in_place: list[tuple[str, Type]] = []
 
     def load(self, operation: Operation, operands: list[Value], may_stay: bool) -> Value:
-        """`may_stay` promises that the next store, at the latest, is the last to need it."""
+        """`may_stay` promises that nothing after the next store needs the loaded tensor."""
         out, kind = self._out, operation.type
         addresses = operands[0]
         mask, other, *_ = [*operands[1:], None, None]

@@ -1,6 +1,6 @@
-"""Rewrites loops that slide a tensor of pointers, `tile += step`, to carry one offset.
+"""Rewrites loops that advance a tensor of pointers, `tile += step`, to update only one offset.
 
-That saves updating every pointer, and keeps what is known of how they lie in memory.
+This avoids updating every pointer, and keeps the knowledge of which pointers are adjacent.
 """
 
 from .ir import Block, Operation, Type
@@ -13,7 +13,7 @@ def _make(name: str, result: str, kind: Type, *operands: str, **attributes: str)
 
 
 def _replace(names: dict[str, Type], position: int) -> tuple[dict[str, Type], str]:
-    """Put an offset in a tensor's place among results or arguments. Give the tensor's name too."""
+    """Replace a tensor by an offset among results or arguments. Also return the tensor's name."""
     items = list(names.items())
     tensor = items[position][0]
     items[position] = f"{tensor}/offset", _OFFSET
@@ -21,7 +21,7 @@ def _replace(names: dict[str, Type], position: int) -> tuple[dict[str, Type], st
 
 
 def _slid(tensor: str, kind: Type, origin: str) -> list[Operation]:
-    """Define a tensor again, from the offset that took its place."""
+    """Define the tensor again, from the offset that replaced it."""
     return [
         _make("tt.splat", f"{tensor}/offsets", Type("i64", kind.shape), f"{tensor}/offset"),
         _make("tt.addptr", tensor, kind, origin, f"{tensor}/offsets"),
@@ -29,7 +29,10 @@ def _slid(tensor: str, kind: Type, origin: str) -> list[Operation]:
 
 
 def _step(tensor: str, update: str, known: dict[str, Operation]) -> Operation | None:
-    """An operation that gives what `update` adds to all of `tensor`, if that is one number."""
+    """Return an operation that computes what `update` adds to `tensor`.
+
+    Return None unless `update` adds the same number to every element.
+    """
     addition = known.get(update)
     if not addition or addition.name != "tt.addptr" or addition.operands[0] != tensor:
         return None

@@ -1,5 +1,5 @@
-// What translated kernels are written in. It includes no C++ library header,
-// since every variant compiles it.
+// The helpers that translated kernels use. Every variant compiles this file, so
+// it includes no C++ library header.
 #ifndef INFINI_WORKER_CPU_PRELUDE_H_
 #define INFINI_WORKER_CPU_PRELUDE_H_
 
@@ -64,8 +64,8 @@ T Truncate(From value) {
   }
 }
 
-// Computes under one of fenv.h's rounding modes. The compiler assumes the usual
-// one, so volatile hides the operands from it and pins the result.
+// Computes under one of fenv.h's rounding modes. The compiler assumes the
+// default mode, so volatile stops it from folding or moving the computation.
 template <typename T, typename Function, typename... Operands>
 T Directed(int mode, Function function, Operands... operands) {
   const auto hide = [](auto operand) {
@@ -79,7 +79,8 @@ T Directed(int mode, Function function, Operands... operands) {
   return result;
 }
 
-// The first two prefer a number to a NaN; the others pass a NaN on.
+// MinNumber and MaxNumber prefer a number to a NaN. Minimum and Maximum return
+// the NaN.
 template <typename T>
 T MinNumber(T a, T b) {
   return b < a || a != a ? b : a;
@@ -198,13 +199,14 @@ void Store(void* address, T value) {
   __builtin_memcpy(address, &value, sizeof(T));
 }
 
-// Whether counting up from `first` gives `last` as number kSize, unwrapped.
+// Whether kSize consecutive integers that start at `first` end at `last`,
+// without wrapping around.
 template <int kSize, typename T>
 bool Spans(T first, T last) {
   return first < last && Unsigned(last) - Unsigned(first) == kSize - 1;
 }
 
-// For a mask that has no false between two trues.
+// Counts the leading trues of a mask that has no false between two trues.
 template <int kSize, typename Mask>
 int CountLeading(Mask mask) {
   if (!mask(0)) return 0;
@@ -216,8 +218,8 @@ int CountLeading(Mask mask) {
   return last + 1;
 }
 
-// Whether writing one array in order may change what is yet to be read of
-// another. Writing each element over its own source does not.
+// Whether writing `target` in order may change elements of `source` that have
+// not been read yet. Writing each element over its own source is safe.
 template <int kCount, int kSourceCount, typename T, typename Source>
 bool Spoils(const T* target, const Source* source) {
   const auto ahead = BitCast<uintptr_t>(source) - BitCast<uintptr_t>(target);
@@ -225,21 +227,22 @@ bool Spoils(const T* target, const Source* source) {
   return ahead < kCount * sizeof(T) || -ahead < kSourceCount * sizeof(Source);
 }
 
-// Before a loop in which no step reads what another writes.
+// Put this before a loop in which no iteration reads what another writes.
 #ifdef __clang__
 #define INFINI_INDEPENDENT
 #else
 #define INFINI_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-// libc's copy suits the processor. The compiler's own, for a size that it can
-// bound, is slower.
+// libc's memcpy is tuned for the processor. The compiler's inline version is
+// slower, so the asm hides the size from the compiler.
 inline void CopyBytes(void* to, const void* from, size_t size) {
   __asm__("" : "+r"(size));
   if (size != 0) __builtin_memcpy(to, from, size);
 }
 
-// These move adjacent elements in memory to or from every kStep-th of a tensor.
+// These copy between adjacent elements in memory and every kStep-th element of
+// a tensor.
 template <int kStep, typename T>
 [[gnu::noinline]] void LoadRun(const char* from, T* to, int count) {
   if constexpr (kStep == 1) return CopyBytes(to, from, count * sizeof(T));
@@ -319,7 +322,7 @@ float Scale(T scale) {
   return Real(scale);
 }
 
-// A scale that is a byte is e8m0: an exponent alone, with 255 for NaN.
+// A one-byte scale is e8m0: it has only an exponent, and 255 means NaN.
 inline float Scale(int8_t scale) {
   const uint32_t exponent = Unsigned(scale);
   if (exponent == 255) return __builtin_nanf("");

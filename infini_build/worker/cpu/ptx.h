@@ -1,4 +1,5 @@
-// What inline assembly is translated to. A register is an unsigned integer.
+// The helpers that translated inline assembly uses. A register is an unsigned
+// integer.
 #ifndef INFINI_WORKER_CPU_PTX_H_
 #define INFINI_WORKER_CPU_PTX_H_
 
@@ -65,7 +66,8 @@ T InsertField(T field, T value, uint8_t start, uint8_t length) {
 
 template <typename T>
 T HighProduct(T a, T b) {
-  // A negative factor extends by its sign, so this is right for both kinds.
+  // A negative factor is sign-extended, so this works for signed and unsigned
+  // T.
   using Wide = unsigned __int128;
   return (static_cast<Wide>(a) * static_cast<Wide>(b)) >> (8 * sizeof(T));
 }
@@ -93,7 +95,8 @@ auto Wide(T value) {
   }
 }
 
-// A card gives one NaN for float, and assembly may go on to use its bits.
+// A card produces only one bit pattern for a float NaN, and the assembly may
+// use those bits.
 template <typename T, typename From>
 T Nearest(From value) {
   if constexpr (sizeof(T) == sizeof(float)) {
@@ -113,7 +116,8 @@ T Toward(int direction, Exact exact) {
   return As<T>(BitsOf(nearest) + (direction == outward) - is_outside);
 }
 
-// Rounds outward if `random`, added to the bits that are cut off, carries.
+// Rounds away from zero if adding `random` to the discarded bits causes a
+// carry.
 template <typename T, int kRandomBits>
 T Stochastic(float value, uint32_t random) {
   const T inner = Truncate<T>(value);
@@ -154,8 +158,8 @@ T UnitInterval(T value) {
   return value > 0 ? Minimum<T>(value, 1) : 0;
 }
 
-// For narrow formats. An inexact sum is made odd, so that rounding it a second
-// time gives what rounding the exact sum gives.
+// For narrow formats. An inexact sum is rounded to an odd value, so that
+// rounding it again gives the same result as rounding the exact sum.
 inline double NarrowFma(double a, double b, double c) {
   const double product = a * b;
   const double sum = product + c;

@@ -1,4 +1,4 @@
-"""The meaning of PTX's cvt."""
+"""Translates PTX's cvt instruction."""
 
 from .ptx_opcodes import DIRECTIONS, Meaning, Opcode, limited, real_lanes
 from .ptx_syntax import TYPES, Type
@@ -23,7 +23,7 @@ def _to_integer(opcode: Opcode, target: Type, source: Type) -> Meaning | None:
     if whole is None or more:
         return None
     formula = f"Saturate<{target.cpp}>({whole})"
-    if 64 in (source.bits, target.bits):  # Only then is a NaN not 0.
+    if 64 in (source.bits, target.bits):  # A NaN converts to 0, unless one type has 64 bits.
         formula = f"{value} != {value} ? 1ULL << {target.bits - 1} : {formula}"
     return Meaning(target, [source], [formula])
 
@@ -33,7 +33,7 @@ def _rounded(opcode: Opcode, target: Type, source: Type, values: list[str]) -> l
     if direction not in {None, "rn"} and target.lane_bits >= 16:
         return [f"ptx::Toward<{target.cpp}>({DIRECTIONS[direction][0]}, {v})" for v in values]
     exact = not source.is_integer and (target == source or target.lane_bits > source.lane_bits)
-    # By way of a double, this would round twice.
+    # Converting through a double would round twice.
     twice = source.is_integer and source.bits == 64 and target.name == "bf16"
     if (direction == "rn" or (direction is None and exact)) and not twice:
         return [f"ptx::Nearest<{target.cpp}>({value})" for value in values]
@@ -42,7 +42,7 @@ def _rounded(opcode: Opcode, target: Type, source: Type, values: list[str]) -> l
 
 def _to_real(opcode: Opcode, target: Type, source: Type) -> Meaning | None:
     flush = opcode.take("ftz")
-    # Of two sources, the first goes to the upper lane.
+    # If there are two sources, the first source goes to the upper lane.
     sources = [source] * (target.lanes if source.name == "f32" else 1)
     values = [
         lane

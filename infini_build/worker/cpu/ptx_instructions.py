@@ -1,4 +1,4 @@
-"""The meaning of each PTX instruction that is plain arithmetic, as C++ over ptx.h."""
+"""Translates the arithmetic instructions of PTX to C++ that uses ptx.h."""
 
 import re
 
@@ -44,7 +44,7 @@ _INTEGER = {
     "lop3": ("b32 b32 b32 b32 b32", "ptx::LookUp({0}, {1}, {2}, {3})"),
 } | {name: ("T T T", formula) for name, formula in _LOGIC.items()}
 
-# These have only .approx. Here they are as accurate as the C library.
+# These exist only with .approx. Here they are as accurate as the C library.
 _APPROXIMATE = {
     "ex2": "__builtin_exp2{f}({0})",
     "lg2": "__builtin_log2{f}({0})",
@@ -119,7 +119,7 @@ def _real_formula(opcode: Opcode, kind: Type) -> str | None:
 
 
 def _for_each_lane(formula: str, kind: Type, flush: bool) -> tuple[list[Type], list[str]]:
-    """Give the sources' types, and the formula over each lane of the sources."""
+    """Return the sources' types, and the formula for each lane of the sources."""
     count = len(set(re.findall(r"\{\d\}", formula)))
     formula = formula.replace("{f}", "f" if kind.name == "f32" else "")
     # The result is a formula too, so its own braces stay doubled.
@@ -139,7 +139,11 @@ def _real(opcode: Opcode, kind: Type) -> Meaning | None:
 
 
 def _comparison(opcode: Opcode, kind: Type) -> Meaning | None:
-    """setp. Its second predicate is the upper lane's result, or else the opposite of the first."""
+    """Translate setp.
+
+    Its second predicate is the upper lane's result. With only one lane, it is the opposite of the
+    first predicate.
+    """
     known = _REAL_TESTS
     if kind.is_integer:
         known = _UNSIGNED_TESTS if kind.name.startswith("u") else _ORDERED
@@ -169,7 +173,7 @@ def _choose(opcode: Opcode) -> Meaning | None:
         return Meaning(kind, [kind, kind, TYPES["pred"]], ["{2} ? {0} : {1}"])
     if kind.name == "pred":
         return _predicate(opcode, kind)
-    if kind.lane_bits < 16:  # Only conversions take these.
+    if kind.lane_bits < 16:  # Only conversions accept such narrow types.
         return None
     if opcode.name == "setp":
         return _comparison(opcode, kind)

@@ -1,4 +1,4 @@
-"""Takes an opcode apart, and holds what the kinds of instruction share."""
+"""Splits an opcode into its parts, and has the code that all kinds of instruction share."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,7 +14,7 @@ DIRECTIONS = {
 
 
 class Meaning(NamedTuple):
-    """In a formula, {0}, {1} and so on are the sources. A source with lanes is its bits."""
+    """In a formula, {0}, {1} and so on are the sources. A source with lanes is given as bits."""
 
     target: Type
     sources: list[Type]
@@ -22,7 +22,7 @@ class Meaning(NamedTuple):
 
 
 class Opcode:
-    """An instruction is understood only when each of its modifiers has been taken."""
+    """An instruction is supported only if `take` or `take_one` has removed all its modifiers."""
 
     def __init__(self, text: str) -> None:
         self.name, *parts = text.split(".")

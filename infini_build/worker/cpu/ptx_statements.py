@@ -86,7 +86,7 @@ class _Operands:
             ]
         if text == "_":
             return []
-        if kind.is_integer:  # A signed one extends by its sign into a wider register.
+        if kind.is_integer:  # A signed value is sign-extended into a wider register.
             value = f"static_cast<{kind.cpp}>({value})"
         elif kind.lanes == 1 and kind.name != "pred":
             value = f"BitsOf({value})"

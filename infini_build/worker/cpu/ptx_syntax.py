@@ -21,7 +21,7 @@ _PIECE = re.compile(
 class Type(NamedTuple):
     """A type as an instruction names it, such as s32, f16x2 or pred."""
 
-    name: str  # Of one lane.
+    name: str  # The type of one lane.
     cpp: str
     lane_bits: int
     lanes: int = 1
@@ -76,7 +76,7 @@ class Statement(NamedTuple):
 
 
 class Assembly(NamedTuple):
-    registers: list[Register]  # Those that it declares.
+    registers: list[Register]  # The registers that the assembly declares.
     statements: list[Statement]
 
 
@@ -96,7 +96,7 @@ def _declared(names: str) -> list[str]:
 
 
 def parse(text: str) -> Assembly:
-    """Labels are passed over, since no branch is translated."""
+    """Labels are ignored, because branches are not supported."""
     text = re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL)
     text = re.sub(r"\$\{(\d+)\}", r"$\1", text)
     assembly = Assembly([], [])

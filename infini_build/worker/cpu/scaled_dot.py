@@ -5,7 +5,8 @@ from .effects import dot
 from .ir import Operation, Type
 from .writer import MalformedError, UnsupportedError, Value, Writer, moved
 
-_E2M1 = 4  # Of Triton's ScaleDotElemType. An operand of any other format has that type.
+# A value of Triton's ScaleDotElemType. Each other format has its own element type in the IR.
+_E2M1 = 4
 
 
 def _widened(out: Writer, operand: Value, packed_axis: int | None) -> Value:
@@ -26,7 +27,7 @@ def _widened(out: Writer, operand: Value, packed_axis: int | None) -> Value:
 
 
 def _scaled(out: Writer, numbers: Value, scales: Value, depth_axis: int) -> Value:
-    """For either operand, the scales' last axis is the depth. Each scale serves a group."""
+    """For both operands, the scales' last axis is the depth. A group of elements shares a scale."""
     if scales.type.element.startswith("i") and scales.type.element != "i8":
         raise UnsupportedError(f"tl.dot_scaled with scales of type {scales.type.element}")
     shape = list(numbers.type.shape)

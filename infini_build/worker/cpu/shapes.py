@@ -99,7 +99,7 @@ def _gather(out: Writer, operation: Operation, operands: list[Value]) -> list[Va
     axis = operation.integer("axis")
 
     def element(i: Index) -> str:
-        # An index that is out of range gives some element, as on a GPU, and no fault.
+        # As on a GPU, an index that is out of range reads some element and does not crash.
         position = f"(Unsigned({indices.at(i)}) % {source.type.shape[axis]})"
         return source.at((*i[:axis], position, *i[axis + 1 :]))
 

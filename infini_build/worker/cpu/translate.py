@@ -31,7 +31,7 @@ from .writer import (
 
 SYMBOL = "kernel"
 
-# Beyond this a value is stored even if it is used once, which bounds our own recursion.
+# Above this cost, a value is stored even if it is used only once. That limits our recursion depth.
 _MOST_COST = 100
 _EXITS = {
     "scf.yield",
@@ -77,10 +77,10 @@ INFINI_EXPORT_KERNEL({symbol}, Workspace, {name}, kArgumentSizes, {count});
 
 
 class Visibility(NamedTuple):
-    """What tools are to see of a kernel."""
+    """What debuggers and profilers see of a kernel."""
 
     name: str
-    lines: bool  # Its lines in the Python file.
+    lines: bool  # Whether they see the kernel's lines in the Python file.
     # Each load happens at its own line, and not where its value is used. That is slower.
     exact_lines: bool
 
@@ -207,7 +207,7 @@ class _Translator:
         return replace(result, trends=tuple(found))
 
     def _block(self, block: Block, arguments: Sequence[Value]) -> list[Value]:
-        """Write all but the terminator, and give its operands."""
+        """Write every operation except the terminator, and return the terminator's operands."""
         self._values.update(zip(block.arguments, arguments, strict=True))
         *body, terminator = block.operations
         for position, operation in enumerate(body):
@@ -217,7 +217,7 @@ class _Translator:
     def _region(
         self, blocks: list[Block], arguments: Sequence[Value], types: Sequence[Type]
     ) -> list[Value]:
-        """Write a region, which early returns may have cut into blocks, and give its results."""
+        """Write a region and return its results. Early returns may have split it into blocks."""
         out = self._out
         if len(blocks) == 1:
             return self._block(blocks[0], arguments)
@@ -254,7 +254,7 @@ class _Translator:
 
     @staticmethod
     def _order(blocks: list[Block]) -> list[str]:
-        """Each block after all that lead to it, so that values are defined before their uses."""
+        """Put each block after its predecessors, so that values are defined before their uses."""
         sorter: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
         for block in blocks[1:]:
             sorter.add(block.label, blocks[0].label)
@@ -323,7 +323,7 @@ class _Translator:
         outputs: list[Value],
         at: Index,
     ) -> None:
-        """Run an operation's scalar region on some elements, and store what it gives."""
+        """Run an operation's scalar region on some elements, and store its results."""
         out = self._out
         scalars = [out.variable(Type(value.type.element)) for value, _ in inputs]
         for scalar, (value, index) in zip(scalars, inputs, strict=True):
@@ -335,7 +335,10 @@ class _Translator:
             out.line(f"{output.at(at)} = {result.at(())};")
 
     def _reduce(self, operation: Operation, operands: list[Value]) -> list[Value]:
-        """Fold one half onto the other: as accurate as a GPU's tree, and it vectorises."""
+        """Repeatedly combine one half with the other half.
+
+        This is as accurate as a GPU's tree reduction, and the compiler can vectorise it.
+        """
         out = self._out
         axis = operation.integer("axis")
         shape = operands[0].type.shape
@@ -392,7 +395,7 @@ class _Translator:
 
 
 def translate(module: Module, library: Path, visibility: Visibility) -> str:
-    """`library` is Triton's directory: its lines are passed over when an error is placed."""
+    """`library` is Triton's directory. An error never points at a line in that directory."""
     for function in module.functions:
         carry_offsets(function.regions[0])
     return _Translator(module, library, visibility).program()

@@ -1,7 +1,7 @@
-"""The C++ being written for one program, and the values that it can name.
+"""Writes the C++ for one program instance, and tracks the values that this C++ can use.
 
-Elementwise results are not stored. They are computed inside the loop that needs them, which
-turns a chain of tensor operations into one pass.
+Elementwise results are not stored. They are computed inside the loop that needs them, which turns a
+chain of tensor operations into one pass.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ _BUILT_IN = {"i1": "bool", "fp32": "float", "fp64": "double"}
 
 
 def _element(name: str) -> str:
-    """prelude.h names the other floats as DType does, in short: F16, BF16, F8E5M2."""
+    """prelude.h names the narrow floats with short forms of DType's names: F16, BF16, F8E5M2."""
     if is_float(name):
         return TYPES[name].cpp.removeprefix("k").replace("Float", "F")
     return f"{TYPES[name].triton}_t"
@@ -32,7 +32,7 @@ _ELEMENTS = {
 
 
 class UnsupportedError(Exception):
-    """Names something that the CPU device lacks. The translator adds the kernel's line."""
+    """Names a feature that the CPU device does not have. The translator adds the kernel's line."""
 
 
 class MalformedError(Exception):
@@ -80,8 +80,8 @@ def string_literal(text: str) -> str:
 @dataclass(frozen=True, eq=False)
 class Value:
     type: Type
-    at: Callable[[Index], str]  # Gives one element. It may write statements first.
-    cost: int = 0  # Of computing one element; 0 if it is simply there.
+    at: Callable[[Index], str]  # Returns the C++ for one element. It may write statements first.
+    cost: int = 0  # The cost of computing one element. It is 0 for a stored value.
     storage: str | None = None  # The variable or array that holds it, if any.
     trends: tuple[Trend, ...] = ()  # One for each axis, or none.
 
@@ -94,10 +94,10 @@ class Value:
 class Writer:
     def __init__(self) -> None:
         self.arrays: list[str] = []
-        # Declared at the top, since a goto may not pass a declaration.
+        # Scalars are declared at the top, because a goto must not jump over a declaration.
         self.scalars: list[str] = []
         self.lines: list[str] = []
-        # If set, a debugger takes each line that is written for this line of the kernel.
+        # If set, a debugger attributes each new C++ line to this file and line of the kernel.
         self.place: tuple[str, int] | None = None
         self._numbers = itertools.count()
         self._scopes: list[dict[tuple[object, Index], str]] = [{}]
@@ -154,7 +154,7 @@ class Writer:
             self.line(f"{variable.at(index)} = {element(index)};")
 
     def fill(self, kind: Type, element: Callable[[Index], str]) -> Value:
-        """A new variable, computed here and now."""
+        """Return a new variable, which is computed at this point in the code."""
         variable = self.variable(kind)
         self.assign(variable, element)
         return variable
@@ -165,7 +165,7 @@ class Writer:
         return replace(self.fill(value.type, value.at), trends=value.trends)
 
     def assign_all(self, variables: Sequence[Value], values: Sequence[Value]) -> None:
-        """Assign as if at once: a new value may be made of any of the old ones."""
+        """Assign all variables simultaneously, because a new value may use any old value."""
         changed = [(old, new) for old, new in zip(variables, values, strict=True) if old is not new]
         targets = {variable.storage for variable in variables}
         safe = [
@@ -176,7 +176,7 @@ class Writer:
             self.assign(variable, value.at)
 
     def computed(self, kind: Type, element: Callable[[Index], str], cost: int) -> Value:
-        """A value that is worked out where it is used, once in each loop body."""
+        """Return a value that is computed where it is used, once in each loop body."""
         if not kind.shape:
             return self.fill(kind, element)
 

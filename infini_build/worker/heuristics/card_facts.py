@@ -1,4 +1,4 @@
-"""Leaves a heuristic's questions about the card to the launch, where the real card answers."""
+"""Delays a heuristic's reads of the card's facts until the launch, when the real card is known."""
 
 import contextlib
 import traceback
@@ -12,7 +12,10 @@ _LEAVES = {fact: name for name, fact in LAUNCH_FACTS.items()}
 
 
 class AskedError(BaseException):
-    """Code that was being run, not translated, asked. No `except Exception` in it hides this."""
+    """Code that the translator runs directly has read a fact of the card.
+
+    This is a BaseException, so that `except Exception` in that code cannot hide it.
+    """
 
 
 def _interrupt(_: str) -> object:
@@ -36,7 +39,11 @@ class CardFacts:
         return self._answering(_interrupt)
 
     def run(self, action: Callable[[], object]) -> object:
-        """Raise AskedError if the user's code would get the answer, since that is a symbol."""
+        """Run `action`.
+
+        Raise AskedError if the user's code would receive a fact of the card. The fact is a Symbol,
+        which only translated code can use.
+        """
         try:
             return action()
         except AskedError as error:

@@ -16,7 +16,7 @@ class UntranslatableError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """A value that only a launch knows."""
+    """A value that is known only at launch."""
 
     node: int
 
@@ -27,7 +27,7 @@ class Symbol:
 
 
 class LaunchDevice:
-    """A tensor's `device`. It is good only for asking about the card, which is the current one."""
+    """A tensor's `device`. It can be used only to read facts of the current card."""
 
     def __getattr__(self, name: str) -> "LaunchDevice":
         if name != "index":
@@ -44,11 +44,15 @@ class LaunchDevice:
 
 
 class SymbolicList(tuple[object, ...]):
-    """A list with a symbol in it. It cannot change, so the two sides of a branch may share it."""
+    """A list that contains a Symbol. It is immutable, so both sides of a branch may share it."""
 
 
 class _Selected(tuple[object, ...]):
-    """One of two sequences: item by item, so that it can be unpacked; and whole."""
+    """One of two sequences, selected at launch.
+
+    The items are selected one by one, so that the sequence can be unpacked. `choice` has the
+    condition and the two whole sequences.
+    """
 
     choice: tuple[object, object, object]
 
@@ -71,7 +75,7 @@ class Graph:
     def __init__(self, to_constant: Callable[[object], object]) -> None:
         self._to_constant = to_constant
         self._numbers: dict[Node, int] = {}
-        # The nodes that may hold a Python object, of which C++ has only a name.
+        # The nodes whose value may be a Python object. C++ has only the object's name.
         self._objects: set[int] = set()
         self._tensors: set[int] = set()
 
@@ -103,7 +107,7 @@ class Graph:
         return not isinstance(value, str) and isinstance(self._to_constant(value), str)
 
     def mark_tensor(self, symbol: Symbol) -> None:
-        """It may be one, and is no tuple."""
+        """Record that the value may be a tensor, and is not a tuple."""
         self._tensors.add(symbol.node)
 
     def mark_object(self, symbol: Symbol) -> None:
@@ -120,7 +124,7 @@ class Graph:
         if isinstance(value, int) and constant_text(value) is None:
             high, low = divmod(value, 2**62)
             return self.apply("add", self.apply("shift_left", high, 62), low)
-        # Such a number equals an int in Python, and its name would not.
+        # In Python, a number such as Fraction(4) equals an int. In C++, its name would not.
         odd_number = isinstance(value, numbers.Number) and constant_text(value) is None
         if odd_number or is_symbolic(value) or isinstance(value, LaunchDevice):
             kind = "list" if isinstance(value, SymbolicList) else type(value).__name__

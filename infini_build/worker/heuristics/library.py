@@ -1,4 +1,4 @@
-"""Python's operators and well-known functions, for values that only a launch knows."""
+"""Python's operators and common functions, for values that are known only at launch."""
 
 import ast
 import functools
@@ -52,7 +52,7 @@ class Library:
         ]
 
     def function(self, function: object) -> Callable[..., object] | None:
-        """Our form of a Python function, if we have one."""
+        """Return our version of a Python function, or None if we have no such version."""
         owner = getattr(function, "__self__", None)
         if isinstance(owner, Mapping) and getattr(function, "__name__", "") == "get":
             return lambda key, default=None: self._look_up(owner, key, default)

@@ -39,7 +39,7 @@ def _read(text: str) -> list[Definition]:
 
 @functools.cache
 def _lambda_meanings(text: str) -> dict[int, object]:
-    """Compile the file with each lambda on a line of its own, which then tells them apart."""
+    """Compile the file with a unique line number for each lambda, to identify each one's code."""
     tree = ast.parse(text)
     for number, node in enumerate(_definitions(tree)):
         if isinstance(node, ast.Lambda):
@@ -51,7 +51,7 @@ def _lambda_meanings(text: str) -> dict[int, object]:
 def find_definition(code: CodeType) -> Definition | None:
     text = "".join(linecache.getlines(code.co_filename))
     with warnings.catch_warnings():
-        # The import has given them already.
+        # The import has already shown these warnings.
         warnings.simplefilter("ignore")
         found = {
             number: node

@@ -1,4 +1,7 @@
-"""Runs a function's syntax tree: what is fixed is computed now, and the rest becomes nodes."""
+"""Interprets a function's syntax tree.
+
+Values that are known at build time are computed immediately. The other values become nodes.
+"""
 
 import ast
 import builtins
@@ -22,7 +25,7 @@ from .syntax import find_definition
 _MOST_STEPS = 50_000
 # Enough for a loop that doubles a number.
 _MOST_TURNS = 66
-# The methods of lists, sets and dicts that change them, and give a value.
+# The methods that change a list, set or dict and also return a value.
 _CHANGERS = {"pop", "popitem", "setdefault"}
 
 
@@ -36,7 +39,7 @@ class _Frame:
 
 
 class _Turn(ast.stmt):
-    """One turn of a loop: `value` is the item of a for, or the number of a while's turn."""
+    """One iteration of a loop. `value` is the item in a `for`, or the count in a `while`."""
 
     def __init__(self, loop: ast.For | ast.While, value: Any) -> None:
         self.loop, self.value, self.lineno = loop, value, loop.lineno
@@ -116,7 +119,7 @@ class Translator:
         if isinstance(owner, list | set | dict) and name in _CHANGERS:
             raise UntranslatableError("changes an object")
         if not is_symbolic((*values, *named.values(), owner)):
-            # A cache could hold what the build's card answered.
+            # Bypass a cache, which could contain facts of the build's card.
             uncached = function.__wrapped__ if hasattr(function, "cache_clear") else function
             with contextlib.suppress(AskedError):
                 return self._card.run(lambda: uncached(*values, **named))
@@ -143,7 +146,10 @@ class Translator:
         return self._run(definition.body, frame)
 
     def _run(self, statements: list[ast.stmt], frame: _Frame) -> object:
-        """Give the function's result. At an open branch, each side runs to the end."""
+        """Return the function's result.
+
+        If a condition is known only at launch, each side of the branch runs to the function's end.
+        """
         while statements:
             statement, *statements = statements
             with self._at(statement, frame):
@@ -170,7 +176,10 @@ class Translator:
     def _step(
         self, statement: ast.stmt, frame: _Frame
     ) -> tuple[object, list[ast.stmt], list[ast.stmt]]:
-        """Carry it out. Give a condition, and what comes next if it holds and if it does not."""
+        """Execute the statement.
+
+        Return a condition, the statements to run if it is true, and those to run if it is false.
+        """
         match statement:
             case ast.For() | ast.While() if _breaks_in(statement.orelse):
                 raise UntranslatableError("has a break statement in the else block of a loop")
@@ -179,7 +188,7 @@ class Translator:
             case ast.Assert(test):
                 error = ast.Name(f"AssertionError: {ast.unparse(test)}")
                 return self._value(test, frame), [], [ast.Raise(error, lineno=statement.lineno)]
-            # With no argument of the launch at hand, an exception would show now.
+            # No variable depends on the launch, so any exception would be raised at build time.
             case ast.Try(body, _, otherwise, []) if not is_symbolic(frame.variables):
                 return True, [*body, *otherwise], []
             case ast.While():
@@ -260,7 +269,7 @@ class Translator:
     def _either(
         self, test: object, a: ast.expr | None, b: ast.expr | None, frame: _Frame
     ) -> object:
-        """`a if test else b`, where None stands for the test itself."""
+        """Evaluate `a if test else b`. None for `a` or `b` means the value of `test`."""
 
         def side(node: ast.expr | None) -> object:
             return self._value(node, frame) if node else test
@@ -293,7 +302,7 @@ class Translator:
                 rest = ast.copy_location(ast.BoolOp(kind, others), node) if others else None
                 a, b = (rest, None) if isinstance(kind, ast.And) else (None, rest)
                 return self._either(value(first), a, b, frame) if rest else value(first)
-            # Only here can it not matter whether two of a set's items are equal.
+            # Only in a membership test does it not matter whether two items of a set are equal.
             case ast.Compare(left, [ast.In() | ast.NotIn() as comparison], [ast.Set(items)]):
                 return library.compare(comparison, value(left), tuple(self._values(items, frame)))
             case ast.Compare(left, [comparison, *kinds], [right, *others]):

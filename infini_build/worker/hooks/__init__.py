@@ -1,1 +1,1 @@
-"""Finds out what a tuner's hooks do, by running them on arguments that take notes."""
+"""Finds out what a tuner's hooks do, by running them on fake arguments that record each use."""

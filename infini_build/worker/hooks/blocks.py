@@ -1,4 +1,4 @@
-"""Runs a config's pre_hook that sets the blocks of descriptors, before a variant is compiled."""
+"""Runs a config's pre_hook that sets descriptors' block shapes, before a variant is compiled."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -31,7 +31,10 @@ def _block(name: str, sizes: Any, rank: int) -> list[int]:
 
 
 def set_blocks(hook: Any, values: Mapping[str, Any], ordinary: Iterable[str]) -> dict[str, Item]:
-    """Change the descriptors among `values`, and give them as they were. Raise RefusedError."""
+    """Change the descriptors among `values`, and return their items from before the change.
+
+    Raise RefusedError if the hook is not supported.
+    """
     run = Run(_undecided)
     items = {name: item for name, value in values.items() if (item := descriptor_item(value))}
     given = {name: to_triton(value) for name, value in values.items()}

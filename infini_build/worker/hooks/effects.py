@@ -1,4 +1,4 @@
-"""Runs a hook in every way that a launch could, and gives what it does in all of them."""
+"""Runs a hook along every path that a launch could take, and returns its common effects."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _MOST_RUNS = 4096
 
 class HookInputs(NamedTuple):
     names: list[str]  # The kernel's parameters, in order.
-    tensors: set[str]  # Those that a call may pass a tensor for.
+    tensors: set[str]  # The parameters for which a call may pass a tensor.
     known: dict[str, object]  # The values that the build and the config fix.
 
 
@@ -23,7 +23,10 @@ class _Watcher:
         self.failure: Exception | None = None
 
     def _run(self, absent: str, decisions: list[bool]) -> Run | None:
-        """It adds each new decision to the list. None if the hook raises, as it would in Python."""
+        """Run the hook once, and add each new decision to `decisions`.
+
+        Return None if the hook raises an exception, as it would in a Python launch.
+        """
         given = iter(list(decisions))
 
         def decide(_: str) -> bool:
@@ -64,7 +67,10 @@ class _Watcher:
 
 
 def watch(hook: Hook, inputs: HookInputs) -> Effects:
-    """Raise RefusedError unless it writes the same buffers in every launch that has them."""
+    """Return the hook's effects.
+
+    Raise RefusedError unless the hook writes the same buffers in every launch that passes them.
+    """
     watcher = _Watcher(hook, inputs)
     runs = [(run, run.descriptors) for run in watcher.runs()]
     if not runs:

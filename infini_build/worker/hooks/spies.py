@@ -1,4 +1,4 @@
-"""The arguments that a hook is given at build, in place of those that only a launch has."""
+"""The fake arguments that a hook receives at build time, instead of a launch's arguments."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,10 @@ _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 
 
 class RefusedError(BaseException):
-    """Says what a hook does that C++ cannot. No `except Exception` in the hook hides it."""
+    """Describes something that a hook does and C++ cannot do.
+
+    This is a BaseException, so that `except Exception` in the hook cannot hide it.
+    """
 
 
 @dataclass
@@ -25,12 +28,12 @@ class Effects:
 
 
 class Run:
-    """One run of a hook. `decide` answers what only a launch could."""
+    """One run of a hook. `decide` chooses the result of each test that depends on the launch."""
 
     def __init__(self, decide: Callable[[str], bool]) -> None:
         self.decide = decide
         self.effects = Effects()
-        self.descriptors: set[str] = set()  # The arguments that were said to be descriptors.
+        self.descriptors: set[str] = set()  # The arguments that this run treats as descriptors.
 
 
 class Unknown:
@@ -68,7 +71,7 @@ for _name in (*_OPERATORS, *(f"r{name}" for name in _OPERATORS), *_COMPARISONS):
 
 
 class _Copy(Unknown):
-    """What `clone` gives."""
+    """The result of `clone`."""
 
 
 class Spy(Unknown):
@@ -78,7 +81,7 @@ class Spy(Unknown):
         super().__init__(name, run)
         vars(self)["_is_descriptor"] = is_descriptor
 
-    @property  # type: ignore[misc]  # isinstance() believes it.
+    @property  # type: ignore[misc]  # isinstance() reads this property.
     def __class__(self) -> type:
         if self._is_descriptor is None:
             vars(self)["_is_descriptor"] = self._run.decide(self._name)
@@ -118,14 +121,14 @@ for _name in _OPERATORS:
 
 
 class Arguments(Mapping[str, object]):
-    """What Triton gives a hook. It notes the names that are read."""
+    """The mapping that Triton passes to a hook. It records the names that the hook reads."""
 
     def __init__(self, values: Mapping[str, object]) -> None:
         self._values = values
         self.read: set[str] = set()
 
     def __getitem__(self, key: str | int) -> object:
-        # Triton 3.1 gives a tuner's own hooks a tuple.
+        # Triton 3.1 passes a tuple to a tuner's own hooks.
         name = list(self._values)[key] if isinstance(key, int) else key
         self.read.add(name)
         return self._values[name]

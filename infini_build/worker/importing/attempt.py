@@ -14,13 +14,14 @@ _PR_SET_PDEATHSIG = 1
 
 
 def attempt(work: Callable[[], None]) -> KernelError | UnavailableError | None:
-    """If `work` succeeds, return None in the copy, which then goes on in place of this process.
+    """Run `work` in a forked copy of this process.
 
-    If it fails, return its error in this process.
+    If `work` succeeds, return None in the copy, which then continues instead of this process. If
+    `work` fails, return its error in this process.
     """
     sys.stdout.flush()
     sys.stderr.flush()
-    # A file, since a process that the user's code starts would hold a pipe open.
+    # Use a file, because a process that the user's code starts would keep a pipe open.
     with tempfile.TemporaryFile() as report:
         if (child := os.fork()) == 0:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
@@ -37,7 +38,8 @@ def attempt(work: Callable[[], None]) -> KernelError | UnavailableError | None:
             report.seek(0)
             failure: KernelError | UnavailableError = pickle.load(report)
             return failure
-    # The copy has served to its end. The other side reports how that came.
+    # The copy continued instead of this process, and has ended. End in the same way, so that the
+    # client can report it.
     if status < 0:
         os.kill(os.getpid(), -status)
     os._exit(abs(status))

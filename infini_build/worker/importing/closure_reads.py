@@ -69,7 +69,7 @@ def assigned_names(definition: ast.AST) -> set[str]:
 
 
 def words(definition: ast.AST) -> Iterator[str]:
-    """Its attributes and strings. Any of them may name a method, or a variable."""
+    """Yield its attribute names and strings. Any of them may name a method or a variable."""
     for node in ast.walk(definition):
         if isinstance(node, ast.Attribute):
             yield node.attr

@@ -22,20 +22,21 @@ _MUTATORS = {
     *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update"),
     *("setdefault", "popitem", "add", "discard", "appendleft", "__setitem__", "__setattr__"),
 }
-# Calls whose result holds the very objects that they were given.
+# Calls whose result contains the same objects as their arguments, not copies.
 _VIEWS = {"get", "values", "items", "enumerate", "zip", "reversed", "sorted", "list", "getattr"}
 _SELF = {"self", "cls"}
 # How many modules deep a call is followed.
 _HOPS = 2
-# The items of a longer table are not followed to their modules, which would read a whole package.
+# The items of a longer table are not followed to their modules, because that would read a whole
+# package.
 _LONG_TABLE = 16
 ANY_NAME = "*"
 
 
 class Kind(enum.Enum):
     CHANGES = enum.auto()
-    CALLS_METHOD = enum.auto()  # One that we know nothing of, and whose result is not used.
-    MAY_CHANGE = enum.auto()  # It hands the object to other code, or changes an alias.
+    CALLS_METHOD = enum.auto()  # It calls an unknown method, and does not use the result.
+    MAY_CHANGE = enum.auto()  # It passes the object to other code, or changes an alias.
     READS = enum.auto()  # No change: a function that it calls reads the global.
 
 
@@ -47,17 +48,17 @@ class Change(NamedTuple):
 
 @dataclass
 class _Actions:
-    """What a piece of code does, in its own names."""
+    """What a piece of code does, in terms of the names that it uses."""
 
     changed: list[tuple[Path, Kind]] = field(default_factory=list)
     calls: list[tuple[Path, list[Path]]] = field(default_factory=list)
-    # The callees whose result is called in turn, as a decorator with arguments is.
+    # The callees whose result is also called, such as a decorator with arguments.
     factories: set[Path] = field(default_factory=set)
     aliases: dict[str, list[Path]] = field(default_factory=dict)
 
 
 def _held(node: ast.AST) -> list[Path]:
-    """The named objects that an expression's value may be, or hold."""
+    """Return the named objects that an expression's value may be or may contain."""
     if path := path_of(node):
         return [path]
     parts: Iterable[ast.AST] = ()
@@ -77,7 +78,7 @@ def _literal(node: ast.AST | None) -> str:
 
 
 def _place(node: ast.AST) -> Path:
-    """As path_of, but globals() is a place too."""
+    """Like path_of, but also accepts calls of globals() and vars()."""
     if isinstance(node, ast.Call) and path_of(node.func) in {("globals",), ("vars",)}:
         return path_of(node.args[0]) if node.args else (ANY_NAME,)
     return path_of(node)
@@ -139,11 +140,11 @@ def _actions(nodes: Iterable[ast.AST]) -> _Actions:
 
 
 class _Global(NamedTuple):
-    """Where a path leads."""
+    """The global variable that a path refers to."""
 
     module: str
     name: str
-    statement: Statement | None  # One that binds it.
+    statement: Statement | None  # A statement that binds the global.
     rest: Path
 
 
@@ -175,7 +176,7 @@ class Effects:
                     owner, node, hops + (owner != module), callee in actions.factories
                 )
                 changes |= summary.changes
-                if node.name == "__new__" and summary.changed_parameters:  # As a singleton's does.
+                if node.name == "__new__" and summary.changed_parameters:  # As in a singleton.
                     changed.append(((*callee, ITEM), Kind.CALLS_METHOD))
                 if summary.changed_parameters & _SELF and callee[1:]:
                     changed.append(((*callee[:-1], ITEM), Kind.CALLS_METHOD))
@@ -194,7 +195,7 @@ class Effects:
     def _summary(self, module: str, node: Definition, hops: int, is_factory: bool) -> _Summary:
         key = node, hops, is_factory
         if key not in self._summaries:
-            self._summaries[key] = _Summary(set(), set())  # Recursion.
+            self._summaries[key] = _Summary(set(), set())  # This placeholder ends recursion.
             nodes = _run_by_a_call(node, is_factory=is_factory)
             shared = {name for n in nodes if isinstance(n, ast.Global) for name in n.names}
             functions = [n for n in [node, *nodes] if isinstance(n, Function)]
@@ -213,7 +214,7 @@ class Effects:
             summary = self._resolved(module, actions, local, parameters, hops)
             read = {n.id for n in nodes if isinstance(n, ast.Name)} - local
             summary.changes.update(Change(module, name, Kind.READS) for name in read)
-            # The function may import os for itself.
+            # The function may import os locally.
             summary.changes.update(
                 Change("", ".".join(path), kind)
                 for path, kind in actions.changed
@@ -261,7 +262,7 @@ class Effects:
     def _follow(
         self, module: str, path: Path, seen: set[object], *, far: bool
     ) -> Iterator[_Global]:
-        """Follow imports to the global that `path` starts with, or only its bindings here."""
+        """Yield the bindings of the global that `path` starts with. With `far`, follow imports."""
         text = self._text_of(module)
         if text is None or (module, path[0]) in seen:
             return
@@ -295,7 +296,10 @@ class Effects:
 
 
 def _run_by_a_call(function: Definition, *, is_factory: bool) -> list[ast.AST]:
-    """With the inner functions that it calls, and a factory's inner functions."""
+    """Return the nodes that a call runs.
+
+    This includes the inner functions that the function calls, and all inner functions of a factory.
+    """
     nodes = [node for part in function.body for node in evaluated(part)]
     entered: set[ast.AST] = set()
     ready = [node for node in nodes if is_factory and isinstance(node, Function)]
@@ -311,7 +315,7 @@ def _run_by_a_call(function: Definition, *, is_factory: bool) -> list[ast.AST]:
 
 
 def _methods(node: ast.ClassDef, names: Iterable[str]) -> list[ast.FunctionDef]:
-    """Those with these names, and those that they call through self."""
+    """Return the methods with these names, and the methods that they call through self."""
     unseen = {method.name: method for method in node.body if isinstance(method, ast.FunctionDef)}
     found = [unseen.pop(name) for name in names if name in unseen]
     for method in found:
@@ -322,7 +326,7 @@ def _methods(node: ast.ClassDef, names: Iterable[str]) -> list[ast.FunctionDef]:
 
 
 def _imports_of(statement: Statement, name: str) -> Iterator[ast.Import | ast.ImportFrom]:
-    """The imports in it that bind the name, as statements of that one name."""
+    """Yield the statement's imports that bind `name`, each as an import of only that name."""
     for node in evaluated(statement.node):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:

@@ -18,13 +18,13 @@ from .sources import ProjectImporter
 
 
 class ImportedKernel:
-    """Raise KernelError or UnavailableError, with the user's line, if it cannot be imported."""
+    """Imports a kernel. A failure raises KernelError or UnavailableError, with the user's line."""
 
     _module: ModuleType
     _found: object
     # The CONSTANTS whose values name something in the kernel's module.
     named_constants: dict[str, object]
-    # The same for the values in CONFIGS, by their text.
+    # The values in CONFIGS that name something in the kernel's module, keyed by their text.
     named_in_configs: dict[str, object]
     import_mode: str  # The mode that worked.
 
@@ -77,7 +77,7 @@ class ImportedKernel:
             failure = _explained(error.cause)
         except (Exception, SystemExit) as error:
             failure = _explained(error)
-        # Whatever followed such a question rests on a guess.
+        # After a read of an unknown fact of the card, the rest of the import depends on a guess.
         if self._card.unanswered:
             failure = KernelError(explain_question(self._card.unanswered[0]))
         if failure:

@@ -1,4 +1,4 @@
-"""Turns what the user's Python raises into a message that starts with the user's file and line."""
+"""Turns an exception in the user's code into a message that starts with the file and line."""
 
 import linecache
 import re
@@ -50,6 +50,7 @@ def _at_fault(stack: Iterable[tuple[FrameType, int]], message: str) -> str:
         and not is_tritons(path)
     ]
     own = [(path, line) for path, line, _ in frames if not is_installed(Path(path))]
-    # An installed kernel's package is entered first. What it calls, as PyTorch, is not at fault.
+    # For an installed kernel, the first frame is in the kernel's package. Point at that package,
+    # not at a library that it calls, such as PyTorch.
     own = own or [(path, line) for path, line, package in frames if package == frames[0][2]]
     return at(*own[-1], message) if own else message

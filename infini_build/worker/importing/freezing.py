@@ -1,10 +1,11 @@
-"""Writes values, and all the code and values that they reach, as JSON that `thawing.py` reads.
+"""Writes values, and all the code and values that they refer to, as JSON for `thawing.py`.
 
-None, a bool, an integer and a string stand for themselves. Any other value is a list that starts
+None, a bool, an integer and a string are written directly. Any other value is a list that starts
 with its kind. A value that has an identity is a node, and is referred to as ["node", number].
 
-What cannot be carried is written as ["outside", ...], with as much as is known of it. Such a
-closure cannot be thawed, but its hash still shows whether what the code reads has changed.
+A value that cannot be stored is written as ["outside", ...], with what is known about it. Such a
+closure cannot be thawed, but its hash still shows whether the values that the code reads have
+changed.
 """
 
 import ast
@@ -32,7 +33,7 @@ from .closure_reads import Uses
 from .freezing_classes import class_parts
 from .freezing_rules import IMPURE_BUILTINS, Origin, importable_name, origin
 
-# A kernel has tens of nodes. Code that reaches this many has wandered into a framework.
+# A kernel has tens of nodes. Code that reaches this many nodes refers to a whole framework.
 _MOST_NODES = 5000
 _CACHED_FUNCTION = type(functools.cache(len))
 _EMPTY = inspect.Parameter.empty
@@ -56,12 +57,12 @@ class _Freezer:
     def __init__(self, words: set[str]) -> None:
         self.nodes: list[object] = []
         self.files: dict[str, int] = {}
-        self.modules: dict[str, ModuleType] = {}  # Those that a value was read from.
+        self.modules: dict[str, ModuleType] = {}  # The modules that values were read from.
         self.words = set(words)
         self.obstacle = ""
         self._known_words = words
         self.looked_up_words = False
-        # The values are kept, so that no other object takes an id.
+        # Keep the values alive, so that no other object reuses their ids.
         self._numbers: dict[int, tuple[int, object]] = {}
         self._reader = "the kernel"
 
@@ -92,7 +93,7 @@ class _Freezer:
         if kind is tuple:
             return ["tuple", *map(self.value, value)]
         if kind in {set, frozenset}:
-            # Its order depends on addresses.
+            # A set's order depends on addresses, so sort the items.
             items = sorted(value, key=lambda item: freeze(item).identity)
             return [kind.__name__, *map(self.value, items)]
         if isinstance(value, ModuleType):
@@ -113,7 +114,7 @@ class _Freezer:
         if is_code or objects.is_jit_callable(value):
             return self._code(value)
         if origin(kind.__module__) is Origin.OUTSIDE:
-            # Only these say the same in every process, unlike a logger or a lock.
+            # Only these have the same text in every process, unlike a logger or a lock.
             stable = isinstance(value, PurePath | enum.Enum) or _name(kind) == "torch.dtype"
             data = value.tolist() if hasattr(kind, "tolist") else str(value) if stable else None
             return self._outside(_name(kind), self.value(data))
@@ -121,7 +122,7 @@ class _Freezer:
 
     @staticmethod
     def _as_call(value: Any) -> tuple[object, ...] | None:
-        """A function and the arguments that make the value again."""
+        """Return a function and the arguments that create the value again."""
         kind = type(value)
         if isinstance(value, enum.Enum) and origin(kind.__module__) is not Origin.OUTSIDE:
             return kind, value.value
@@ -142,7 +143,7 @@ class _Freezer:
 
     def _code(self, value: Any) -> object:
         name = importable_name(value)
-        # A wrapper takes the name of what it wraps, but keeps its own globals.
+        # A wrapper copies the name of the function that it wraps, but keeps its own globals.
         home = value.__globals__.get("__name__") if type(value) is FunctionType else None
         homes = {origin(module) for module in (home, getattr(value, "__module__", None)) if module}
         if name and homes == {Origin.SHARED} and name[1] not in IMPURE_BUILTINS:
@@ -164,7 +165,7 @@ class _Freezer:
             reduced = value.__reduce_ex__(4)
         except Exception:
             return self._outside(_name(type(value)))
-        if isinstance(reduced, str):  # A module's one instance.
+        if isinstance(reduced, str):  # A singleton, which is a global of its module.
             module = type(value).__module__
             shared = origin(module) is Origin.SHARED
             return ["shared", module, reduced] if shared else self._outside(f"{module}.{reduced}")
@@ -194,7 +195,7 @@ class _Freezer:
         return found
 
     def _part(self, value: object, uses: Uses) -> object:
-        """As little of the value as these uses need."""
+        """Freeze only the parts of the value that these uses need."""
         if isinstance(value, ModuleType):
             return self._module(value, uses)
         cls = value if isinstance(value, type) else type(value)
@@ -328,7 +329,7 @@ class _Freezer:
         return ["function", fields, self._each(attributes), list(filter(None, effects))]
 
     def _effect(self, node: ast.AST, function: FunctionType, names: dict[str, Uses]) -> object:
-        """What a function's copy could not do as the original does."""
+        """Detect code that would behave differently in a copy of the function."""
         if isinstance(node, ast.Global | ast.Nonlocal):
             return self._outside(f"the shared variable {node.names[0]}")
         if isinstance(node, ast.Attribute) and node.attr[:2] == "__" != node.attr[-2:]:
@@ -355,7 +356,7 @@ def _files_digest(paths: list[str]) -> str:
 
 
 def freeze(root: object, changes: Mapping[str, object] = MappingProxyType({})) -> Frozen:
-    """`changes` are what the user's code has put into Triton, which cannot be carried."""
+    """`changes` are the user's patches to Triton, which a closure cannot store."""
     words: set[str] = set()
     while True:
         freezer = _Freezer(words)
@@ -363,12 +364,12 @@ def freeze(root: object, changes: Mapping[str, object] = MappingProxyType({})) -
             graph = [freezer.value(root), freezer._each(changes), freezer.nodes]
         except RecursionError:
             graph = [freezer._outside("objects that are nested too deeply"), freezer.nodes]
-        # A method that some function names may name further methods.
+        # A method that a function names may name more methods, so repeat until no name is new.
         if freezer.words == words or not freezer.looked_up_words:
             break
         words = freezer.words
     obstacle = f"the import changes {min(changes)}" if changes else freezer.obstacle
-    # Code that is not carried may read the environment, by any name that it has in its text.
+    # Code that is not stored may read any environment variable that its text names.
     variables = {name: os.environ[name] for name in sorted(freezer.words & os.environ.keys())}
     identity = hashlib.sha256(json.dumps([graph, obstacle and variables]).encode()).hexdigest()
     text = "" if obstacle else json.dumps([graph[0], freezer.nodes])

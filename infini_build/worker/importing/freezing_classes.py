@@ -1,4 +1,4 @@
-"""Takes a class apart into what `thawing.py` builds it from."""
+"""Splits a class into the parts from which `thawing.py` rebuilds it."""
 
 import collections
 import dataclasses
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..triton.objects import is_tritons_module
 
-# Python makes these again, and they differ between its releases.
+# Python creates these attributes again, and they differ between Python releases.
 _BOOKKEEPING = frozenset({
     "__abstractmethods__", "__annotate__", "__annotate_func__", "__annotations__",
     "__annotations_cache__", "__classdictcell__", "__dataclass_fields__", "__dataclass_params__",
@@ -25,7 +25,7 @@ _DATACLASS_SETTINGS = ("init", "repr", "eq", "order", "unsafe_hash", "frozen")
 class ClassParts(NamedTuple):
     form: str  # "plain", "enum", "namedtuple" or "dataclass".
     bases: tuple[type, ...]
-    shape: Any  # What that form is made from.
+    shape: Any  # The data that this form needs, such as its fields.
     attributes: dict[str, object]
 
 
@@ -57,7 +57,7 @@ def _dataclass_shape(cls: Any) -> object:
 
 
 def class_parts(cls: Any, words: set[str]) -> ClassParts:
-    """A public method that none of `words` names is left out: nothing can call it."""
+    """A public method is left out if its name is not in `words`, because nothing can call it."""
     called_by_triton = any(is_tritons_module(base.__module__) for base in cls.__mro__[1:])
     attributes: dict[str, object] = {}
     for name, member in vars(cls).items():

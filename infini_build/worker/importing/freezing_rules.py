@@ -1,11 +1,11 @@
-"""Which code a closure may name, and which it must carry."""
+"""Decides which code a closure refers to by name, and which code it must contain."""
 
 import sys
 from enum import Enum, auto
 
 from ..triton.objects import is_tritons_module
 
-# Their results depend on their arguments alone, and every Python has them.
+# These modules' results depend only on their arguments, and every Python has them.
 _PURE_MODULES = frozenset({
     "__future__", "_abc", "_collections", "_functools", "_operator", "_struct", "abc", "bisect",
     "builtins", "collections", "copy", "copyreg", "dataclasses", "decimal", "enum", "fractions",
@@ -13,14 +13,14 @@ _PURE_MODULES = frozenset({
     "struct", "textwrap", "types", "typing", "warnings",
 })  # fmt: skip
 IMPURE_BUILTINS = frozenset({"__import__", "eval", "exec", "globals", "input", "open"})
-# Their Python is a shell over compiled code, so there is no use in carrying it.
+# The Python code of these packages only wraps compiled code, so storing it is useless.
 _COMPILED_PACKAGES = frozenset({"numpy", "torch", __name__.partition(".")[0]})
 
 
 class Origin(Enum):
     SHARED = auto()  # The run-time worker has it too, so its name is enough.
-    OUTSIDE = auto()  # It can be neither named nor carried.
-    USERS = auto()  # It is carried.
+    OUTSIDE = auto()  # The closure can neither refer to it by name nor contain it.
+    USERS = auto()  # The closure contains it.
 
 
 def origin(module: object) -> Origin:
@@ -32,7 +32,7 @@ def origin(module: object) -> Origin:
 
 
 def importable_name(value: object) -> tuple[str, str] | None:
-    """The module and the dotted name that give this very object."""
+    """Return the module and the dotted name that lead to exactly this object."""
     module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", None)
     name = name or getattr(value, "__name__", None)
     if not isinstance(module, str) or not isinstance(name, str):

@@ -9,7 +9,7 @@ from .schedule import Module, Position
 class ImportOrder:
     def __init__(self, modules: Mapping[str, Module], entry: str) -> None:
         self._modules = modules
-        # By importer, and then by the statement's index and the name's depth.
+        # For each importing module: (the statement's index, the name's depth, the imported name).
         self._imports: dict[str, set[tuple[int, int, str]]] = {}
         self._imported: set[str] = set()
         self.add("", 0, entry)
@@ -18,7 +18,7 @@ class ImportOrder:
         return name in self._imported
 
     def add(self, importer: str, index: int, name: str) -> bool:
-        """Give whether that is news."""
+        """Record an import. Return whether it was not known before."""
         imports = self._imports.setdefault(importer, set())
         before = len(imports)
         for depth, prefix in enumerate(itertools.accumulate(name.split("."), "{}.{}".format)):

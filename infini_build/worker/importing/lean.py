@@ -1,4 +1,7 @@
-"""Imports modules without running them. Each global is made when it is first read."""
+"""The lean import: it imports modules without running them.
+
+Each global is created when it is first read.
+"""
 
 import ast
 import builtins
@@ -61,7 +64,7 @@ def _import_from_setuptools(name: str) -> bool:
 
 
 class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """For the project's modules and the kernel's package. Other packages are imported whole."""
+    """Handles the project's modules and the kernel's package. Other packages import normally."""
 
     def __init__(self, project: ProjectImporter) -> None:
         self._project = project
@@ -90,7 +93,10 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return module
 
     def finish(self, roots: list[object]) -> None:
-        """Make all that `roots` can read. Raise UnloadableError if a change to it failed."""
+        """Create every global that `roots` can read.
+
+        Raise UnloadableError if a statement that changes such a global has failed.
+        """
         for root in roots:
             self._reach.load(root)
         self._schedule.catch_up()
@@ -127,7 +133,10 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return spec
 
     def _is_optional_import(self) -> bool:
-        """Code that catches an import's failure must see the failure, so that import is whole."""
+        """Return whether the import is in code that catches errors.
+
+        Such code must see a failure, so the module is imported fully.
+        """
         frame: FrameType | None = sys._getframe()
         while frame and not self._only_reading and frame.f_code is not Schedule.run.__code__:
             text = self._opened_text(frame.f_globals.get("__name__", ""))
@@ -225,10 +234,10 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             importlib.import_module(name)
 
     def _find_another_way(self, top: str) -> bool:
-        """To import a package that is needed, after Python's own import has failed."""
+        """Try another way to import a needed package, after Python's own import has failed."""
         if importlib.util.find_spec(top) is None:
             return _import_from_setuptools(top)
-        # What the kernel needs of it may not need what is missing.
+        # Import it lean: the parts that the kernel uses may not need what is missing.
         for part in [part for part in sys.modules if part.partition(".")[0] == top]:
             if part not in self._modules:
                 del sys.modules[part]
@@ -240,7 +249,7 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return self._modules[name].text if name in self._modules else None
 
     def _text_of(self, name: str) -> Text | None:
-        """Read a module, if it is one of ours, and run nothing."""
+        """Parse a module if it is imported lean, and run none of its code."""
         if name not in self._modules and name not in self._texts:
             self._texts[name] = None
             parent = name.rpartition(".")[0]
@@ -252,7 +261,7 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                     if spec and (spec.loader is self or spec.origin is None):
                         importlib.import_module(name)
                 except (ImportError, SyntaxError):
-                    pass  # It is raised again if the module is needed.
+                    pass  # The error is raised again if the module is needed.
                 finally:
                     self._only_reading = before
                     self._tidy()
@@ -269,7 +278,7 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     # What a module's statements do.
 
     def _activate(self, module: Module) -> None:
-        """Take note of its statements, now that a full import is known to run them."""
+        """Register the module's statements, because a full import would run them."""
         if module.active:
             return
         module.active = True
@@ -279,7 +288,7 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             if imported := module.text.imported(step.statement.node):
                 self._note_import(step, imported)
             elif isinstance(step.statement.node, ast.Try) and not self._is_large(module):
-                # An optional import may be there only to change something.
+                # An optional import may exist only for its side effects.
                 inner = map(module.text.imported, evaluated(step.statement.node))
                 if any(name and self._has_lean_top(name[0]) for name in inner):
                     self._schedule.add(step)
@@ -302,11 +311,15 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return _starts_large_package(Path(top.text.path))
 
     def _may_be_for_effect(self, module: Module, statement: Statement) -> bool:
-        """Reading all of a large installed package takes too long, so there the form decides."""
+        """Return whether an import may exist only for its side effects.
+
+        Reading all of a large installed package takes too long, so in such a package only the
+        statement's form is used.
+        """
         if module.name == self._project.entry_module or not self._is_large(module):
             return True
         if module.text.path.endswith("__init__.py") and getattr(statement.node, "module", None):
-            return False  # It passes the name on.
+            return False  # The package only re-exports the name.
         (name,) = statement.binds
         if isinstance(statement.node, ast.Import) and not statement.node.names[0].asname:
             name = statement.node.names[0].name
@@ -324,7 +337,7 @@ class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return self._globals.load(self._modules[module], name)
 
     def _for_user(self, load: Callable[[Module, str], object], module: Module, name: str) -> object:
-        """Once the import is over, a failure is an ordinary error of the kernel."""
+        """Load a global. After the import has finished, a failure is a normal KernelError."""
         if not self._finished:
             return load(module, name)
         self._finished = False

@@ -1,4 +1,4 @@
-"""Decides which statements make each global of a lean module."""
+"""Decides which statements must run to create each global of a lean module."""
 
 import ast
 import builtins
@@ -12,7 +12,7 @@ from .effects import ANY_NAME, Change, Kind
 from .schedule import Module, Schedule, Step, can_change
 from .statements import ITEM, Statement, Text
 
-# What any kernel may depend on, outside the modules that are imported lean.
+# The state outside the lean modules that any kernel may depend on.
 _SURROUNDINGS = re.compile(r"os\.environ\.|sys\.(path|modules|meta_path)\.|triton\.")
 _VARIABLE = re.compile(rf"os\.environ\.{re.escape(ITEM)}\.(\w+)")
 ABSENT = object()
@@ -64,7 +64,7 @@ class LeanGlobals:
         return sorted(steps + self._star_steps[module.name, name], key=lambda s: s.position)
 
     def _import_star(self, step: Step, source_name: tuple[str, ...], name: str) -> None:
-        """Take one name, if the star would."""
+        """Import one name, if `from ... import *` would import it."""
         self._import(".".join(source_name))
         source = sys.modules[".".join(source_name)]
         public = getattr(source, "__all__", None)
@@ -87,7 +87,10 @@ class LeanGlobals:
             self._want(module, ANY_NAME)
 
     def _keep_if_set(self, module: Module, name: str) -> None:
-        """Code that we did not read has set it, which it would do after the module's own code."""
+        """Keep a value that was set by code that we did not analyse.
+
+        In a full import, that code would run after the module's own code.
+        """
         value = module.values.get(name, ABSENT)
         binders = module.text.binders.get(name)
         is_pythons = name.startswith("__") or value is sys.modules.get(
@@ -101,7 +104,10 @@ class LeanGlobals:
             )
 
     def _want_for(self, step: Step) -> None:
-        """Earlier changes to what a statement touches must come before it, not in its middle."""
+        """Schedule earlier changes to the globals that a statement uses.
+
+        They must run before the statement, not in the middle of it.
+        """
         module = step.module
         declared = (n for n in ast.walk(step.statement.node) if isinstance(n, ast.Global))
         names = [*sorted(step.binds), *(name for node in declared for name in node.names)]
@@ -149,7 +155,7 @@ class LeanGlobals:
         return module.values
 
     def _matters(self, changed: str) -> bool:
-        """A variable does not, if neither Triton nor any statement that ran can read it."""
+        """An environment variable matters only if Triton or a statement that ran can read it."""
         variable = _VARIABLE.fullmatch(changed)
         return (
             not variable
@@ -158,7 +164,7 @@ class LeanGlobals:
         )
 
     def check_changes(self) -> None:
-        """Raise UnloadableError if a statement failed that changes what has been read."""
+        """Raise UnloadableError if a failed statement would have changed a value that was read."""
         for (name, global_name), changers in self._changers.items():
             module = self._modules.get(name)
             if module is None or global_name not in module.wanted:

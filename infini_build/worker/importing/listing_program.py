@@ -1,4 +1,7 @@
-"""Some libraries find the vendor by running each vendor's program that lists its cards."""
+"""Fakes the vendors' tools that list cards, such as nvidia-smi.
+
+Some libraries run each of these tools to detect the vendor.
+"""
 
 import contextlib
 import os
@@ -23,13 +26,14 @@ _PROGRAMS = {
 
 def _scripts(card: Card) -> Iterator[tuple[str, str]]:
     own = card.backend
-    # Code for Hygon uses options that only Hygon's Triton has. Upstream's takes a DCU for AMD's.
+    # Code for Hygon uses options that only Hygon's Triton has. Upstream Triton treats a DCU as an
+    # AMD card.
     if own == "hip" and is_upstream():
         own = "upstream hip"
     for backend, name in _PROGRAMS.items():
         real = shutil.which(name)
         if backend == own:
-            # We answer only whether there is a card. A question with arguments is the real one's.
+            # The script only says that a card exists. A call with arguments goes to the real tool.
             other = f'exec {shlex.quote(real)} "$@"' if real else "exit 1"
             yield name, f"[ $# = 0 ] || {other}\necho {shlex.quote(card.architecture)}"
         elif real:
@@ -38,11 +42,12 @@ def _scripts(card: Card) -> Iterator[tuple[str, str]]:
 
 @contextlib.contextmanager
 def listing_the_target(card: Card) -> Iterator[None]:
-    """Within it, the target's program succeeds, and no other vendor's does."""
+    """In this context, the tool of the target's vendor succeeds, and the other tools fail."""
     if card.backend not in _PROGRAMS:
         yield
         return
-    directory = tempfile.mkdtemp()  # In the worker's own, which is removed when it ends.
+    # This is inside the worker's temporary directory, which is removed when the worker ends.
+    directory = tempfile.mkdtemp()
     for name, script in _scripts(card):
         Path(directory, name).write_text(f"#!/bin/sh\n{script}\n")
         Path(directory, name).chmod(0o700)

@@ -1,4 +1,4 @@
-"""Looks things up in what was imported."""
+"""Finds the kernel and the named constants in the imported module."""
 
 import ast
 import contextlib
@@ -21,7 +21,7 @@ _ABSENT = object()
 
 
 def _find(module: ModuleType, path: Sequence[str], given_as: str) -> object:
-    """_ABSENT if the module lacks the first name. Raise KernelError if a later one is wrong."""
+    """Return _ABSENT if the first name is missing. Raise KernelError if a later name is missing."""
     found = getattr(module, path[0], _ABSENT)
     for count, name in enumerate(path[1:] if found is not _ABSENT else (), 1):
         owner = found
@@ -50,7 +50,7 @@ def as_kernel(found: object, module: ModuleType, name: str) -> DecoratedKernel:
             f"{code.co_filename}:{code.co_firstlineno}: {name} is a plain Python function.\n"
             "  Set KERNEL to the @triton.jit function itself, not to a wrapper that launches it."
         )
-    dir(module)  # A lean import makes every global for this.
+    dir(module)  # This makes a lean import create every global.
     values = dict(vars(module))
     for key, value in list(values.items()):
         if issubclass(type(value), type) and value.__module__ == module.__name__:
@@ -75,7 +75,7 @@ def _value(module: ModuleType, node: ast.expr, keyword: str) -> object:
 def find_constants(
     module: ModuleType, constants: Mapping[str, str], keyword: str
 ) -> dict[str, object]:
-    """Those whose values name something in the module. No expression is evaluated."""
+    """Return the constants whose values name something in the module. Evaluate no expression."""
     found = {}
     for name, text in constants.items():
         try:

@@ -1,4 +1,4 @@
-"""Finds the Triton kernel in the handle that ninetoothed.make or ninetoothed.jit gives."""
+"""Finds the Triton kernel in the handle that ninetoothed.make or ninetoothed.jit returns."""
 
 import ast
 import inspect
@@ -18,14 +18,14 @@ def _launch_options(launch: Any) -> Config:
 
 
 def unwrap_handle(found: object) -> DecoratedKernel | None:
-    """None if it is no handle."""
+    """Return None if `found` is not a NineToothed handle."""
     if type(found).__module__.partition(".")[0] != "ninetoothed":
         return None
     plain = inspect.getattr_static(found, "_kernel", None)
     launch = inspect.getattr_static(found, "_launch", None)
     if (kernel := unwrap(plain)) is None or not inspect.isfunction(launch):
         return None
-    # If the launch goes through a tuner, the generated module has it under a name of its own.
+    # If the launch uses a tuner, the generated module has the tuner under a separate name.
     for name in launch.__code__.co_names:
         if (launched := unwrap(launch.__globals__.get(name))) and launched.layers:
             return launched

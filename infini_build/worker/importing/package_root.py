@@ -18,7 +18,10 @@ def _above_packages(directory: Path) -> Path:
 
 
 def _reached_by_relative_imports(path: Path) -> Iterator[Path]:
-    """The directories that must be packages, for this file and for those that it imports so."""
+    """Yield the directories that must be packages for relative imports to work.
+
+    This covers the file itself, and the files that it reaches by relative imports.
+    """
     files = [path, path.with_name("__init__.py")]
     for file in files:
         for dots, module, names in _RELATIVE_IMPORT.findall(
@@ -39,7 +42,7 @@ def import_root(path: Path, search_path: list[Path]) -> Path:
     if not reached:
         return root
     top = min(reached, key=lambda place: len(place.parts))
-    # So that the file has the name by which the project's other modules import it.
+    # Prefer a root that gives the file the name by which the project's other modules import it.
     for place in top.parents:
         if place in search_path and all(map(str.isidentifier, top.relative_to(place).parts)):
             return _above_packages(place)
@@ -47,7 +50,7 @@ def import_root(path: Path, search_path: list[Path]) -> Path:
 
 
 def outer_root(root: Path) -> Path:
-    """Where the package starts, if `root` is one of its directories that has no __init__.py."""
+    """Return the import root of the package that contains `root`, which has no __init__.py."""
     for place in root.parents:
         if _is_package(place):
             return _above_packages(place)

@@ -1,4 +1,4 @@
-"""Makes PyTorch's describing calls answer for the build's target, once the user imports it."""
+"""Makes PyTorch's device queries describe the build's target, if the user imports PyTorch."""
 
 import sys
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 from ...model.card import Card
 from ..triton.import_hook import after_import
 
-# The card's fact for each attribute of what get_device_properties gives.
+# The card's fact for each attribute of the result of get_device_properties.
 _PROPERTIES = {
     "name": "name",
     "major": "major",
@@ -31,7 +31,7 @@ _NOT_CUDA = {"cpu", "musa"}
 
 
 class _Properties:
-    """Asks for a fact only when it is read, since most are unknown and unused."""
+    """Looks up a fact only when it is read, because most facts are unknown and unused."""
 
     def __init__(self, card: Card) -> None:
         self._card = card
@@ -46,7 +46,10 @@ class _Properties:
 
 
 def _pytorch_is_asking() -> bool:
-    """PyTorch itself is told the truth, or it would call parts that it was built without."""
+    """PyTorch's own code must get the real answers.
+
+    Otherwise it would call parts that it was built without.
+    """
     return str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0] == "torch"
 
 
@@ -57,7 +60,7 @@ def _answer(module: ModuleType, name: str, answer: Callable[[], object]) -> None
     def describe(*arguments: object, **named: object) -> object:
         return real(*arguments, **named) if _pytorch_is_asking() else answer()
 
-    # So that it is found again by its name, as the real one would be.
+    # This lets the function be found by its name, like the real function.
     describe.__name__ = describe.__qualname__ = name
     describe.__module__ = module.__name__
     setattr(module, name, describe)
@@ -79,7 +82,10 @@ def _answer_versions(module: ModuleType, card: Card, toolkit_version: str) -> No
 
 
 def _real_card(cuda: Any, card: Card) -> Callable[[str], object]:
-    """For a fact that configure could not read, as on a compute node or with another vendor."""
+    """Return a function that reads a fact from the real card, through PyTorch.
+
+    This is for facts that configure could not read, as on a compute node or with another vendor.
+    """
     real = dict(vars(cuda))
     attributes = {fact: name for name, fact in _PROPERTIES.items()}
 

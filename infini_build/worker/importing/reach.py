@@ -1,4 +1,7 @@
-"""Makes the globals that a kernel can read. Triton looks for them without running any code."""
+"""Creates the globals that a kernel can read, in a lean import.
+
+Triton looks them up without running any code, so they must already exist.
+"""
 
 import ast
 import contextlib
@@ -34,13 +37,13 @@ class Reach:
         # The names in the functions seen so far. No other member of a class can be called.
         self._words: set[str] = set()
         self._members: list[tuple[str, object]] = []
-        # By a Python function's place, and the global that it reads.
+        # Each key is a Python function's location, and the global that the function reads.
         self.missing: dict[tuple[str, str], UnloadableError] = {}
 
     def load(self, value: object) -> None:
-        """Raise UnloadableError if a Triton function reads a global that cannot be made.
+        """Raise UnloadableError if a Triton function reads a global that cannot be created.
 
-        A Python function gets that error only if it runs and does read the global.
+        A Python function gets that error only if it runs and really reads the global.
         """
         self._load(value)
         while named := [pair for pair in self._members if self._may_be_used(pair[0])]:
@@ -82,14 +85,15 @@ class Reach:
         bases = [b for b in (value if is_class else kind).__mro__ if self._text_of(b.__module__)]
         members = [*own.items(), *(pair for base in bases for pair in vars(base).items())]
         self._members += members if bases else ()
-        # What it wraps, and what Triton can compile.
+        # Follow the function that the value wraps, and the members that Triton can compile.
         return [v for name, v in members if name in {"fn", "__wrapped__"} or _is_tritons(type(v))]
 
     def _load_function(self, function: FunctionType, *, compiled: bool) -> None:
         code, values = function.__code__, function.__globals__
         nodes: list[ast.AST] = []
         if text := self._text_of(values.get("__name__", "")):
-            # From the text, since the annotation of a local variable leaves no trace in the code.
+            # Use the source text, because bytecode does not keep the annotations of local
+            # variables.
             nodes = [n for found in text.functions_at(code.co_firstlineno) for n in ast.walk(found)]
             self._words |= _names(code)
             local = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
@@ -114,7 +118,7 @@ class Reach:
 
     def _load_imported(self, module: str, node: ast.ImportFrom) -> None:
         for alias in node.names if self._text_of(module) else ():
-            with contextlib.suppress(UnloadableError):  # The function may expect that.
+            with contextlib.suppress(UnloadableError):  # The function may handle this failure.
                 self._load(self._read_global(module, alias.name))
 
     def _load_path(self, values: dict[str, Any], path: Path) -> None:

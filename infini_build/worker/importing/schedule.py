@@ -1,8 +1,9 @@
-"""Runs the statements that decide a global, when it is first read, and in Python's own order.
+"""Runs the statements that determine a global when it is first read, in Python's own order.
 
-Each statement has a position: where a full import would run it. A global that has been read is
-*wanted*, and every statement that binds or changes it is then *pending*. Before a statement runs,
-the pending ones before it do. So each sees the values that it would see in a full import.
+Each statement has a position, which is where a full import would run it. A global that has been
+read is *wanted*, and every statement that binds or changes it is then *pending*. Before a statement
+runs, the pending statements with earlier positions run. So each statement sees the values that it
+would see in a full import.
 """
 
 import __future__
@@ -25,10 +26,10 @@ _UNCHANGING = (int, float, str, bytes, type(None), types.FunctionType, type)
 
 
 class UnloadableError(BaseException):
-    """A statement that is needed failed. A full import would have ended there.
+    """A needed statement failed. A full import would have stopped there.
 
-    It is no Exception, or the code that happened to read the global could catch it and go on
-    with another value.
+    This is a BaseException. Otherwise, the code that happened to read the global could catch it and
+    continue with a different value.
     """
 
     def __init__(self, cause: BaseException) -> None:
@@ -59,12 +60,12 @@ class Step:
     changes: list[tuple[Module, str, Kind]] = field(default_factory=list)
     reads: list[tuple[Module, str]] = field(default_factory=list)
     started: bool = False
-    result: bool = False  # Of an `if`'s test.
+    result: bool = False  # The result, if the statement is the test of an `if`.
     error: UnloadableError | None = None
 
     @property
     def position(self) -> Position:
-        # After the modules that it imports.
+        # A statement comes after the modules that it imports.
         return (*self.module.position, self.statement.index, _LAST)
 
     @property
@@ -89,7 +90,8 @@ class Schedule:
         self.modules: dict[str, Module] = {}
         self.running: list[Step] = []
         self.done: list[Step] = []
-        # With each step, the global that it is pending for, unless it must run in any case.
+        # For each step, the globals that it is pending for. None means that it must run in any
+        # case.
         self._pending: dict[Step, list[tuple[Module, str, Kind]] | None] = {}
         self._reads: dict[Statement, set[str]] = {}
 
@@ -118,7 +120,7 @@ class Schedule:
                 self.run(step)
 
     def run(self, step: Step) -> None:
-        """A failure is kept, and raised when something reads what the statement decides."""
+        """A failure is stored, and raised when code reads a global that the statement sets."""
         tests = (step.module.steps[test.index] for test, _ in step.statement.conditions)
         if step.started or any(test in self.running for test in tests):
             return
@@ -167,8 +169,9 @@ class Schedule:
         return not issubclass(type(owner.values[name]), types.ModuleType | logging.Logger)
 
     def _run_readers(self, step: Step, owner: Module, name: str) -> None:
-        """The value is about to be lost, and an earlier reader of it may yet be needed."""
-        # Before a module's own change, only it and those that it imports can read.
+        """Run earlier statements that read the value, because this step is about to change it."""
+        # If a module changes its own global, only that module and the modules that it imports can
+        # read the global earlier.
         within = owner.position if owner is step.module else ()
         modules = [
             m for m in self.modules.values() if m.active and m.position[: len(within)] == within
@@ -187,7 +190,10 @@ class Schedule:
                 self.run(other)
 
     def _names_read(self, step: Step) -> set[str]:
-        """By the statement, and by the functions of its module that it may call."""
+        """Return the names that are read by the statement, or by functions that it may call.
+
+        Only functions of the same module count.
+        """
         if step.statement not in self._reads:
             names = mentioned_names(evaluated(step.statement.node))
             queue = list(names)

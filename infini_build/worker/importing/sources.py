@@ -58,7 +58,7 @@ def read_source(path: Path, package_path: Sequence[str] | None) -> Source:
 
 
 def show_lines(source: Source) -> None:
-    """Triton reads a kernel's text through linecache, which never expires such an entry."""
+    """Put the text in linecache, where Triton reads it. An entry with no date never expires."""
     lines = [line + "\n" for line in source.text.split("\n")]
     linecache.cache[source.path] = (len(source.text), None, lines, source.path)
 
@@ -97,7 +97,7 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 first.insert(0, str(root))
             self._siblings = [] if str(path.parent) in first else [str(path.parent)]
             last = [*self._siblings, str(outer_root(root))]
-        # After the standard library, so that a kernel in select.py cannot break Triton.
+        # Insert after the standard library, so that a kernel in select.py cannot break Triton.
         standard = [i for i, entry in enumerate(sys.path) if is_standard(Path(entry))]
         position = max(standard, default=0) + 1
         sys.path[position:position] = dict.fromkeys(first)
@@ -147,7 +147,7 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return spec
 
     def find_elsewhere(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        """As Python would, without the worker's own finders."""
+        """Find a module as Python would, without the worker's own finders."""
         finders = [
             finder
             for finder in sys.meta_path
@@ -160,7 +160,7 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         spec = self.find_elsewhere(name, path)
         if spec is None or not _is_projects(spec):
             return
-        # A sibling hides the project's other modules, though no installed one.
+        # A file next to the kernel hides the project's other modules, but not installed modules.
         sibling = PathFinder.find_spec(name, self._siblings) if path is None else None
         spec = sibling if sibling and sibling.origin else spec
         if isinstance(spec.loader, SourceFileLoader):

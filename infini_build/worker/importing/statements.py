@@ -26,7 +26,7 @@ def evaluated(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def path_of(node: ast.AST) -> Path:
-    """Empty if the expression does not start with a name."""
+    """Return an empty path if the expression does not start with a name."""
     if isinstance(node, ast.Attribute | ast.Subscript):
         base = path_of(node.value)
         return base and (*base, getattr(node, "attr", ITEM))
@@ -34,7 +34,7 @@ def path_of(node: ast.AST) -> Path:
 
 
 def bound_names(node: ast.AST) -> Iterator[str]:
-    """The names that it binds or deletes in its own scope."""
+    """Yield the names that the node binds or deletes in its own scope."""
     if isinstance(node, Definition):
         yield node.name
     elif isinstance(node, ast.alias):
@@ -52,14 +52,14 @@ def bound_names(node: ast.AST) -> Iterator[str]:
 
 
 def mentioned_names(nodes: Iterator[ast.AST]) -> set[str]:
-    """Names, attributes and imported names alike."""
+    """Return the variable names, attribute names and imported names in the nodes."""
     fields: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.alias: "name"}
     return {getattr(node, fields[type(node)]) for node in nodes if type(node) in fields}
 
 
 @dataclass(eq=False)
 class Statement:
-    """Or the test of an `if`, whose branches are statements of their own."""
+    """A top-level statement, or the test of an `if`, whose branches are separate statements."""
 
     node: ast.stmt | ast.expr
     index: int
@@ -110,7 +110,7 @@ class Text:
                 add(node)
 
     def imported(self, node: ast.AST) -> Path:
-        """The full name of what an import statement of one name imports. Empty for others."""
+        """Return the full name that a one-name import statement imports, or () for other nodes."""
         if isinstance(node, ast.Import):
             return tuple(node.names[0].name.split("."))
         if not isinstance(node, ast.ImportFrom):

@@ -92,7 +92,7 @@ class _Thawer:
         return frozen
 
     def _build(self, node: list[Any], keep: Any) -> object:
-        """`keep` makes the value known before it is filled in, since its parts may refer to it."""
+        """`keep` registers the value before it is filled in, because its parts may refer to it."""
         match node:
             case ["list", *items]:
                 (made := keep([])).extend(map(self.value, items))
@@ -118,7 +118,7 @@ class _Thawer:
                 function = self._blank_function(fields)
                 self._fill_header(function, fields)
                 values = self._each(settings)
-                # A library may have edited the text, so that it covers its neighbour's lines.
+                # A library may have made the text longer, so that it overlaps the next function.
                 _show(fields, function.__code__.co_filename, [])
                 objects.put_together(made, function, values)
                 self._show_again(fields)
@@ -189,7 +189,7 @@ class _Thawer:
 
 
 def _restore(instance: Any, state: Any, items: Any, pairs: Any) -> None:
-    """The second half of Python's protocol for copying an object."""
+    """Restore an object's state from the result of `__reduce_ex__`, as copy and pickle do."""
     if state is not None and hasattr(type(instance), "__setstate__"):
         instance.__setstate__(state)
     elif state is not None:

@@ -18,7 +18,7 @@ class Tensor(NamedTuple):
     address: int
     shape: list[int]
     strides: list[int]
-    owner: Any  # It has the storage.
+    owner: Any  # The object that has the storage.
 
     @classmethod
     def of(cls, value: Any) -> "Tensor":
@@ -58,7 +58,7 @@ def _number(value: object, *, as_float: bool) -> Passed:
 
 
 def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> Passed:
-    """For an ordinary parameter. `as_float` says that the kernel annotates it as a float."""
+    """Describe a non-constexpr argument. `as_float` says that its annotation is a float type."""
     if value is None:
         return Passed("None")
     if in_tuple and is_constexpr(value) and (text := constant_text(from_triton(value))):
@@ -78,7 +78,7 @@ def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> P
 
 
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Each item that is no tuple, named as Python would index it."""
+    """Yield each item that is not a tuple, with a name such as parts[0]."""
     if isinstance(value, tuple):
         for i, item in enumerate(value):
             yield from leaves(f"{name}[{i}]", item)

@@ -1,4 +1,4 @@
-"""Finds the names by which a build can import what a running program holds."""
+"""Finds the names by which a build can import the objects of a running program."""
 
 import ast
 import enum
@@ -22,7 +22,7 @@ _OURS = str(Path(__file__).parents[2])
 
 
 def calling_frame() -> FrameType:
-    """The innermost one that is not ours, Triton's or the standard library's."""
+    """Return the innermost frame that is not in our code, Triton or the standard library."""
     frame = sys._getframe(1)
     while frame.f_back and _is_machinery(frame.f_code.co_filename):
         frame = frame.f_back
@@ -40,7 +40,7 @@ def call_text(frame: FrameType) -> str:
 
 
 def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
-    """Its globals, then what its classes and its other modules hold."""
+    """Yield the module's globals, then the members of the classes and modules among them."""
     top = list(vars(module).items())
     yield from top
     for name, owner in top:
@@ -52,7 +52,7 @@ def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
 
 def _name_in(module: ModuleType, wanted: object) -> str:
     members = list(_members(module))
-    # A program may launch what a decorator wraps.
+    # A program may launch the function that a decorator wraps.
     for _ in range(4):
         for name, value in members:
             if value is wanted:
@@ -93,14 +93,14 @@ def find_origin(kernel: object, function: JitFunction, caller: FrameType) -> Ori
 
 
 def plain_constant(value: object) -> str | None:
-    """None for one that a C++ call cannot pass."""
+    """Return the constant's text, or None if a C++ call cannot pass the constant."""
     value = from_triton(value)
     items = value if type(value) is tuple else (value,)
     return None if any(isinstance(item, enum.Enum) for item in items) else constant_text(value)
 
 
 def object_constant(value: object, origin: Origin) -> str:
-    """As CONSTANTS takes it."""
+    """Return the value's text, in the form that CONSTANTS accepts."""
     if text := plain_constant(value):
         return text
     if name := _name_in(origin.module, value):

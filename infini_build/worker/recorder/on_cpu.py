@@ -46,7 +46,7 @@ class _Variant(NamedTuple):
 
 
 def _without_memory(value: Any) -> object:
-    """Triton is shown what a build would show it."""
+    """Replace tensors by fake pointers, so that Triton sees the same arguments as in a build."""
     if isinstance(value, tuple):
         return tuple(map(_without_memory, value))
     if is_descriptor(value):
@@ -90,7 +90,7 @@ class CpuDevice:
         return {p.name: given.get(p.name, p.default) for p in function.parameters}
 
     def variant(self, call: PythonCall) -> _Variant:
-        """Run Triton's front end, which raises what it would raise for a GPU."""
+        """Run Triton's front end, which raises the same errors as for a GPU."""
         return self._variant(call, self._values(call))
 
     def _variant(self, call: PythonCall, values: dict[str, Any]) -> _Variant:
@@ -121,7 +121,7 @@ class CpuDevice:
             return self._loaded[ir]
 
     def run(self, call: PythonCall) -> str:
-        """On the calling thread. Give the kernel's IR."""
+        """Run the kernel on the calling thread, and return its IR."""
         function, values = JitFunction(call.kernel), self._values(call)
         ir, items = self._variant(call, values)
         for name, tensor in tensors({name: values[name] for name in items}).items():

@@ -1,4 +1,4 @@
-"""Notes each distinct launch as soon as it is made, so that a later crash loses nothing."""
+"""Writes each distinct launch to a file immediately, so that a later crash loses nothing."""
 
 import collections
 import contextlib
@@ -21,13 +21,13 @@ from .arguments import RefusedError, describe, tensors
 from .on_cpu import CpuDevice
 from .saving import SavedCall, UnsavedError
 
-# Of the calls that differ only in their numbers, as an engine's steps do.
+# The limit for calls that differ only in their numbers, such as the steps of an inference engine.
 _MOST_SAVED_ALIKE = 4
 
 
 @dataclass
 class _Pending:
-    """A launch that is new, while the program makes it."""
+    """A launch that has not been seen before, and that is in progress."""
 
     launch: Launch
     call: PythonCall
@@ -43,7 +43,7 @@ def _tuner(kernel: DecoratedKernel) -> Autotune:
 def _grids(call: PythonCall, kernel: DecoratedKernel) -> list[tuple[dict[str, str], list[int]]]:
     found = []
     for config in _tuner(kernel).configs or [{}]:
-        # A config that a pruner drops may be one that the grid cannot take.
+        # The grid function may fail for a config that a pruner would drop.
         with contextlib.suppress(ArithmeticError, AssertionError, ValueError):
             texts = {
                 n: text for n, value in config.items() if (text := naming.plain_constant(value))
@@ -85,7 +85,7 @@ class _Recorder:
             file.write(f"{launch.encode()}\n".encode())
 
     def _is_new(self, launch: Launch) -> str:
-        """Give a name for it, or nothing if it has been seen."""
+        """Return a name for the launch, or an empty string if it has been seen before."""
         digest = hashlib.sha256(launch.encode().encode()).digest()[:8]
         if digest in self._seen:
             return ""
@@ -110,7 +110,7 @@ class _Recorder:
                 origin = naming.find_origin(kernel, decorated.function, caller)
             except RefusedError as error:
                 origin = error
-            # It is kept alive, so that its id stays its own.
+            # Keep the kernel alive, so that no other object reuses its id.
             self._kernels[id(kernel)] = kernel, decorated, origin
         return self._kernels[id(kernel)][1:]
 
@@ -170,7 +170,7 @@ class _Recorder:
             self._write(launch)
 
     def _run(self, call: PythonCall, run: Callable[[], Any]) -> tuple[object, Callable[[], str]]:
-        """Give what the launch returns, and a way to its IR."""
+        """Return the launch's result, and a function that returns its IR."""
         if self._cpu:
             ir = self._cpu.run(call)
             return None, lambda: ir
@@ -218,7 +218,7 @@ class _Recorder:
             return self._run(call, run)[0]
         pending.has_run, launch, saved = True, pending.launch, None
         self._note_derived(pending, call)
-        # Not before, since a tuner's trial launches may have changed the buffers.
+        # Read the buffers only here, because a tuner's timing launches may have changed them.
         if self._watch.saved_bytes:
             with self._noting_why(launch):
                 saved = self._start_saving(pending)

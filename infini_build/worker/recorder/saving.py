@@ -10,14 +10,14 @@ from typing import NamedTuple
 from ...model.formats import SAVED_CALL_VERSION
 from .arguments import Tensor
 
-# A buffer keeps its address's remainder of this, and so every hint.
+# A saved buffer keeps its address modulo this number, so every alignment hint stays true.
 _ALIGNMENT = 256
 # This file has the total size of the saved calls, so that no process needs to list them.
 _TOTAL = "total"
 
 
 class UnsavedError(Exception):
-    """Says why a call is left out."""
+    """Says why a call is not saved."""
 
 
 class _Storage(NamedTuple):
@@ -38,7 +38,7 @@ class _Storage(NamedTuple):
 
 
 class _Buffer(NamedTuple):
-    """Storages that overlap are one buffer, so that tensors that share memory still do."""
+    """Overlapping storages form one buffer, so that their tensors still share memory in C++."""
 
     start: int
     end: int

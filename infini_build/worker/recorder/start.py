@@ -1,4 +1,4 @@
-"""What each Python process of the program runs as it starts. It imports little."""
+"""The code that each Python process of the program runs at startup. It imports few modules."""
 
 import json
 import os

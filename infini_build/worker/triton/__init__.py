@@ -1,4 +1,5 @@
-"""Every use of Triton's inner workings, and so every difference between its releases.
+"""All code that uses Triton's internals, and so all handling of differences between releases.
 
-What it gives to other code is typed: a record, or an `object` that can only be handed back.
+The values that it returns to other code are typed. Each is a record, or an `object` that the caller
+can only pass back.
 """

@@ -14,7 +14,7 @@ from ...model.failures import UnavailableError
 from ...model.options import KNOWN_OPTIONS
 from .installation import identity
 
-# A target for each back end. Hygon's wheel has one back end for AMD's cards, and one for its own.
+# One target for each back end. Hygon's wheel has separate back ends for AMD's cards and for DCUs.
 _SAMPLES = [
     ("cuda", "sm_90"),
     ("hip", "gfx942"),
@@ -24,20 +24,20 @@ _SAMPLES = [
 
 
 def _spellings(backend: str, architecture: str) -> list[Any]:
-    """How Triton may name a target, the likeliest first."""
+    """Return the names that Triton may use for a target, the most likely name first."""
     if backend == "cuda":
         return [GPUTarget(backend, int(architecture.removeprefix("sm_")), 32)]
     known = targets.named(backend, architecture)
     if known is None:
         return [GPUTarget(backend, architecture, 64)]
-    # Iluvatar's older releases answer to NVIDIA's name. NVIDIA's own back end must not.
+    # Iluvatar's older releases use the name "cuda". That name must not select NVIDIA's back end.
     borrowed = backend == "corex" and "nvidia" not in triton.backends.backends
     names = [backend, "cuda"] if borrowed else [backend]
     return [GPUTarget(name, known.triton_arch, known.warp_size) for name in names]
 
 
 def _first_backend(spellings: list[Any]) -> Any:
-    """Several back ends may answer to one target. Only make_backend knows which is meant."""
+    """Several back ends may support one target. Only make_backend knows which to use."""
     for target in spellings:
         if any(each.compiler.supports_target(target) for each in triton.backends.backends.values()):
             return importlib.import_module("triton.compiler.compiler").make_backend(target)
@@ -49,7 +49,7 @@ def _samples() -> list[Any]:
 
 
 def find_backend(backend: str, architecture: str) -> Any:
-    """Any GPU back end can lend the CPU its front end."""
+    """Find the back end. The CPU can use the front end of any GPU back end."""
     cause = f"its back ends are: {', '.join(triton.backends.backends)}"
     try:
         found = _first_backend(
@@ -71,7 +71,10 @@ def _fields(backend: Any) -> dict[str, object]:
 
 
 def option_defaults(backend: Any) -> dict[str, object]:
-    """Hygon's back end also takes older options, which it removes from the call as it reads it."""
+    """Return the back end's options, with their defaults.
+
+    Hygon's back end also accepts older options, which it removes from the dict that it parses.
+    """
     fields = _fields(backend)
     others = {name: value for name, value in KNOWN_OPTIONS.items() if name not in fields}
     left = dict(others)
@@ -83,7 +86,7 @@ def option_defaults(backend: Any) -> dict[str, object]:
 def options_of_every_backend() -> dict[str, object]:
     found: dict[str, object] = {}
     for target in _samples():
-        # A vendor's back end may refuse upstream's architectures.
+        # A vendor's back end may reject the architectures of upstream Triton.
         with contextlib.suppress(Exception):
             found |= _fields(_first_backend([target]))
     return found

@@ -16,7 +16,7 @@ _KNOWN_HINTS = {("tt.divisibility", 16), ("tt.pointer_range", 32)}
 
 
 def _hints(attributes: Iterable[Any], name: str) -> set[str]:
-    """A hint that C++ does not test could be false for a launch, and give wrong numbers."""
+    """Reject unknown hints. C++ does not check them, so they could cause wrong results."""
     pairs = {(hint, value) for hint, value in attributes}
     for hint, value in sorted(pairs - _KNOWN_HINTS):
         raise KernelError(
@@ -38,7 +38,7 @@ class Call:
         return bool(self._options.get("launch_cooperative_grid"))
 
     def item(self, parameter: Parameter) -> Item:
-        """What the JIT made of one ordinary parameter."""
+        """Return the type and hints that the JIT chose for one non-constexpr parameter."""
         spelled = self._source.signature.get(parameter.name, "")
         return self._item(spelled, (parameter.position,), parameter.name)
 

@@ -1,4 +1,4 @@
-"""Reads a compiled kernel's real parameter list, since metadata does not give it."""
+"""Reads a compiled kernel's real parameter list, because Triton's metadata does not have it."""
 
 import re
 import struct
@@ -13,9 +13,9 @@ _LLVM_SIZES = {"ptr": 8, "half": 2, "bfloat": 2, "float": 4, "double": 8}
 
 
 def parameter_sizes(backend: str, stages: dict[str, str], image: bytes, symbol: str) -> list[int]:
-    """Give each explicit parameter's size in bytes. Raise ValueError if it cannot be read."""
+    """Return each explicit parameter's size in bytes. Raise ValueError if they cannot be read."""
     if backend in VENDOR_TARGETS:
-        # Their binaries' formats are not public.
+        # These vendors' binary formats are not public.
         return from_llvm(stages.get("llir", ""), symbol)
     if "ptx" in stages:
         return _from_ptx(stages["ptx"], symbol)
@@ -30,7 +30,7 @@ def parameter_sizes(backend: str, stages: dict[str, str], image: bytes, symbol: 
         StopIteration,
         RecursionError,
     ):
-        # A compressed bundle, say. The assembly lists the same parameters.
+        # For example, the bundle may be compressed. The assembly lists the same parameters.
         return _from_assembly(stages.get("amdgcn", ""))
 
 
@@ -103,7 +103,7 @@ def _from_code_object(elf: bytes, symbol: str) -> list[int]:
 
 
 class _MessagePack:
-    """The part of the format that code objects use. The worker can depend on no library."""
+    """Reads the subset of MessagePack that code objects use. The worker cannot use a library."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data

@@ -38,14 +38,14 @@ class Pruner(NamedTuple):
         return _values(self.candidates)
 
     def prune(self, arguments: Mapping[str, object]) -> list[Config]:
-        """Triton's own method decides, since releases differ on what top_k is a fraction of."""
+        """Call Triton's own method, because releases differ on what top_k is a fraction of."""
         tuner = object.__new__(autotuner.Autotuner)
         # A pruner may change the configs, and the next call must not see that.
         tuner.configs = [_copy(config) for config in self.candidates]
         tuner.perf_model, tuner.configs_top_k, tuner.nargs = self.model, self.top_k, dict(arguments)
 
         def prune_early(configs: list[Any], positional: dict[str, object]) -> list[Any]:
-            # Pruners look for an argument in either place, as their Python callers pass it.
+            # A pruner may look for an argument among the positional or the named arguments.
             pruner: Any = self.early
             taken = list(inspect.signature(pruner).parameters)[:2]
             named = {name: value for name, value in arguments.items() if name not in taken}
@@ -69,12 +69,12 @@ def _values(configs: Iterable[Any]) -> list[Config]:
 
 
 def config_defaults() -> Config:
-    """The options that a triton.Config sets if it is not given them."""
+    """Return the options that a triton.Config sets by default."""
     return _values([autotuner.Config({})])[0]
 
 
 def _copy(config: Any) -> object:
-    """Without its hook, which a pruner has no use for."""
+    """Copy a config without its hook, which a pruner does not need."""
     copied = copy.copy(config)
     copied.kwargs, copied.pre_hook = dict(config.kwargs), None
     return copied
@@ -84,13 +84,13 @@ def _copy(config: Any) -> object:
 class Autotune:
     """One @triton.autotune. A compile at run time knows only its `names`."""
 
-    names: list[str]  # All that its configs set.
+    names: list[str]  # Every name that its configs set.
     configs: list[Config] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
     reset: list[str] = field(default_factory=list)
     restore: list[str] = field(default_factory=list)
     config_hooks: list[Hook | None] = field(default_factory=list)  # Each config's pre_hook.
-    # Runs the hooks around one trial launch, if either is the user's.
+    # Runs the tuner's pre_hook and post_hook. It is None unless the user gave one of them.
     trial: Hook | None = None
     overrides_ir: bool = False
     pruner: Pruner | None = None
@@ -134,7 +134,7 @@ class DecoratedKernel(NamedTuple):
 
 
 def unwrap(kernel: object) -> DecoratedKernel | None:
-    """Look through decorators, which all keep what they wrap in .fn."""
+    """Unwrap the kernel's decorators. Each decorator keeps the object that it wraps in .fn."""
     layers: list[Autotune | Heuristics] = []
     for _ in range(32):
         if is_jit_function(kernel):

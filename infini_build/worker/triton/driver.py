@@ -10,7 +10,7 @@ import triton
 from ...model.card import Card
 from .loading import vendor_hooks
 
-# The card's fact for each of the keys that Triton's drivers give.
+# The card's fact for each property that Triton's drivers report.
 _PROPERTIES = {
     "max_shared_mem": "shared_memory",
     "max_num_regs": "registers",
@@ -24,7 +24,7 @@ _HIP_PROPERTIES = {"max_threads_per_sm": "threads_per_processor", "arch": ""}
 
 
 class _Properties(Mapping[str, object]):
-    """Asks for a fact only when it is read, since most are unknown and unused."""
+    """Looks up a fact only when it is read, because most facts are unknown and unused."""
 
     def __init__(self, card: Card) -> None:
         self._card = card
@@ -46,7 +46,7 @@ class _Properties(Mapping[str, object]):
 
 
 class TargetDriver:
-    """Answers what describes a card, and does no work on one."""
+    """A driver that describes a card, but cannot run anything on a card."""
 
     def __init__(self, target: Any, card: Card) -> None:
         self.target = target
@@ -78,10 +78,13 @@ class TargetDriver:
         return getattr(importlib.import_module("torch"), self._torch_device)
 
     def get_benchmarker(self) -> None:
-        """@triton.autotune asks for one when it is imported."""
+        """@triton.autotune calls this when a kernel's module is imported."""
 
     def get_cache_path(self) -> str:
-        """Iluvatar's compiler notes where its driver's own module was built. None is."""
+        """Iluvatar's compiler records where its driver module was built.
+
+        We build no such module.
+        """
         return ""
 
     def __getattr__(self, name: str) -> Any:
@@ -94,7 +97,7 @@ class TargetDriver:
 
 
 def activate(driver: TargetDriver, compiler: Any) -> None:
-    """The back end of `compiler` is the one that is active. The CPU borrows that too."""
+    """Make the back end of `compiler` the only active back end. The CPU uses it too."""
     triton.runtime.driver.set_active(driver)
     backends = list(triton.backends.backends.values())
     # The most derived class, since one back end may extend another.

@@ -24,7 +24,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def is_unfit_config(error: BaseException) -> bool:
-    """The failures for which Triton's tuner, or Hygon's, passes over a config."""
+    """Return whether Triton's tuner, or Hygon's tuner, skips a config that has this error."""
     kinds = {"CompileTimeAssertionFailure", "OutOfResources", "PTXASError", "HSACOError"}
     return any(type(cause).__name__ in kinds for cause in _causes(error))
 
@@ -34,7 +34,7 @@ def is_from_front_end(error: BaseException) -> bool:
 
 
 def captured_output(error: BaseException) -> list[str]:
-    """What an outside compiler printed, where Triton kept that in the exception."""
+    """Return the output of an external compiler, if Triton kept it in the exception."""
     texts = [getattr(cause, "stderr", None) or "" for cause in (error, error.__context__)]
     return [text.decode(errors="replace") if isinstance(text, bytes) else text for text in texts]
 

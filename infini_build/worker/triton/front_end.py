@@ -1,4 +1,4 @@
-"""Runs Triton's front end alone, which gives the IR that the CPU device translates."""
+"""Runs only Triton's front end, which produces the IR that the CPU device translates."""
 
 import importlib
 import inspect
@@ -9,7 +9,7 @@ from triton._C.libtriton import ir, passes
 
 
 def _invoke(function: Callable[..., Any], **offered: Any) -> Any:
-    """Call with the arguments that this release's function takes."""
+    """Call the function with only the arguments that it accepts in this Triton release."""
     names = inspect.signature(function).parameters
     return function(**{name: value for name, value in offered.items() if name in names})
 
@@ -24,7 +24,7 @@ def _nvidia_conversions() -> dict[str, Any]:
 
 
 def rename_files(rename: Callable[[str], str]) -> None:
-    """Change the names that the IR, and so the compiled code, gives to source files."""
+    """Change the names of source files in the IR, and so in the compiled code."""
     generator = importlib.import_module("triton.compiler.code_generator").CodeGenerator
     start = generator.__init__
 
@@ -35,12 +35,12 @@ def rename_files(rename: Callable[[str], str]) -> None:
 
 
 def _first_module(backend: Any, source: Any, given: dict[str, Any]) -> tuple[Any, Any]:
-    """Give the module as the front end writes it, and the context that owns it."""
+    """Return the module as the front end writes it, and the context that owns the module."""
     options = backend.parse_options(given)
     fp8 = ("fp8e4nv", "fp8e5", "fp8e4b8", "fp8e5b16", "fp8e4b15")
     precisions = ("ieee", "tf32", "tf32x3", "bf16x3", "bf16x6")
     object.__setattr__(options, "supported_fp8_dtypes", fp8)
-    object.__setattr__(options, "allow_fp8e4b15", True)  # As 3.1 asks it.
+    object.__setattr__(options, "allow_fp8e4b15", True)  # Triton 3.1 reads this option.
     object.__setattr__(options, "deprecated_fp8_dot_operand_dtypes", ())
     object.__setattr__(options, "allowed_dot_input_precisions", precisions)
     context = ir.context()
@@ -85,5 +85,5 @@ def generic_ir(backend: Any, source: Any, given: dict[str, Any]) -> str:
     module.push_back(unfinished)
     unfinished.add_entry_block()
     text: str = module.str()
-    # Up to 3.1, NVIDIA's e4m3 has the name of AMD's.
+    # Up to Triton 3.1, NVIDIA's e4m3 type prints with the name of AMD's e4m3 type.
     return text.replace(str(builder.get_fp8e4nv_ty()), "f8E4M3FN")

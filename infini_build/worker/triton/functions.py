@@ -20,7 +20,7 @@ class Parameter(NamedTuple):
     position: int
     is_constexpr: bool
     is_annotated: bool
-    is_float: bool  # By its annotation.
+    is_float: bool  # True if the annotation is a float type.
     has_default: bool
     default: object
 
@@ -90,7 +90,10 @@ class JitFunction:
         self._function.params[parameter.position].do_not_specialize = True
 
     def first_releases_key(self, constants: Iterable[object]) -> str:
-        """What the first release filed tuning results under. It misses some changes to code."""
+        """Return the hash under which infini-build's first release stored tuning results.
+
+        This hash does not detect some changes to the code.
+        """
         text = ""
         given: list[Any] = list(filter(is_jit_function, constants))
         for function in [self._function, *given]:
@@ -103,10 +106,10 @@ class JitFunction:
 
 
 def is_jit_function(value: object) -> bool:
-    # Not isinstance, which would ask a lazy proxy for its class, and so load it.
+    # isinstance would ask a lazy proxy for its class, and that would load the proxy.
     return issubclass(type(value), JITFunction)
 
 
 def all_functions() -> list[JitFunction]:
-    """But for those that Triton made as it was imported."""
+    """Return every @triton.jit function, except those that Triton created during its own import."""
     return [JitFunction(item) for item in gc.get_objects() if is_jit_function(item)]

@@ -16,7 +16,7 @@ from ...model.card import Card
 from ...model.options import HYGON_OPTIONS
 from .import_hook import after_import
 
-# They only steer how Hygon's tuner times configs, and what it prints.
+# These only control how Hygon's tuner times configs, and what it prints.
 _TIMING_ARGUMENTS = {"always_tuning", "cache_results", "do_bench", "perf_debug", "perf_profiling"}
 
 
@@ -52,7 +52,7 @@ def _accept_arguments_in_autotune() -> None:
 
 
 def _make_plain(tuner: Any) -> None:
-    """Hygon's tuner asks for the card, only to name the files that it keeps its results in."""
+    """Skip the setup of Hygon's tuner, which needs a card only to name its result files."""
 
     def initialise(self: Any, *given: object, **named: object) -> None:
         Autotuner.__init__(self, *given, **_without_timing(named))

@@ -28,31 +28,31 @@ def _distribution() -> Path | None:
 
 
 def identity() -> str:
-    """Name the distribution too: a vendor's fork shares its __version__ with upstream."""
+    """Include the distribution's name, because a fork has the same __version__ as upstream."""
     if info := _distribution():
         return info.name.removesuffix(".dist-info").replace("-", " ", 1)
     return f"triton {triton.__version__}"
 
 
 def is_upstream() -> bool:
-    """A fork that was built from source may have a plain version, but not upstream's back ends."""
+    """Also check the back ends, because a fork built from source may have a plain version."""
     plain = re.fullmatch(r"triton [\d.]+(\+git\w+)?", identity()) is not None
     return plain and triton.backends.backends.keys() <= {"amd", "nvidia"}
 
 
 def build_hash(tools: Iterable[str]) -> str:
-    """Tell apart builds of one release: vendors ship a new one with each toolkit."""
+    """Distinguish builds of one release, because vendors ship a new build with each toolkit."""
     info = _distribution()
     record = (info / "RECORD").read_bytes() if info else b""
     hashes = sorted(re.findall(rb"^triton/.*,sha256=.*", record, re.MULTILINE))
-    # Sizes, since these are too large to read for every kernel.
+    # Use the sizes, because these files are too large to read for every kernel.
     paths = [*sorted(DIRECTORY.glob("_C/*.so")), *map(Path, sorted(tools))]
     sizes = [path.stat().st_size for path in paths if path.is_file()]
     return hashlib.sha256(repr([hashes, sizes]).encode()).hexdigest()
 
 
 def compiler_files() -> list[Path]:
-    """The files that decide what Triton generates, and the list of all that was installed."""
+    """Return the files that affect Triton's output, and the RECORD file of the installation."""
     patterns = ["__init__.py", "_C/*.so", "runtime/jit.py", "compiler/*.py", "language/**/*.py"]
     patterns += ["backends/compiler.py", "backends/*/compiler.py", "backends/*/bin/ptxas*"]
     paths = sorted(path for pattern in patterns for path in DIRECTORY.glob(pattern))
@@ -60,6 +60,6 @@ def compiler_files() -> list[Path]:
 
 
 def sources_hash() -> str:
-    """Shows a fix that was made in place, which `build_hash` cannot see."""
+    """Detect an edit to Triton's installed Python files, which `build_hash` cannot detect."""
     sources = (path.read_bytes() for path in compiler_files() if path.suffix == ".py")
     return hashlib.sha256(b"\0".join(sources)).hexdigest()

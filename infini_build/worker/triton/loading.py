@@ -8,7 +8,7 @@ from typing import Any
 
 from .import_hook import after_import
 
-# Upstream has these from 3.0, but some forks that report 3.0 are older, and some are newer.
+# Upstream Triton has these since 3.0. But a fork that reports 3.0 may be older or newer than that.
 _NEEDED = (
     "backends.compiler.GPUTarget",
     "compiler.ASTSource",
@@ -28,7 +28,7 @@ def vendor_hooks() -> ModuleType:
 
 
 class _DriverDuringImport:
-    """FlagTree would make the real driver only to read its hooks, and that needs a card."""
+    """FlagTree would create the real driver only to read its hooks, and that needs a card."""
 
     def __init__(self, drivers: Any) -> None:
         self._drivers = drivers
@@ -49,7 +49,7 @@ def _has(owner: object, name: str) -> bool:
 
 
 def import_triton() -> list[str]:
-    """Give what it lacks."""
+    """Import Triton, and return the needed names that it does not have."""
     after_import("triton.runtime.driver", _spare_the_driver)
     triton = importlib.import_module("triton")
     return [f"triton.{name}" for name in _NEEDED if not _has(triton, name)]

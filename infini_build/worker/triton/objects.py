@@ -1,6 +1,6 @@
-"""Tells Triton's own objects from the user's, and takes a Triton function apart and back.
+"""Distinguishes Triton's objects from the user's, and splits and rebuilds Triton functions.
 
-It notes Triton's state when it is imported, which is before any of the user's code runs.
+This module records Triton's state when it is imported, which is before any of the user's code runs.
 """
 
 import inspect
@@ -17,7 +17,7 @@ _SETTINGS = {
     name: name
     for name in ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
 } | {"repr": "_repr"}
-# A change to these packages' own names reaches only the kernels that read those names.
+# A change to the top-level names of these packages affects only the kernels that read those names.
 _FRONT_PAGES = ("triton.language", "triton.compiler")
 _WORKER = __name__.partition(".")[0]
 
@@ -58,7 +58,7 @@ _COMPILER: list[tuple[Any, dict[str, object]]] = [
 
 
 def name_in_triton(value: object) -> tuple[str, str] | None:
-    """A module of Triton's and its attribute that gives this object, such as tl.float32."""
+    """Return the Triton module and the attribute that have this object, such as tl.float32."""
     return _NAMES.get(id(value))
 
 
@@ -73,7 +73,7 @@ def is_unchanged(module: ModuleType, name: str) -> bool:
 
 
 def changes_to_compiler() -> dict[str, object]:
-    """The functions that the user's code has put into Triton's compiler, by their place."""
+    """Return the functions that the user's code has patched into Triton's compiler, by name."""
     changes = {}
     for place, before in _COMPILER:
         for name, value in vars(place).items():
@@ -96,7 +96,7 @@ def is_readable_global(value: object) -> bool:
 
 
 class JitParts(NamedTuple):
-    """All that decides what a Triton function compiles to, but for the names that it reads."""
+    """Everything that affects a Triton function's code, except the globals that it reads."""
 
     kind: type
     function: Any  # A Python function.
@@ -108,7 +108,7 @@ class JitParts(NamedTuple):
 
 
 def take_apart(value: Any) -> JitParts | None:
-    """None for anything but a function that one of Triton's own decorators made."""
+    """Return None unless the value is a function that one of Triton's own decorators made."""
     if not is_jit_callable(value) or not isinstance(vars(value).get("fn"), FunctionType):
         return None
     lines, first = vars(value).get("raw_src"), value.starting_line_number

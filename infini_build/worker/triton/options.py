@@ -19,7 +19,11 @@ class Options:
         self.defaults = KNOWN_OPTIONS | toolchain.other_options() | own
 
     def parse(self, name: str, text: str) -> object:
-        """A string needs no quotes. Raise ValueError, with the end of a sentence."""
+        """Parse an option's value.
+
+        A string needs no quotes. The text of a ValueError is the end of a sentence about the
+        kernel.
+        """
         try:
             value = parse_constant(text)
         except ValueError:
@@ -30,7 +34,7 @@ class Options:
         return value
 
     def check(self, name: str, value: object) -> None:
-        """Triton would take the text "OFF" for true."""
+        """Check the value's type, because Triton would treat the text "OFF" as true."""
         default = False if name == "debug" else self.defaults[name]
         default = KNOWN_OPTIONS.get(name) if default is None else default
         if isinstance(default, int) and not isinstance(value, int | None):
@@ -38,7 +42,7 @@ class Options:
             raise ValueError(f"is given {name}={value}. That option takes {wanted}.")
 
     def notes(self, given: Iterable[str]) -> list[str]:
-        """For another vendor's card, nobody expects Hygon's options to apply. For a DCU they do."""
+        """Report skipped Hygon options only for a DCU, where the user expects them to apply."""
         skipped = sorted(HYGON_OPTIONS.keys() & set(given) - self.usable)
         if self._card.backend != "hip" or not skipped:
             return []

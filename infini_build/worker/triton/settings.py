@@ -6,12 +6,12 @@ import triton
 
 from ...model.variables import compiler_variables
 
-# These groups of knobs change no code, and some hold paths that differ in each process.
+# These groups of knobs do not affect code, and some have paths that differ in each process.
 _IGNORED_GROUPS = {"autotuning", "build", "cache", "proton", "redis"}
 
 
 def read_settings() -> dict[str, object]:
-    """A variable goes by its name, and a knob by its group's name, a dot and its own."""
+    """The key of an environment variable is its name. The key of a knob is GROUP.NAME."""
     settings: dict[str, object] = {}
     for entry in compiler_variables(os.environ):
         name, _, value = entry.partition("=")
@@ -25,7 +25,7 @@ def read_settings() -> dict[str, object]:
 
 
 def changed_since(before: dict[str, object]) -> dict[str, object]:
-    """None stands for a variable that was removed."""
+    """Return the settings that differ from `before`. None means that a variable was removed."""
     now = read_settings()
     return {
         name: now.get(name) for name in sorted(before | now) if before.get(name) != now.get(name)

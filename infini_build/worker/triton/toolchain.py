@@ -25,7 +25,7 @@ from .installation import identity
 from .values import FakePointer, to_triton
 from .without_torch import without_torch
 
-# Triton numbers three element types otherwise than CUDA's driver does.
+# Triton and CUDA's driver use different numbers for three element types.
 _TENSOR_MAP_TYPES = {8: 10, 9: 8, 10: 9}
 _NAMES_OF_RUN = {"self", "grid", "warmup", "stream", "device", "device_type"}
 
@@ -34,7 +34,7 @@ _real_compile = _compiler.compile
 
 
 class Compiled(NamedTuple):
-    binary: Binary  # With both hidden pointers, whether the code takes them or not.
+    binary: Binary  # Lists both scratch pointers, even if the code does not use them.
     stages: dict[str, str]  # The text of each of Triton's stages, such as "ptx".
 
 
@@ -47,7 +47,7 @@ def _catch(source: Any, target: Any = None, options: Any = None, **_: Any) -> No
 
 
 def _image(code: Any) -> bytes:
-    """Some of Moore's releases give the file's path, alone or after the assembly."""
+    """Some Moore Threads releases return the file's path, alone or after the assembly."""
     code = code[-1] if isinstance(code, tuple) else code
     named = isinstance(code, str) or code.startswith(b"/")
     return Path(os.fsdecode(code)).read_bytes() if named else bytes(code)
@@ -70,7 +70,7 @@ def _least_dot(out):  # type: ignore[no-untyped-def]
 
 
 def _keep_torch_out() -> None:
-    """A program that compiles at run time may have no PyTorch, and its import takes seconds."""
+    """Avoid importing PyTorch. It may be missing at run time, and its import takes seconds."""
     if "torch" in Autotuner.__init__.__code__.co_names:
         Autotuner.__init__ = without_torch()(Autotuner.__init__)
     # FlagTree asks PyTorch for the kind of card once, when it first needs its hint manager. If
@@ -84,7 +84,7 @@ class Toolchain:
 
     def __init__(self, job: Job, architecture: str) -> None:
         backend = job.backend
-        # It is about a future release, and the release is part of every cache key.
+        # This warning is about a future release, and the release is part of every cache key.
         warnings.filterwarnings("ignore", "TRITON_DEFAULT_FP_FUSION")
         self._backend = backends.find_backend(backend, architecture)
         # A kernel that asks for its target sees "cpu", not the GPU back end that we borrow.
@@ -98,9 +98,9 @@ class Toolchain:
             front_end.rename_files(lambda path: mapped(path, job.path_map))
         hygon.accept_hygons_kernels(self.card)
         if backend == "corex":
-            # With it, Iluvatar's JIT would build each integer's value into the code of a tl.dot.
+            # With SME, Iluvatar's JIT would compile each integer's value into the code of a tl.dot.
             os.environ["TRITON_DISABLE_SME"] = "1"
-        # Triton hashes its whole installation, for a cache that we do not keep.
+        # Triton would hash its whole installation, only for a cache that we do not keep.
         for module in (_compiler, triton.runtime.cache):
             if hasattr(module, "triton_key"):
                 vars(module)["triton_key"] = identity
@@ -115,15 +115,15 @@ class Toolchain:
         self, kernel: JitFunction, arguments: dict[str, object], options: dict[str, object]
     ) -> Call:
         """Let Triton's JIT apply its own rules to a call."""
-        # By name, since a parameter called num_warps sets that option too; but run() has
-        # names of its own.
+        # Pass arguments by name, because a parameter called num_warps also sets that option. A name
+        # that run() itself uses must be passed by position, and so must all earlier arguments.
         names = list(arguments)
         taken = [i for i, name in enumerate(names) if name in _NAMES_OF_RUN]
         count = max(taken, default=-1) + 1
         values = [to_triton(value) for value in arguments.values()]
         named = options | dict(zip(names[count:], values[count:], strict=True))
         function = kernel._function
-        # 3.1 takes this one option from the function alone.
+        # Triton 3.1 reads this option only from the function.
         function.debug = options.get("debug", function.debug)
         seen, self._driver.target = self._driver.target, self._backend.target
         try:
@@ -137,7 +137,7 @@ class Toolchain:
         raise RuntimeError("the kernel's run() returned without compiling; is a JIT hook set?")
 
     def compile(self, call: Call) -> Compiled:
-        # A fresh cache: Triton's key confuses the constants 1 and "1".
+        # Use a fresh cache, because Triton's cache key confuses the constants 1 and "1".
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
             os.environ["TRITON_CACHE_DIR"] = cache
             kernel = _real_compile(call._source, target=self._backend.target, options=call._options)
@@ -162,13 +162,13 @@ class Toolchain:
         return Compiled(binary, {k: v for k, v in kernel.asm.items() if isinstance(v, str)})
 
     def _warp_size(self, facts: dict[str, Any]) -> int:
-        """AMD's back end corrects the target's. The others launch by the target's."""
+        """AMD's back end corrects the target's warp size. Other back ends use it unchanged."""
         target = self._backend.target
         stated = facts.get("warp_size") if target.backend == "hip" else None
         return int(stated or target.warp_size)
 
     def compile_least_kernel(self, *, with_dot: bool) -> None:
-        """If this fails, no user's kernel is to blame."""
+        """Compile a minimal kernel. If this fails, the cause is not in the user's kernel."""
         function, element = (_least_dot, "fp16") if with_dot else (_least, "i32")
         pointer = FakePointer(Item(element, pointer=True))
         self.compile(self.bind(JitFunction(triton.jit(function)), {"out": pointer}, {}))
@@ -178,5 +178,5 @@ class Toolchain:
         return front_end.generic_ir(self._backend, call._source, call._options)
 
     def first_ir(self, call: Call) -> str:
-        """What the front end writes, before any pass."""
+        """Return the IR that the front end writes, before any pass."""
         return front_end.first_ir(self._backend, call._source, call._options)

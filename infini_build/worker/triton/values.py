@@ -1,4 +1,4 @@
-"""Converts values to and from Triton's, and makes the arguments that stand for tensors."""
+"""Converts values to and from Triton's types, and creates fake tensor arguments."""
 
 import dataclasses
 import enum
@@ -14,7 +14,8 @@ from ...model.signature import DType, Item
 from ..heuristics.language import Language
 from .installation import identity
 
-# A fork's version does not say what it has. Upstream has these from 3.3 and from 3.4.
+# A fork's version does not show its features. Upstream has tuples since 3.3, and descriptors since
+# 3.4.
 HAS_TUPLES = hasattr(tl, "tuple")
 _DESCRIPTORS = "triton.tools.tensor_descriptor"
 _HAS_DESCRIPTORS = importlib.util.find_spec(_DESCRIPTORS) is not None
@@ -41,7 +42,7 @@ def _without_constexpr(value: Any) -> object:
 
 
 def from_triton(value: object) -> object:
-    """PyTorch's dtypes count too: heuristics compare a tensor's with them."""
+    """PyTorch's dtypes are converted too, because heuristics compare a tensor's dtype with them."""
     value = _without_constexpr(value)
     if type(value) is tuple:
         return tuple(map(from_triton, value))
@@ -65,7 +66,7 @@ def short_name(value: object) -> str:
 
 
 def python_classes() -> dict[str, list[type]]:
-    """For each of PYTHON_TYPES that is not built in, what a Python caller would pass."""
+    """Return the classes that a Python caller passes, for PYTHON_TYPES that are not built in."""
     torch = sys.modules.get("torch")
     return {
         "dtype": [tl.dtype, *([torch.dtype] if torch else [])],
@@ -77,7 +78,7 @@ def python_classes() -> dict[str, list[type]]:
 LANGUAGE = Language(
     python_classes=python_classes,
     without_constexpr=_without_constexpr,
-    # A constexpr_function keeps the Python function that it wraps there.
+    # A constexpr_function keeps the Python function that it wraps in .fn.
     wrapped_function=lambda function: getattr(function, "fn", None),
     cdiv=triton.cdiv,
     next_power_of_2=triton.next_power_of_2,
@@ -88,7 +89,7 @@ class FakePointer:
     """An argument for which Triton's JIT picks `item`."""
 
     def __init__(self, item: Item) -> None:
-        # Older releases know a bool by PyTorch's name only.
+        # Older releases recognise a bool only by PyTorch's name.
         self.dtype: object = "bool" if item.type == "i1" else to_triton(DType(item.type))
         self._item = item
 
@@ -121,13 +122,13 @@ def descriptor_flags() -> int:
 
 
 def fake_descriptor(item: Item) -> object:
-    """Raise ValueError if this release has none."""
+    """Raise ValueError if this Triton release has no tensor descriptors."""
     if not _HAS_DESCRIPTORS:
         raise ValueError(
             f"{identity()} does not support tensor descriptors that are created on the host. They "
             "need Triton 3.4 or later."
         )
-    # Its constructor wants a real tensor.
+    # Skip the constructor, which needs a real tensor.
     descriptor = object.__new__(_descriptor_class())
     vars(descriptor).update(
         base=FakePointer(Item(item.type, pointer=True, aligned=True)),

@@ -1,4 +1,4 @@
-"""Shows a watcher each launch that a running program makes."""
+"""Reports each launch of a running program to a watcher."""
 
 import contextlib
 import functools
@@ -22,23 +22,23 @@ class PythonCall(NamedTuple):
     named: dict[str, object]
 
     def arguments(self, function: JitFunction) -> dict[str, object]:
-        """With the options, and without the defaults."""
+        """Return the arguments by name. Options are included, and default values are not."""
         names = [parameter.name for parameter in function.parameters]
         return dict(zip(names, self.positional, strict=False)) | self.named
 
 
 class Watcher(Protocol):
     def outer(self, call: PythonCall) -> contextlib.AbstractContextManager[None]:
-        """Around the call that the program makes."""
+        """Return a context that surrounds the call that the program makes."""
 
     def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
-        """For the JIT's own launch, once the decorators have had their say."""
+        """Handle the JIT's own launch, after the decorators have set their values."""
 
     def trial(self, call: PythonCall, run: Callable[[], Any]) -> object:
-        """For a launch that a tuner only times."""
+        """Handle a launch that a tuner makes only for timing."""
 
     def unseen(self, name: str) -> None:
-        """For a launch of code that was compiled earlier."""
+        """Handle a launch of code that was compiled earlier."""
 
 
 _thread = threading.local()
@@ -97,7 +97,7 @@ def watch(watcher: Watcher) -> None:
     index, bench = KernelInterface.__getitem__, autotuner.Autotuner._bench
     index_compiled = CompiledKernel.__getitem__
 
-    # A library's own wrapper has a run() of its own, but is indexed like the others.
+    # A library's wrapper has its own run(), but it is still launched as kernel[grid].
     def indexed(self: Any, grid: Any) -> Any:
         def launch(*positional: Any, **named: Any) -> Any:
             real = functools.partial(index(self, grid), *positional, **named)
@@ -120,11 +120,11 @@ def watch(watcher: Watcher) -> None:
 
 
 def choose_first_usable_config() -> None:
-    """With no card there is nothing to time. Call it before `watch`."""
+    """Without a card, configs cannot be timed. Call this function before `watch`."""
     untried = [float("inf")] * 3
 
     def bench(self: Any, *positional: Any, config: Any, **named: Any) -> list[float]:
-        # The tuner makes `nargs` anew for each launch.
+        # The tuner creates a new `nargs` for each launch.
         if getattr(_thread, "decided", None) is self.nargs:
             return untried
         try:
@@ -135,7 +135,7 @@ def choose_first_usable_config() -> None:
         return [0.0] * 3
 
     autotuner.Autotuner._bench = bench
-    # These are no times, so they must not reach Triton's cache.
+    # These are not real timings, so they must not be written to Triton's cache.
     autotuner.Autotuner.check_disk_cache = lambda self, key, configs, run: run()
 
 

@@ -1,4 +1,4 @@
-"""Spares Triton the import of PyTorch, where it only asks whether it has a tensor or a card."""
+"""Stops Triton from importing PyTorch only to check for a tensor or a card."""
 
 import contextlib
 import sys
@@ -14,7 +14,7 @@ class _Device(NamedTuple):
 
 @contextlib.contextmanager
 def without_torch() -> Iterator[None]:
-    """If PyTorch has been imported already, Triton gets the real one."""
+    """If PyTorch has been imported already, Triton gets the real module."""
     if "torch" in sys.modules:
         yield
         return
