@@ -129,7 +129,8 @@ class LauncherParameters:
     def _check_function(self) -> None:
         if self._function.is_variadic:
             raise self.error(
-                "takes *args, which a C++ call cannot pass.\n  Give each parameter its own name."
+                "takes *args or **kwargs, which a C++ call cannot pass.\n"
+                "  Give each parameter its own name."
             )
         if self._function.has_pre_run_hooks:
             raise self.error(

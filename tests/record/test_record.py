@@ -49,10 +49,10 @@ def test_it_keeps_what_it_has_and_names_the_rest(recorded):
     assert "scale 187.0\nshift [0, 0, -2, -4, -6, -8, -10, 0, -14, 9, 10, 11]\n" in report
     assert "The program was killed by signal 6" in report
     for words in [
-        r"program.py:\d+: local has no launcher: no module's file holds it under a name",
-        r"1 call\(s\) of follow have no check, since the kernel makes pointers of integers",
-        r"2 call\(s\) of count have no check, since 4 calls are saved that differ",
-        r"1 call\(s\) of count have no check, since its buffers do not fit in .* of 1 MiB",
+        r"program.py:\d+: local has no launcher: the kernel has no name in any module's file",
+        r"1 call\(s\) of follow have no check, since the kernel converts integers to pointers",
+        r"2 call\(s\) of count have no check, since 4 calls are already saved that differ",
+        r"1 call\(s\) of count have no check, since the buffers do not fit in .* of 1 MiB",
     ]:
         assert re.search(words, report), report
     lines = list(map(json.loads, (recorded / "out/kernels.jsonl").read_text().splitlines()))
@@ -140,6 +140,21 @@ def test_a_saved_call_of_version_1_is_read_and_a_bad_one_is_refused(tmp_path):
         sample.replace(b" 8 1", b" 99999999999999 1"),
     ]:
         assert "is damaged" in check(bad)
+
+
+def test_a_grid_function_that_raises_is_named_as_the_cause(tmp_path):
+    program = """
+        import numpy, host_tensors, ops
+        try:
+            ops.count[lambda meta: (1 // 0,)](host_tensors.from_numpy(numpy.ones(2, "i4")), 5)
+        except ZeroDivisionError:
+            print("the program saw its own error")
+    """
+    ops = (PACKAGES / "recorded/ops.py").read_text()
+    write_files(tmp_path, {"main.py": program, "ops.py": ops})
+    result = infini_build("record", "-o", "out", "main.py", env=NO_CARD, cwd=tmp_path, status=1)
+    assert result.out == "the program saw its own error\n"
+    assert "count has no launcher: its grid function raises an exception" in result.err
 
 
 def test_it_overwrites_nothing_and_writes_no_empty_project(tmp_path):

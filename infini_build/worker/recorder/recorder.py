@@ -49,6 +49,8 @@ def _grids(call: PythonCall, kernel: DecoratedKernel) -> list[tuple[dict[str, st
                 n: text for n, value in config.items() if (text := naming.plain_constant(value))
             }
             found.append((texts, watching.grid_of(call, kernel, config)))
+    if not found:
+        raise RefusedError("its grid function raises an exception")
     return found if any(grid != found[0][1] for _, grid in found) else [({}, found[0][1])]
 
 
