@@ -9,17 +9,26 @@ import shutil
 import sys
 
 import pytest
-from support.running import CHECKOUT, CXX_FLAGS, build, infini_build, run, write_project
+from support.running import (
+    CHECKOUT,
+    CXX_FLAGS,
+    build,
+    infini_build,
+    run,
+    write_files,
+    write_project,
+)
 from support.wheels import OFFLINE
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["ccfade1", "8c8ddca"]
+RELEASES = ["ccfade1", "8c8ddca", "ae15387"]
 TUNED_CALLS = [("spin", 5), ("count", 1000), ("pruned", 50)]
 
 
 class Release:
-    def __init__(self, directory):
+    def __init__(self, commit, directory):
+        self.commit = commit
         self.directory = directory
 
     def build(self, source, binary, *options, step="build"):
@@ -42,26 +51,25 @@ def earlier(request, once):
         run(*git, "archive", "-o", directory / "release.tar", commit)
         run("tar", "-xf", "release.tar", cwd=directory)
 
-    return Release(once(f"release-{commit}", export))
+    return Release(commit, once(f"release-{commit}", export))
+
+
+def code_of(commit, path):
+    """Return the lines of the files under a path, without the lines that are only comments."""
+    comment = r"^[[:space:]]*(//|# |#$|$)"
+    return run("git", "-C", CHECKOUT, "grep", "-hvE", comment, commit, "--", path).out
 
 
 def skip_if_repeated(earlier, path):
-    """The tests of a later release, or of this one, build the same files."""
-    later = [*RELEASES[RELEASES.index(earlier.directory.name[-7:]) + 1 :], "HEAD"]
-    for commit in later:
-        if not run(
-            "git",
-            "-C",
-            CHECKOUT,
-            "diff",
-            "--quiet",
-            earlier.directory.name[-7:],
-            commit,
-            "--",
-            path,
-            status=None,
-        ).status:
+    """Skip if the tests of a later release, or of the current code, build the same code."""
+    for commit in [*RELEASES[RELEASES.index(earlier.commit) + 1 :], "HEAD"]:
+        if code_of(commit, path) == code_of(earlier.commit, path):
             pytest.skip(f"{commit} has the same {path}")
+
+
+def skip_if_before(earlier, commit, feature):
+    if RELEASES.index(earlier.commit) < RELEASES.index(commit):
+        pytest.skip(f"{earlier.commit} did not have {feature}")
 
 
 @pytest.mark.parametrize("name", ["vector_add", "softmax_matmul", "model_kernels", "operators"])
@@ -127,8 +135,7 @@ def test_its_cpu_variants_are_from_another_translator_so_they_are_compiled_again
 
 
 def test_its_gpu_variants_are_used(earlier, dtk, gfx906, tmp_path):
-    if "ccfade1" in earlier.directory.name:
-        pytest.skip("its keys did not cover every value that a kernel reads")
+    skip_if_before(earlier, "8c8ddca", "cache keys that cover every value that a kernel reads")
     main = """
         #include <k/put.h>
         const auto null = infini::jit::Pointer::Null(infini::jit::DType::kInt32);
@@ -172,6 +179,38 @@ def test_its_recording_builds_a_program_that_needs_no_python(earlier, stored, tm
         result = run(tmp_path / "scenarios", *call, env=env, clean=True)
         assert result.out == (stored / f"{call[0]}.out").read_text()
         assert ("choose the recorded config" in result.err) == (call[0] != "total")
+
+
+def test_its_program_loads_a_shared_library_that_is_built_now(earlier, release, tmp_path):
+    skip_if_before(earlier, "ae15387", "SHARED")
+    if release < (3, 4):
+        pytest.skip("Triton takes tensor descriptors from 3.4")
+    source = earlier.directory / "tests/packages/callers"
+    earlier.build(source, tmp_path / "old")
+    build(source, tmp_path / "new", "--device", "cpu", step="configure")
+    run("cmake", "--build", tmp_path / "new", "--target", "ops")
+    shutil.copy(tmp_path / "new/libops.so", tmp_path / "old")
+    for program in ("alone", "beside"):
+        assert run(tmp_path / "old" / program, env={"INFINI_JIT_AUTOTUNE": 0}).out == "7 10\n"
+
+
+def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
+    skip_if_before(earlier, "ae15387", "record")
+    program = """
+        import numpy, host_tensors, ops
+        ops.count[(3,)](host_tensors.from_numpy(numpy.ones(2, "i4")), 5)
+    """
+    ops = (earlier.directory / "tests/packages/recorded/ops.py").read_text()
+    write_files(tmp_path, {"main.py": program, "ops.py": ops})
+    env = {
+        "INFINI_JIT_PYTHON": sys.executable,
+        "PYTHONPATH": earlier.directory / "tests/stand_in",
+        "CUDA_VISIBLE_DEVICES": "",
+    }
+    words = ["record", "-o", tmp_path / "out", "--check", "--", tmp_path / "main.py"]
+    run(sys.executable, "-B", "-m", "infini_build", *words, env=env, cwd=earlier.directory)
+    result = build(tmp_path / "out", tmp_path / "build", "--device", "cpu", step="test")
+    assert "every buffer is as Python left it" in result.err
 
 
 KERNEL = """
