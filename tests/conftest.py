@@ -78,13 +78,14 @@ def once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _environment(tmp_path_factory):
+def _environment(tmp_path_factory, once):
     with pytest.MonkeyPatch.context() as patch:
         for name in _STRAY:
             patch.delenv(name, raising=False)
         # As in an activated environment, for the tests that run cmake and ninja themselves.
         patch.setenv("PATH", str(BIN), prepend=os.pathsep)
-        patch.setenv("INFINI_JIT_CACHE_DIR", str(tmp_path_factory.mktemp("kernel-cache")))
+        # All of pytest's processes share this cache, so each runtime is compiled only once.
+        patch.setenv("INFINI_JIT_CACHE_DIR", str(once("kernel-cache", lambda _: None)))
         patch.setenv("INFINI_TEST_DIRECTORY", str(tmp_path_factory.mktemp("cwd")))
         yield
 

@@ -77,7 +77,7 @@ def test_a_launcher_takes_a_dltensor(tmp_path):
         shutil.copytree(PACKAGES / "tensors", tmp_path / "s"), manual.files("cpp.md")
     )
     build(source, tmp_path / "build", "--device", "cpu")
-    lacking = "tensors::peek: the argument 'x' has an element type that Triton lacks"
+    lacking = "tensors::peek: the argument 'x' has an element type that Triton does not support"
     lines = run(tmp_path / "build/tensors").out.splitlines()
     assert [line.partition(", or")[0] for line in lines] == [
         *("value 1.5", "pointer 1.5", "optional 1.5", "named 1.5", "offset 2.5", "int16 -7"),

@@ -2,6 +2,7 @@ import pytest
 from support.running import infini_build, run, write_files
 
 
+@pytest.mark.slow
 def test_init_then_cycle_passes_in_an_empty_directory(device, tmp_path):
     project = tmp_path / "my 1st 项目"
     project.mkdir()

@@ -10,8 +10,9 @@ from support.running import EXAMPLES, PACKAGES, infini_build, write_project
 from support.slurm import cluster, wait_until
 from support.stand_in import recorded
 
+pytestmark = pytest.mark.slow
+
 CLI = [sys.executable, "-m", "infini_build"]
-SLOW = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -68,20 +69,17 @@ def test_a_refused_job_gives_slurms_message(slurm, meeting, tmp_path):
     assert not (tmp_path / "old.xml").exists()
 
 
-@SLOW
 def test_tests_run_side_by_side_on_the_jobs_cards(slurm, meeting, tmp_path):
     slurm.run(*CLI, "test", *meeting(2), "--slurm", "--gres=gpu:2")
     assert places(tmp_path) == {"localhost-0", "localhost-1"}
 
 
-@SLOW
 def test_tests_spread_over_the_nodes(meeting, tmp_path, tmp_path_factory):
     with cluster(tmp_path_factory.mktemp("slurm"), ["n1", "n2"]) as slurm:
         slurm.run(*CLI, "test", *meeting(4), "--slurm", "-N2 --gres=gpu:2")
     assert places(tmp_path) == {"n1-0", "n1-1", "n2-0", "n2-1"}
 
 
-@SLOW
 def test_other_options_are_asked_again_and_no_card_is_explained(slurm, meeting):
     assert "Device: hygon" in slurm.run(*CLI, "configure", *meeting(1), "--slurm", "--gpus=1").out
     result = slurm.run(*CLI, "configure", *meeting(1), "--slurm", "")
@@ -89,7 +87,6 @@ def test_other_options_are_asked_again_and_no_card_is_explained(slurm, meeting):
     assert "The compute nodes show no card" in result.words
 
 
-@SLOW
 def test_a_failing_test_is_a_failing_status(slurm, tmp_path):
     project = write_project(tmp_path, "enable_testing()\ninfini_add_test(NAME no COMMAND false)")
     result = slurm.run(*CLI, "cycle", project, "--device", "cpu", "--slurm", "-n2", status=1)
@@ -100,7 +97,7 @@ def test_a_failing_test_is_a_failing_status(slurm, tmp_path):
     ("options", "state", "said"),
     [
         ("--gres=gpu:1", "running", "CANCELLED"),
-        pytest.param("--hold", "pending", "has been (revoked|cancelled)", marks=SLOW),
+        ("--hold", "pending", "has been (revoked|cancelled)"),
     ],
 )
 def test_a_cancelled_job_gives_slurms_message(slurm, meeting, tmp_path, options, state, said):
@@ -115,7 +112,6 @@ def test_a_cancelled_job_gives_slurms_message(slurm, meeting, tmp_path, options,
     assert re.search(said, log.read_text())
 
 
-@SLOW
 def test_an_interrupt_leaves_no_job_behind(slurm, meeting, tmp_path):
     log = tmp_path / "log"
     command = [*CLI, "test", *meeting(9), "--arch", "gfx906", "--slurm", "--gres=gpu:1"]

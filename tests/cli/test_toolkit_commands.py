@@ -29,6 +29,7 @@ def test_doctor_runs_a_kernel_on_the_device(device):
     assert report["checks"][2]["detail"].startswith("triton 3.")
 
 
+@pytest.mark.slow
 def test_doctor_explains_a_dtk_and_launches_on_its_card(dtk, gfx906, tmp_path):
     env = {"ROCM_PATH": dtk / ".hyhal", "STAND_IN_CARDS": gfx906}
     words = infini_build("doctor", "--device", "hygon", env=env, cwd=tmp_path).words
@@ -39,11 +40,13 @@ def test_doctor_explains_a_dtk_and_launches_on_its_card(dtk, gfx906, tmp_path):
     assert len(recorded(tmp_path, "launch")) == 3
 
 
+@pytest.mark.slow
 def test_on_a_login_node_doctor_compiles_and_skips_the_launch(dtk, gfx906):
     report, statuses = doctor("--arch", gfx906, f"-DDTK_ROOT={dtk}")
     assert (report["ok"], statuses) == (True, ["ok"] * 5 + ["skipped"] * 3)
 
 
+@pytest.mark.slow
 def test_doctor_fails_when_a_launch_does(dtk, gfx906, tmp_path):
     (tmp_path / "stand-in.cards").write_text("")
     report, statuses = doctor(
@@ -67,7 +70,7 @@ def test_doctor_warns_of_a_driver_that_is_too_old_for_the_dtk(dtk, tmp_path):
     # With no compiler, doctor stops before it builds its project.
     variables = {"INFINI_DEVICE": "hygon", "DTK_ROOT": str(dtk), "CMAKE_CXX_COMPILER": "none"}
     report = examine(Host(variables=variables, root=tmp_path), lambda _: None)
-    assert any("6.3.16-V1.1.0c, and DTK 26.04 needs 6.3.30" in text for text in report.warnings)
+    assert any("6.3.16-V1.1.0c, but DTK 26.04 needs 6.3.30" in text for text in report.warnings)
 
 
 @pytest.mark.parametrize(

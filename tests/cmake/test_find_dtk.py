@@ -42,6 +42,7 @@ def test_it_sets_its_variables_whichever_device_was_chosen(dtk, tmp_path):
     [("25.04", "25.04.2"), ("26.04", "26.04"), ("26.4 EXACT", "26.04"), ("25.10...26.10", "26.04"),
      ("24.04...<26.04", "25.04.2"), ("25.10...<26.04", ""), ("27", "")],
 )  # fmt: skip
+@pytest.mark.slow
 def test_a_version_chooses_among_installs(dtk, older, tmp_path, call, version):
     _, found = configure(tmp_path, call, DTKROOT=older, ROCM_PATH=dtk)
     assert (found["FOUND"], found["VERSION"]) == ("TRUE" if version else "FALSE", version)
@@ -124,6 +125,7 @@ PACKAGED = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rest", [ALONE, PACKAGED], ids=["alone", "packaged"])
 def test_its_targets_survive_in_an_installed_config(dtk, tmp_path, rest):
     head = "cmake_minimum_required(VERSION 3.22)\nproject(demo CXX)\n"

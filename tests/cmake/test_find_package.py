@@ -116,6 +116,7 @@ def test_the_run_path_beats_another_libcuda_unless_it_is_off(dtk, tmp_path, rpat
         assert (str(dtk).encode() in program.read_bytes()) == (rpath == "ON")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cuda_toolkit")
 def test_an_nvidia_program_builds_and_starts_with_no_card_and_no_driver(tmp_path):
     result = build(EXAMPLES / "vector_add", tmp_path, "--arch", "80,9.0")

@@ -17,6 +17,7 @@ def check(directory, text, *flags):
     run("c++", "-std=c++17", "-fsyntax-only", *warnings, "-I", directory, *toolkit, *flags, source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["cpu", "nvidia", "hygon"])
 def test_each_header_compiles_alone_and_enables_its_device(device, tmp_path):
     infini_build("headers", "--device", device, "-o", tmp_path, env={"DTK_ROOT": "/nowhere"})

@@ -15,7 +15,7 @@ ROUTES = [
     "cpu",
     pytest.param("nvidia", marks=GPU),
     "hygon-cuda",
-    "hygon-hip",
+    pytest.param("hygon-hip", marks=pytest.mark.slow),
     pytest.param("hygon-real", marks=GPU),
 ]
 WARP = {"cpu": 1, "nvidia": 32, "hygon-cuda": 64, "hygon-hip": 64, "hygon-real": 32}

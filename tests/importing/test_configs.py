@@ -55,8 +55,8 @@ MISTAKES = {
     f"{PUT} CONFIGS num_warps=many": "That option takes a whole number. That value is in CONFIGS",
     f"{PUT} CONFIGS BLOCK=16 num_warps=2": "no default for BLOCK, and config 2 in CONFIGS does not",
     f"{PUT} CONFIGS BLOCK=16 CONSTANTS BLOCK=16": "is given BLOCK by CONFIGS and by CONSTANTS",
-    f"{PUT} CONFIGS BLOCK=16 TUNE_BY BLOCK": "no argument named BLOCK that TUNE_BY can take",
-    f"{PUT} CONFIGS BLOCK=16 RESET_TO_ZERO outs": "The arguments that it can take are: out, n.",
+    f"{PUT} CONFIGS BLOCK=16 TUNE_BY BLOCK": "no argument named BLOCK that is allowed in TUNE_BY",
+    f"{PUT} CONFIGS BLOCK=16 RESET_TO_ZERO outs": "The allowed arguments are: out, n.",
     "SOURCE kernels.py KERNEL derived CONFIGS BLOCK=16": "by CONFIGS and by a heuristic",
     "SOURCE kernels.py KERNEL tuned CONFIGS BLOCK=16": "has @triton.autotune, and is given CONFIGS",
 }

@@ -128,7 +128,7 @@ def test_a_fork_is_judged_by_what_it_has_and_not_by_its_version(with_fork, compi
 
 def test_a_triton_that_lacks_what_we_use_is_refused(generate):
     step = generate({"k": PUT}, FILES, installed={"triton/__init__.py": "__version__ = '3.0.0'"})
-    assert "too old: it lacks triton.backends.compiler.GPUTarget" in step("k", status=1)
+    assert "too old: it does not have triton.backends.compiler.GPUTarget" in step("k", status=1)
 
 
 def test_flagtrees_hint_manager_needs_no_pytorch(with_fork, compiles, tmp_path):

@@ -11,7 +11,8 @@ def _runner(directory, tmp_path, **defaults):
             *under,
             directory / "scenarios",
             *arguments,
-            env={"INFINI_JIT_LOG": "1"} | env,
+            # With symbols, a sanitized kernel would add a file to each cache that a test counts.
+            env={"INFINI_JIT_LOG": "1", "INFINI_JIT_SYMBOLS": "0"} | env,
             cwd=tmp_path,
             status=status,
         )

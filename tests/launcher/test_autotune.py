@@ -81,7 +81,7 @@ def test_configs_tune_a_kernel_that_has_no_decorator(tuning):
 
 def test_a_buffer_to_restore_needs_its_size(tuning):
     out = tuning("bump_unsized").out
-    assert "must restore 'dst', whose size it does not know" in out
+    assert "must restore 'dst', but the size of that buffer is unknown" in out
     assert out.endswith("\n5\n")
 
 

@@ -25,7 +25,8 @@ def test_random_steps_give_the_results_of_plain_launches(batches, device, releas
     assert graphs(result) > 100 if device == "nvidia" else graphs(result) == 0
 
 
-@pytest.mark.parametrize("api", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("api", ["cuda", "hip"])
 @pytest.mark.parametrize("opt_in", ["", "1"])
 def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
     stand_in_runner, api, opt_in, tmp_path
@@ -40,6 +41,7 @@ def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
     assert len(recorded(tmp_path, "graph")) == len(recorded(tmp_path, "end of graph"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("call", ["add", "instantiate", "patch", "launch"])
 def test_a_graph_call_that_fails_costs_only_speed(stand_in_runner, call, tmp_path):
     (tmp_path / "stand-in.broken").write_text(call)
@@ -66,7 +68,9 @@ def test_a_failed_call_leaves_the_batch_as_it_was(batches):
 
 def test_a_key_must_be_tuned_on_a_stream_first(batches, cold):
     first, _, *rest = batches("untuned", autotune=1, cache_dir=cold).out.splitlines()
-    assert first.startswith("error 8: kernels::summed: [total=*u32] is not tuned yet")
+    assert first.startswith(
+        "error 8: kernels::summed: the tuning key [total=*u32] is not tuned yet"
+    )
     assert rest == ["0 9", "16"]
 
 
@@ -92,6 +96,7 @@ def test_it_can_be_submitted_again_or_destroyed_while_it_runs(batches):
     assert batches("destroyed").out == f"{even} {odd}\n"
 
 
+@pytest.mark.slow
 def test_it_serves_one_device_at_a_time(stand_in_runner, tmp_path):
     (tmp_path / "stand-in.cards").write_text("gfx906 gfx906")
     host, card, submit, *rest = stand_in_runner("batches")("two_devices", 1).out.splitlines()

@@ -78,7 +78,7 @@ def test_only_what_a_kernel_uses_travels(built):
 
 def test_the_build_names_each_part_that_cannot_be_frozen(built, release):
     lines = re.findall(
-        r"kernels::(\w+): the (\w+) cannot be frozen, since (.*?)\. ",
+        r"kernels::(\w+): the (\w+) cannot be separated from its modules, since (.*?)\. ",
         (built / "output").read_text(),
     )
     wanted = [
@@ -162,7 +162,7 @@ def test_what_the_import_does_to_triton_holds_at_run_time(
     """
     write_files(write_project(tmp_path, CMAKE), {"put.py": kernel, "main.cc": MAIN})
     said = build(tmp_path, tmp_path / "build", "--device", "cpu").text
-    assert re.findall(r"cannot be frozen, since (.*?)\. ", said) == [note] * bool(note)
+    assert re.findall(r"from its modules, since (.*?)\. ", said) == [note] * bool(note)
     assert run(tmp_path / "build/demo").out == out
 
 

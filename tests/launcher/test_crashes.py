@@ -6,6 +6,8 @@ import signal
 import pytest
 from support.running import TESTS, run, write_files
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def faulty(mess, once, tmp_path):

@@ -73,7 +73,7 @@ def test_a_million_launches_grow_nothing(mess):
 def test_the_number_of_variants_has_a_limit(mess):
     out = mess("endless", compile=0).out
     assert out.startswith("65536\nerror 4: ")
-    assert "65536 variants of it, which is the limit" in out
+    assert "65536 variants of this kernel, which is the limit" in out
 
 
 @pytest.mark.slow

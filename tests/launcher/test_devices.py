@@ -75,7 +75,7 @@ def test_the_cpu_skips_a_gpus_options_but_refuses_a_cooperative_launch(scenario,
     if device != "cpu" or release < (3, 3):
         pytest.skip("this is about the CPU, and an option that came with Triton 3.3")
     assert scenario("square", 16, 16, 2, 0, 1).out == "0\n"
-    assert "the CPU does not run all programs at once" in scenario("square", 16, 16, 1, 1, 0).out
+    assert "the CPU does not run all program instances" in scenario("square", 16, 16, 1, 1, 0).out
 
 
 def test_too_much_shared_memory_is_a_status(gpu):

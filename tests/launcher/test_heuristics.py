@@ -107,11 +107,13 @@ def test_one_that_fails_is_a_status_that_names_it(words, name, cause, built):
     assert cause in error
 
 
+@pytest.mark.slow
 def test_one_may_ask_for_an_arguments_type(takes):
     # As in Python, a bool is an int too.
     assert takes("typed").out.split() == ["1", "3", "2", "4", "0"]
 
 
+@pytest.mark.slow
 def test_the_real_card_answers_at_launch(takes, device):
     if device == "cpu":
         alone = run(

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 either_way = pytest.mark.parametrize("autotune", [0, 1])
 
 
@@ -9,7 +11,9 @@ either_way = pytest.mark.parametrize("autotune", [0, 1])
 def test_a_configs_hook_zeroes_before_every_launch(takes, autotune):
     cold, warm, absent, error, refused, empty = takes("split", autotune=autotune).out.splitlines()
     assert (cold, warm, absent) == ("30 6", "42 6", "54 6")
-    assert "the config's pre_hook must zero 'count', whose size it does not know" in error
+    assert (
+        "the config's pre_hook must zero 'count', but the size of that buffer is unknown" in error
+    )
     assert (refused, empty) == ("54 6", "0 0")
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support.running import CXX_FLAGS, JIT_PYTHON, write_script
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("who", ["child", "itself"])
 def test_a_daemon_keeps_the_files_that_it_opens_in_place_of_ours(host, who, tmp_path):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from support.running import CXX_FLAGS, JIT_PYTHON, run, write_files, write_script
 
+pytestmark = pytest.mark.slow
+
 CORES = len(os.sched_getaffinity(0))
 several_cores = pytest.mark.skipif(CORES < 2, reason="needs two cores")
 

@@ -3,6 +3,8 @@
 import pytest
 from support.stand_in import recorded
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cards(tmp_path):
@@ -76,7 +78,9 @@ def test_limits_of_64_lane_cards_are_statuses(on_stand_in):
         in on_stand_in("devices", "reverse_more", 0).out
     )
     assert on_stand_in("warps", 16).out == ""
-    assert "needs 2048 threads a block, and the device allows 1024" in on_stand_in("warps", 32).out
+    assert (
+        "needs 2048 threads per block, and the device allows 1024" in on_stand_in("warps", 32).out
+    )
 
 
 @pytest.mark.usefixtures("cards")
@@ -87,8 +91,8 @@ def test_a_buffers_size_allows_the_2_gb_hint(on_stand_in):
 @pytest.mark.usefixtures("cards")
 def test_a_cooperative_launch_goes_through_hip(on_stand_in, tmp_path):
     assert on_stand_in("together", 80, 100_000).out == (
-        "error 4: kernels::square_with: a cooperative launch runs all its blocks at once, and the "
-        "card cannot hold this many. Use a smaller grid.\n"
+        "error 4: kernels::square_with: a cooperative launch runs all its blocks at the same "
+        "time, and the card cannot run this many blocks. Use a smaller grid.\n"
     )
     (launch,) = recorded(tmp_path, "launch")
     assert (launch["cooperative"], launch["grid"]) == (True, [80, 1, 1])

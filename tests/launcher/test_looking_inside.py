@@ -99,6 +99,13 @@ def test_valgrind_names_the_kernel(demo, kind, cold):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("kind", "symbols"), [("debug", 0), ("release", 1)])
+def test_the_variable_decides_whether_a_kernel_gets_a_file(demo, kind, symbols, cold):
+    run(demo(kind), "spin", env={"INFINI_JIT_CACHE_DIR": cold, "INFINI_JIT_SYMBOLS": symbols})
+    assert len(list(cold.glob("*.module"))) == symbols
+
+
+@pytest.mark.slow
 @needs("perf")
 def test_perf_names_the_kernel(demo, tmp_path):
     if run("perf", "record", "-o", tmp_path / "data", "true", status=None).status:
@@ -217,6 +224,7 @@ def test_a_trace_leaves_another_file_whole(batches, tmp_path):
     assert (tmp_path / "notes").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_trace_on_a_dcu_has_a_row_for_the_stream(stand_in_runner, tmp_path):
     stand_in_runner("batches")("captured", trace="trace.json", graphs=1)
     assert [len(spans(tmp_path / "trace.json", kind)) for kind in ("launch", "kernel")] == [40, 30]

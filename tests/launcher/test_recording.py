@@ -7,6 +7,8 @@ import re
 import pytest
 from support.running import PACKAGES, build, run, write_project
 
+pytestmark = pytest.mark.slow
+
 CALLS = [("total", 100, "+3000"), ("bump", 100, 128), ("count", 1000), ("pruned", 50)]
 
 
@@ -89,7 +91,6 @@ def test_a_call_that_was_not_recorded_is_refused(frozen):
     assert "BLOCK=8" in out
 
 
-@pytest.mark.slow
 def test_a_recorded_argument_can_move_into_constants_or_options(tmp_path):
     kernel = """
         import triton
@@ -114,7 +115,7 @@ def test_a_recorded_argument_can_move_into_constants_or_options(tmp_path):
     """
     write_project(tmp_path, cmake, {"put.py": kernel, "calls.jsonl": text})
     report = build(tmp_path, tmp_path / "build", "--device", "cpu", "-DSCALE=5e-1").err
-    assert "calls.jsonl:2: warning: this call has SCALE=3, and the build now fixes" in report
+    assert "calls.jsonl:2: warning: this call has SCALE=3, but CONSTANTS or OPTIONS" in report
     assert re.findall(r"variant 1 of (\d).*\[(.*?), num_warps", report) == [("1", "*fp32, N=2")]
     refusal = build(tmp_path, tmp_path / "build", "-DSCALE=4", status=1).text
-    assert "No recorded call of k::put has the values that the build fixes" in refusal
+    assert "No recorded call of k::put has the values that CONSTANTS and OPTIONS set" in refusal

@@ -7,6 +7,8 @@ import sys
 import pytest
 from support.running import AS_A_USER, CXX_FLAGS, JIT_PYTHON, infini_build, run, write_script
 
+pytestmark = pytest.mark.slow
+
 
 def failure(result):
     """The first of two launches must fail, and the second succeed."""
@@ -48,7 +50,7 @@ def test_the_worker_is_held_back(host, troubled, trouble, cause, tmp_path):
     ("trouble", "cause"),
     [
         ("kill -9 $$", "Killed"),
-        ("echo 'ld: No space left on device'; exit 1", "failed the compiler: No space left"),
+        ("echo 'ld: No space left on device'; exit 1", "on this machine: No space left"),
         ("echo 'no licence is free'; exit 1", "no licence is free"),
     ],
 )
@@ -104,6 +106,6 @@ def test_the_cache_commands_pass_over_files_that_are_not_theirs_to_touch(host, c
     assert "which cannot be removed: Permission denied" in command("clear")
     cold.chmod(0o755)
     out = command("clear")
-    assert f"Left {secret.name}, which cannot be read" in out
+    assert f"Skipped {secret.name}, which cannot be read" in out
     assert "Removed 1 file" in out
     assert host("scale", "first", "second", under=AS_A_USER).out == "4\n4\n"

@@ -5,6 +5,8 @@ import json
 import pytest
 from support.running import PACKAGES, build, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tuples(takes, release):
@@ -51,7 +53,6 @@ def test_heuristics_configs_and_tuning_keys_take_tuples(tuples):
     assert chosen == [f"tune [sizes=({first}, 7,), out=*i32" for first in (3, 5)]
 
 
-@pytest.mark.slow
 def test_a_recording_brings_tuples_and_the_cards_facts(tuples, device, tmp_path):
     path = tmp_path / "calls.jsonl"
     tuples("gather", 16, 1, record=path)

@@ -12,6 +12,7 @@ from infini_build.model.dtypes import TYPES
 from infini_build.model.signature import DType, constant_text
 
 HINTED = "*fp32:16, *fp32:16, *fp32:16, i32:16"
+TO_EMBED = "  To embed the variant, add to infini_add_jit_launcher: SIGNATURES"
 ODD_SIZE = "*fp32:16, *fp32:16, *fp32:16, i32"
 PLAIN = "*fp32, *fp32, *fp32, i32"
 NINETEEN = (19, 0, 0, 0)
@@ -59,7 +60,7 @@ def test_with_no_compiler_a_miss_is_an_error_that_shows_the_signature(scenario, 
     ).out.splitlines()
     assert message[0].startswith("error 2: kernels::add: no variant fits")
     assert message[0].endswith("INFINI_JIT_COMPILE is 0.")
-    assert message[1] == f'  To embed it, add: SIGNATURES "{ODD_SIZE}"'
+    assert message[1] == f'{TO_EMBED} "{ODD_SIZE}"'
     assert values == "-1 -1 -1"
 
 
@@ -79,12 +80,12 @@ def test_no_jit_widens_an_integer_but_never_narrows_or_changes_a_type(scenario):
     lines = scenario("frozen_types").out.splitlines()
     assert lines[0].endswith("the launcher was built with NO_JIT.")
     assert lines[1:4] == [
-        '  To embed it, add: SIGNATURES "*fp64:16, *fp64:16, *fp64:16, i32"',
+        f'{TO_EMBED} "*fp64:16, *fp64:16, *fp64:16, i32"',
         "-1",
         "8 4",
     ]
     assert lines[5:] == [
-        '  To embed it, add: SIGNATURES "*fp32:16, *fp32:16, *fp32:16, i64:16"',
+        f'{TO_EMBED} "*fp32:16, *fp32:16, *fp32:16, i64:16"',
         "4",
     ]
 

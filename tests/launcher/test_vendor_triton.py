@@ -8,6 +8,8 @@ import pytest
 from support.running import EXAMPLES, JIT_PYTHON, build, run, write_files, write_project
 from support.stand_in import recorded, vendor_triton
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = EXAMPLES / "vector_add"
 STEP = "infini-build/launchers/kernels/add.cc"
 OLD_CLANG = '#!/bin/sh\necho "clang 17: error: unknown argument $1" >&2\nexit 1\n'
@@ -82,7 +84,6 @@ def test_an_unreadable_bundle_is_counted_from_its_assembly(launch, tmp_path):
 
 
 @pytest.mark.usefixtures("gfx906")
-@pytest.mark.slow
 def test_triton_gets_aillvms_clang_or_the_wrong_one_is_shown(dtk, tmp_path):
     root = shutil.copytree(dtk, tmp_path / "dtk-26.04", symlinks=True)
     for name, text in {"dcc/bin/clang": OLD_CLANG, "aillvm/bin/clang-18": "#!/bin/sh\n"}.items():
@@ -110,7 +111,6 @@ def test_triton_gets_aillvms_clang_or_the_wrong_one_is_shown(dtk, tmp_path):
 
 
 @pytest.mark.usefixtures("gfx906")
-@pytest.mark.slow
 def test_a_running_program_passes_over_a_config_that_clang_rejects(dtk, tmp_path):
     project = shutil.copytree(EXAMPLE, tmp_path / "project")
     lists = (project / "CMakeLists.txt").read_text()

@@ -33,6 +33,7 @@ def installed(once, vendor):
     return program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", VENDORS)
 def test_the_shared_runtime_test_passes_with_an_empty_environment(installed, name, tmp_path):
     (tmp_path / "stand-in.cards").write_text("one two")

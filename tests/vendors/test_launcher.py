@@ -7,9 +7,10 @@ from support.running import EXAMPLES, PACKAGES, build, infini_build, run, write_
 from support.stand_in import recorded, vendor_triton
 from support.vendors import VENDORS
 
+pytestmark = pytest.mark.slow
+
 KERNEL = EXAMPLES / "vector_add/add.py"
 ADD = f'infini_add_jit_launcher(k SOURCE "{KERNEL}" KERNEL add CONSTANTS BLOCK=1024'
-SLOW = pytest.mark.slow
 
 
 @pytest.fixture
@@ -25,18 +26,10 @@ def options(vendor, gfx906, tmp_path):
     ("name", "capability", "architecture", "settings"),
     [
         ("moore", 301, "mp_31", {"target": ["musa", 31, 32], "root_variable": "MUSA_HOME"}),
-        pytest.param(
-            "moore", 202, "mp_22", {"target": ["musa", 22, 128], "path": True}, marks=SLOW
-        ),
-        pytest.param(
-            "metax",
-            1002,
-            "xcore1000",
-            {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"},
-            marks=SLOW,
-        ),
-        pytest.param("iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}, marks=SLOW),
-        pytest.param("iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}, marks=SLOW),
+        ("moore", 202, "mp_22", {"target": ["musa", 22, 128], "path": True}),
+        ("metax", 1002, "xcore1000", {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"}),
+        ("iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}),
+        ("iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}),
     ],
 )
 def test_the_card_is_detected_and_the_example_runs(
@@ -70,7 +63,6 @@ def test_the_card_is_detected_and_the_example_runs(
     assert "compute capability, 99.9, is not one that infini-build knows" in refused.err
 
 
-@SLOW
 def test_moore_tunes_and_restores_with_no_asynchronous_allocation(options, tmp_path):
     words = [*options("moore", target=["musa", 31, 32]), "--arch", "ph1"]
     build(PACKAGES / "decorated", tmp_path / "build", *words)
@@ -82,7 +74,6 @@ def test_moore_tunes_and_restores_with_no_asynchronous_allocation(options, tmp_p
     assert recorded(tmp_path, "refusal") == []
 
 
-@SLOW
 def test_upstreams_triton_is_never_taken_for_iluvatars(vendor, tmp_path):
     project = write_project(tmp_path / "project", f"{ADD})")
     words = ["--arch", "ivcore20", f"-DCOREX_ROOT={vendor('iluvatar')}"]
@@ -91,7 +82,6 @@ def test_upstreams_triton_is_never_taken_for_iluvatars(vendor, tmp_path):
     )
 
 
-@SLOW
 def test_a_vendors_triton_builds_for_the_cpu_too(options, tmp_path):
     words = [*options("metax", target=["maca", 80, 64]), "--device", "cpu", "-DEXAMPLE_JIT=OFF"]
     build(EXAMPLES / "vector_add", tmp_path / "build", *words, step="test")
@@ -107,7 +97,6 @@ def test_the_rest_refuse_a_launcher_but_for_the_cpu(vendor, name, tmp_path):
     assert "It supports: cpu, nvidia, hygon, iluvatar, metax, moore." in said
 
 
-@SLOW
 def test_a_cpu_launcher_runs_in_a_build_for_ascend(vendor, tmp_path):
     main = """
         #include <k/add.h>
@@ -129,7 +118,6 @@ def test_device_sources_are_refused(vendor, tmp_path):
     assert "supports nvidia and hygon, and this build is for mars" in said
 
 
-@SLOW
 def test_doctor_has_an_entry_for_each_and_tries_the_chosen_one(vendor, options):
     env = {described.variable: vendor(name) for name, described in VENDORS.items()}
     words = options("metax", target=["maca", 80, 64])

@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
 from support.running import build, infini_build, write_project
 
 from infini_build.toolkits.platforms import LAYOUT_VARIABLES
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_can_be_given_to_cmake(tmp_path):

@@ -72,7 +72,7 @@ def test_an_item_has_several_spellings(text, item):
     "text", ["", "**fp32", "fp32:16", "i32:16:1", "*fp32:1", "None:16", "i32:"]
 )
 def test_a_bad_item_is_quoted_in_its_refusal(text):
-    with pytest.raises(ValueError, match=r"is not a type|cannot hold") as refusal:
+    with pytest.raises(ValueError, match=r"is not a type|hint that is not valid") as refusal:
         signature.parse_item(text)
     assert f"'{text}'" in str(refusal.value)
 
