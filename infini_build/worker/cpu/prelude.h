@@ -26,12 +26,10 @@ struct Narrow {
 
 using F16 = Narrow<Float16Format>;
 using BF16 = Narrow<BFloat16Format>;
-using F8E4M3 = Narrow<FloatFormat<uint8_t, 4, 3, 7, Specials::kNanIsAllOnes>>;
-using F8E5M2 = Narrow<FloatFormat<uint8_t, 5, 2, 15, Specials::kIeee>>;
-using F8E4M3Fnuz =
-    Narrow<FloatFormat<uint8_t, 4, 3, 8, Specials::kNanIsNegativeZero>>;
-using F8E5M2Fnuz =
-    Narrow<FloatFormat<uint8_t, 5, 2, 16, Specials::kNanIsNegativeZero>>;
+using F8E4M3 = Narrow<Float8E4M3Format>;
+using F8E5M2 = Narrow<Float8E5M2Format>;
+using F8E4M3Fnuz = Narrow<Float8E4M3FnuzFormat>;
+using F8E5M2Fnuz = Narrow<Float8E5M2FnuzFormat>;
 using F4E2M1 = Narrow<FloatFormat<uint8_t, 2, 1, 1, Specials::kNone>>;
 
 template <typename T>
