@@ -33,6 +33,21 @@ function(_infini_build_note_other_toolkit)
   endif()
 endfunction()
 
+# Prints which device was chosen, and which other devices could not be used.
+function(_infini_build_report_device status notice warning)
+  if(NOT InfiniBuild_FIND_QUIETLY)
+    string(REPLACE "\n" "\n-- InfiniBuild: " status "${status}")
+    message(STATUS "InfiniBuild: ${status}")
+  endif()
+  # Unlike a warning, a notice has no call stack. Unlike a status, QUIET does not hide it.
+  if(notice)
+    message(NOTICE "InfiniBuild: ${notice}")
+  endif()
+  if(warning)
+    _infini_build_message(WARNING "${warning}")
+  endif()
+endfunction()
+
 # Runs Python to choose the device and write its headers, once for each configure.
 function(_infini_build_set_up)
   _infini_build_get(directory DIRECTORY)
@@ -77,17 +92,7 @@ function(_infini_build_set_up)
   # After an upgrade, the headers and the worker are written again.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${found_PACKAGE_FILES})
 
-  if(NOT InfiniBuild_FIND_QUIETLY)
-    string(REPLACE "\n" "\n-- InfiniBuild: " status "${found_STATUS}")
-    message(STATUS "InfiniBuild: ${status}")
-  endif()
-  # Unlike a warning, a notice has no call stack. Unlike a status, QUIET does not hide it.
-  if(found_NOTICE)
-    message(NOTICE "InfiniBuild: ${found_NOTICE}")
-  endif()
-  if(found_WARNING)
-    _infini_build_message(WARNING "${found_WARNING}")
-  endif()
+  _infini_build_report_device("${found_STATUS}" "${found_NOTICE}" "${found_WARNING}")
 
   set(
     toolkit

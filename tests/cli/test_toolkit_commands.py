@@ -18,6 +18,7 @@ def doctor(*options, **more):
     return report, [check["status"] for check in report["checks"]]
 
 
+@pytest.mark.slow
 def test_doctor_runs_a_kernel_on_the_device(device):
     report, statuses = doctor("--device", device)
     assert (report["format"], report["device"], report["ok"], statuses) == (

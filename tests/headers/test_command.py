@@ -40,6 +40,7 @@ def test_headers_serve_a_toolkit_that_hides_bfloat16_and_a_project_without_excep
     check(tmp_path, text, "-DCUDA_NO_BFLOAT16", "-fno-exceptions", "-fno-rtti")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["Triton", "Debian"])
 def test_the_hip_mapping_compiles_against_real_headers(origin, tmp_path):
     include = (

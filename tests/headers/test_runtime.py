@@ -14,7 +14,7 @@ GPU = pytest.mark.gpu
 ROUTES = [
     "cpu",
     pytest.param("nvidia", marks=GPU),
-    "hygon-cuda",
+    pytest.param("hygon-cuda", marks=pytest.mark.slow),
     pytest.param("hygon-hip", marks=pytest.mark.slow),
     pytest.param("hygon-real", marks=GPU),
 ]

@@ -4,6 +4,8 @@ import pytest
 from support.running import run, write_files
 from support.seeing import CALL, seen, showing
 
+pytestmark = pytest.mark.slow
+
 ASKS_TRITON = """
     import subprocess
     from triton.backends import backends

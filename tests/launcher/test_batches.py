@@ -5,6 +5,8 @@ import re
 import pytest
 from support.stand_in import recorded
 
+pytestmark = pytest.mark.slow
+
 OTHER_DEVICE = "error 1: {}: the batch holds launches for another device."
 
 
@@ -25,7 +27,6 @@ def test_random_steps_give_the_results_of_plain_launches(batches, device, releas
     assert graphs(result) > 100 if device == "nvidia" else graphs(result) == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("api", ["cuda", "hip"])
 @pytest.mark.parametrize("opt_in", ["", "1"])
 def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
@@ -41,7 +42,6 @@ def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
     assert len(recorded(tmp_path, "graph")) == len(recorded(tmp_path, "end of graph"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("call", ["add", "instantiate", "patch", "launch"])
 def test_a_graph_call_that_fails_costs_only_speed(stand_in_runner, call, tmp_path):
     (tmp_path / "stand-in.broken").write_text(call)
@@ -96,7 +96,6 @@ def test_it_can_be_submitted_again_or_destroyed_while_it_runs(batches):
     assert batches("destroyed").out == f"{even} {odd}\n"
 
 
-@pytest.mark.slow
 def test_it_serves_one_device_at_a_time(stand_in_runner, tmp_path):
     (tmp_path / "stand-in.cards").write_text("gfx906 gfx906")
     host, card, submit, *rest = stand_in_runner("batches")("two_devices", 1).out.splitlines()

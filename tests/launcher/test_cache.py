@@ -10,6 +10,8 @@ import zlib
 import pytest
 from support.running import EXAMPLES, TESTS, build, infini_build, triton_directory
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = TESTS / "samples"
 NEWER = "0123456789abcdef.variant"
 
@@ -136,7 +138,6 @@ def test_no_header_crashes_the_reader(mess, cold, command):
     assert {"", "error 2"} <= outcomes
 
 
-@pytest.mark.slow
 def test_another_build_of_one_triton_release_has_its_own_entries(tmp_path, cold):
     site = tmp_path / "site"
     site.mkdir()

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.running import write_files
 
+pytestmark = pytest.mark.slow
+
 FLAGS = os.environ.get("CXXFLAGS", "")
 
 
@@ -76,7 +78,6 @@ def test_the_number_of_variants_has_a_limit(mess):
     assert "65536 variants of this kernel, which is the limit" in out
 
 
-@pytest.mark.slow
 def test_a_constant_that_keeps_changing_is_warned_of_once(mess):
     result = mess("step_by", *range(34))
     assert result.out == "561\n"

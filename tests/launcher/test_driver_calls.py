@@ -3,6 +3,8 @@
 import pytest
 from support.running import TESTS, build, run, write_project
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """
 import triton
 import triton.language as tl

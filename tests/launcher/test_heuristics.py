@@ -9,6 +9,8 @@ import re
 import pytest
 from support.running import JIT_PYTHON, PACKAGES, build, run
 
+pytestmark = pytest.mark.slow
+
 SOURCE = PACKAGES / "heuristics"
 EDGES = [0, 1, 2, 3, 15, 16, 17, 96, 1000, 4097, 2**31 - 1, 2**31, 2**32 + 1, 2**53 + 1, 2**63 - 1]
 INTEGERS = [*EDGES, *(-n for n in EDGES), -(2**63), 2**63, 2**64 - 1]
@@ -107,13 +109,11 @@ def test_one_that_fails_is_a_status_that_names_it(words, name, cause, built):
     assert cause in error
 
 
-@pytest.mark.slow
 def test_one_may_ask_for_an_arguments_type(takes):
     # As in Python, a bool is an int too.
     assert takes("typed").out.split() == ["1", "3", "2", "4", "0"]
 
 
-@pytest.mark.slow
 def test_the_real_card_answers_at_launch(takes, device):
     if device == "cpu":
         alone = run(
