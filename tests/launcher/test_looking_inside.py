@@ -201,6 +201,7 @@ def spans(path, category):
     return [event for event in json.loads(path.read_text()) if event.get("cat") == category]
 
 
+@pytest.mark.slow
 def test_a_trace_has_compiles_tuning_and_each_launch(batches, device, cold, tmp_path):
     trace = tmp_path / "trace.json"
     assert batches("untuned", trace="trace.json", autotune=1, cache_dir=cold).out.endswith("16\n")
@@ -218,6 +219,7 @@ def test_a_trace_has_compiles_tuning_and_each_launch(batches, device, cold, tmp_
         assert a["ts"] + a["dur"] <= b["ts"]
 
 
+@pytest.mark.slow
 def test_a_trace_leaves_another_file_whole(batches, tmp_path):
     (tmp_path / "notes").write_text("mine")
     assert "error 7: kernels::mix: cannot trace to" in batches("waits", trace="notes").out
