@@ -1,4 +1,5 @@
-# Tells gersemi the keywords of commands that do not use cmake_parse_arguments.
+# gersemi reads this file to find the keywords of commands that do not use
+# cmake_parse_arguments.
 function(infini_add_jit_launcher target)
   cmake_parse_arguments(
     arg

@@ -37,7 +37,7 @@ def product_jobs(scratch: Path) -> list[list[str]]:
         path for path in NATIVE.glob("src/**/*.cc") if not any(str(path) == job[0] for job in jobs)
     ]
     jobs += [[str(path), *flags] for path in shared]
-    # It includes prelude.h.
+    # ptx.h includes prelude.h, so this job checks both headers.
     prelude = ROOT / "infini_build/worker/cpu/ptx.h"
     return [*jobs, [str(prelude), "-xc++", f"-I{NATIVE}/include/infini/rt/support"]]
 

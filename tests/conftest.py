@@ -18,7 +18,7 @@ from infini_build.toolkits.host import Host
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-# What a developer's shell may hold, and would change the outcome.
+# These variables may be set in a developer's shell, and would change the results of the tests.
 _STRAY = (
     "INFINI_JIT_COMPILE",
     "INFINI_JIT_LOG",
@@ -59,7 +59,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def once(tmp_path_factory):
-    """Make something in a directory once, for all of pytest's processes."""
+    """Return a function that fills a directory only once for all of pytest's processes."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
@@ -82,7 +82,7 @@ def _environment(tmp_path_factory, once):
     with pytest.MonkeyPatch.context() as patch:
         for name in _STRAY:
             patch.delenv(name, raising=False)
-        # As in an activated environment, for the tests that run cmake and ninja themselves.
+        # Some tests run cmake and ninja themselves, so set PATH as an activated environment does.
         patch.setenv("PATH", str(BIN), prepend=os.pathsep)
         # All of pytest's processes share this cache, so each runtime is compiled only once.
         patch.setenv("INFINI_JIT_CACHE_DIR", str(once("kernel-cache", lambda _: None)))
@@ -103,13 +103,13 @@ def release(_environment):
 
 @pytest.fixture(scope="session")
 def dtk(once):
-    """The root of the stand-in DTK. Its path has a space and a comma, as some do."""
+    """The root of the stand-in DTK. Its path has a space and a comma, as some real paths do."""
     return once("dtk", lambda directory: build_stand_in(directory / "a, b")) / "a, b/opt/dtk"
 
 
 @pytest.fixture(scope="session")
 def vendor(once, dtk):
-    """Gives the root of the stand-in for another vendor's toolkit."""
+    """Return a function that returns the root of the stand-in for another vendor's toolkit."""
     return lambda name: once(f"vendor-{name}", lambda root: build_vendor(name, root, dtk))
 
 
@@ -134,5 +134,5 @@ def dtk_over_cuda(once, cuda_toolkit):
 @pytest.fixture(scope="session")
 def gfx906(release):
     if release < (3, 9):
-        pytest.skip("upstream Triton compiles for a DCU's target (gfx906) from 3.9")
+        pytest.skip("upstream Triton compiles for a DCU (gfx906) only in 3.9 or later")
     return "gfx906"

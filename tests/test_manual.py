@@ -1,4 +1,4 @@
-"""The manual's snippets work, and its links lead somewhere."""
+"""The code samples in the documentation work, and its links are valid."""
 
 import importlib.util
 import os
@@ -51,7 +51,7 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
         pytest.skip("needs PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
     if (page, device) == ("kernel-libraries", "nvidia"):
         pytest.skip("this guide uses the CPU device")
-    # The guides' `python` is the one that has PyTorch.
+    # In the guides, `python` must be the Python that has PyTorch.
     path = os.pathsep.join([str(Path(JIT_PYTHON).parent), os.environ["PATH"]])
     env = {"PATH": path, "HOME": tmp_path} | (
         {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {}
@@ -88,7 +88,7 @@ def test_a_launcher_takes_a_dltensor(tmp_path):
 @pytest.mark.slow
 def test_the_infiniops_operator(release, tmp_path):
     if release < (3, 3):
-        pytest.skip("needs tuples")
+        pytest.skip("tuples need Triton 3.3 or later")
     main = """
         #include <iostream>
         #include "src/native/cpu/ops/relu/jit.h"

@@ -26,9 +26,9 @@ def wheel(wheelhouse):
 
 
 def install(requirement, directory):
-    """Give the bin/ of a new environment that has infini-build and no Triton."""
+    """Return the bin/ directory of a new environment that has infini-build and no Triton."""
     venv.create(directory, symlinks=True)
-    # It borrows the build back end only while it installs.
+    # The new environment uses the tests' build back end, but only during the installation.
     borrowed = {"PYTHONPATH": sysconfig.get_path("purelib")}
     run(
         directory / "bin/python",
@@ -88,7 +88,7 @@ def test_the_wheel_is_pure_and_never_requires_triton(wheel):
 @pytest.mark.slow
 def test_from_a_wheel(wheel, tmp_path):
     scripts = install(wheel, tmp_path / "env")
-    # Everything but the launcher works with no Triton, also through plain CMake.
+    # Everything except launchers works without Triton, also through plain CMake.
     path = {
         "PATH": f"{scripts}:{Path(shutil.which('cmake')).parent}:/usr/bin:/bin",
         "INFINI_JIT_PYTHON": "",

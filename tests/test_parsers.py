@@ -1,4 +1,4 @@
-"""Whatever a parser is given, it reads it or refuses it with a reason. None crashes."""
+"""Each parser either reads its input or rejects it with a reason. No parser crashes."""
 
 import json
 import re

@@ -1,6 +1,6 @@
-"""What was written for an earlier release, or stored by it, works with this one.
+"""What was written for an earlier release, or stored by it, works with the current release.
 
-Each release comes from this repository's history, and runs from there without being installed.
+Each earlier release comes from this repository's history, and runs without being installed.
 """
 
 import os
@@ -93,7 +93,10 @@ def test_its_python_extension_builds_unchanged_and_passes(earlier, tmp_path):
 
 @pytest.fixture(scope="module")
 def stored(earlier, once):
-    """The release's program fills a cache and a recording. Then its sources are built anew."""
+    """The earlier release's program fills a kernel cache and writes a recording.
+
+    The program's sources are then built again with the current package.
+    """
     source = earlier.directory / "tests/packages/decorated"
 
     def make(directory):
@@ -184,7 +187,7 @@ def test_its_recording_builds_a_program_that_needs_no_python(earlier, stored, tm
 def test_its_program_loads_a_shared_library_that_is_built_now(earlier, release, tmp_path):
     skip_if_before(earlier, "ae15387", "SHARED")
     if release < (3, 4):
-        pytest.skip("Triton takes tensor descriptors from 3.4")
+        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
     source = earlier.directory / "tests/packages/callers"
     earlier.build(source, tmp_path / "old")
     build(source, tmp_path / "new", "--device", "cpu", step="configure")

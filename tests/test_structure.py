@@ -1,4 +1,4 @@
-"""The tree is the one that docs/architecture.md shows, and its arrows point down."""
+"""The source tree matches docs/architecture.md, and its imports follow the order on that page."""
 
 import ast
 import re
@@ -14,12 +14,12 @@ from infini_build.model.platforms import ACCELERATORS
 
 PACKAGE = CHECKOUT / "infini_build"
 RUNTIME = PACKAGE / "native/src"
-# Projects that the commands copy or build. Nothing imports them.
+# These are projects that the commands copy or build. Nothing imports them.
 NOT_IMPORTED = ("project/template/", "project/doctor_project/")
 
 
 def documented_order():
-    """Each entry of the page's tree, as a path under the package."""
+    """Return each entry of the page's tree, as a path under the package."""
     (tree,) = (s.text for s in manual.snippets("architecture.md") if s.language == "text")
     order, parents = [], {}
     for indent, name in re.findall(r"^( +)(\S+)", tree, re.MULTILINE):
@@ -52,7 +52,7 @@ def imports(path):
 
 
 def own_file(name):
-    """The module that holds a dotted name."""
+    """Return the file of the module that contains a dotted name."""
     path = CHECKOUT.joinpath(*name.split("."))
     candidates = (
         c for p in (path, *path.parents) for c in (p / "__init__.py", p.with_suffix(".py"))

@@ -13,7 +13,7 @@ def test_init_then_cycle_passes_in_an_empty_directory(device, tmp_path):
     assert f"Device: {device}" in result.out
     assert "All 1000 elements are right." in result.out
 
-    # Its test can fail.
+    # The new project's test must fail when the kernel is wrong.
     kernel = project / "scale.py"
     kernel.write_text(kernel.read_text().replace("factor *", "factor +"))
     assert "element 0 is wrong" in infini_build("test", cwd=project, status=1).out

@@ -1,4 +1,4 @@
-"""--slurm, on a real Slurm whose compute nodes have the stand-in DTK's cards."""
+"""Tests --slurm on a real Slurm, whose compute nodes have the stand-in DTK's cards."""
 
 import re
 import signal
@@ -47,7 +47,7 @@ def test_a_login_node_learns_the_architecture_and_tests_on_a_card(slurm, dtk, gf
     assert case.findtext("system-out").count(", 0 wrong") == 3
     assert len(recorded(tmp_path, "launch")) == 3
 
-    # The answer is remembered; and on the login node itself there is no card.
+    # The second command reuses Slurm's answer. The login node itself has no card.
     assert "Asking Slurm" in result.err
     assert "Asking Slurm" not in slurm.run(*CLI, "build", *project, "--slurm=--gres=gpu:1").err
     alone = infini_build("test", *project)
@@ -60,7 +60,7 @@ def test_a_refused_job_gives_slurms_message(slurm, meeting, tmp_path):
     result = slurm.run(*CLI, "cycle", *meeting(1), *refused, status=1)
     assert "Invalid partition name specified" in result.err
 
-    # With the architecture given, only the tests need a job.
+    # When the architecture is given, only the tests need a job.
     (tmp_path / "old.xml").write_text("an earlier run's results")
     words = [*meeting(1), *refused, "--arch", "gfx906", "--junit", tmp_path / "old.xml"]
     result = slurm.run(*CLI, "cycle", *words, status=1)
@@ -115,7 +115,7 @@ def test_a_cancelled_job_gives_slurms_message(slurm, meeting, tmp_path, options,
 def test_an_interrupt_leaves_no_job_behind(slurm, meeting, tmp_path):
     log = tmp_path / "log"
     command = [*CLI, "test", *meeting(9), "--arch", "gfx906", "--slurm", "--gres=gpu:1"]
-    # A shell's background job, as CI may be, starts with interrupts ignored.
+    # A shell's background job starts with interrupts ignored, and CI may run as such a job.
     with slurm.started("env", "--default-signal=INT", *command, log=log) as process:
         wait_until(lambda: places(tmp_path), log.read_text)
         process.send_signal(signal.SIGINT)

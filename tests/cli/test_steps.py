@@ -1,4 +1,4 @@
-"""configure, build, install, test and cycle."""
+"""Tests the commands configure, build, install, test and cycle."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def project(tmp_path):
     ],
 )
 def test_a_step_runs_those_that_it_needs(project, step, built, installed, tested):
-    # Neither cmake nor ninja is on this PATH: those that pip installed are used.
+    # This PATH has neither cmake nor ninja, so the command uses the copies that pip installed.
     result = infini_build(step, *CPU, cwd=project, env={"PATH": "/nowhere"})
     cache = read_cache(project / "build")
     assert (cache["CMAKE_GENERATOR"], cache["CMAKE_BUILD_TYPE"]) == ("Ninja", "Release")
@@ -114,7 +114,7 @@ def test_tests_can_be_selected_and_a_failure_is_status_1(project):
 
 
 def summary(result):
-    """Its lines, with each time replaced by T."""
+    """Return the lines of the summary, with each time replaced by T."""
     text = result.err.partition("\nSummary\n")[2]
     return [re.sub(r" +\d+\.\d s\b *", " T ", line).strip() for line in text.splitlines()]
 

@@ -1,4 +1,4 @@
-"""doctor and env."""
+"""Tests the commands doctor and env."""
 
 import json
 import os

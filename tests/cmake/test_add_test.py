@@ -1,4 +1,4 @@
-"""infini_add_test, under plain ctest."""
+"""Tests infini_add_test under plain ctest."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A mistake stops the configure or the build with its cause, its place and its fix."""
+"""A mistake stops configuring or building, with an error that shows its cause, place and fix."""
 
 import json
 import venv
@@ -200,7 +200,7 @@ COMPILE_ERRORS = {
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    """One project with a target for each bad call, the first on line 4."""
+    """One project with a target for each bad call. The first call is on line 4."""
     lines = [f"infini_add_jit_launcher(k{i} {call})" for i, call in enumerate(AT_BUILD)]
     lines += [f"infini_add_jit_launcher(k {ADD})"]
     project = write_project(tmp_path_factory.mktemp("bad"), "\n".join(lines), FILES)

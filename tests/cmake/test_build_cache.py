@@ -1,4 +1,7 @@
-"""What a build compiles, and how many compilers it runs at once. A wrapper counts them."""
+"""Tests what a build compiles, and how many compilers it runs at the same time.
+
+A wrapper script around the compiler counts the runs.
+"""
 
 import itertools
 import json
@@ -41,7 +44,7 @@ MAIN = """
       std::cout << status.message() << out;
     }
 """
-# While the file `meet` exists, a kernel waits for a second one to start.
+# While the file `meet` exists, the compile of a kernel waits for a second compile to start.
 WRAPPER = """
 log="$WATCHED/log"
 case "$*" in
@@ -81,7 +84,11 @@ class Project:
         write_files(self.source, {"calls.jsonl": "\n".join(lines)})
 
     def count(self, action):
-        """Give the kernels that it compiled, the most at once, and the runtime's units."""
+        """Run `action`, and return three counts.
+
+        They are the compiled kernels, the most kernels that were compiled at the same time, and the
+        compiled source files of the runtime.
+        """
         log = self.directory / "log"
         log.write_text("")
         self.result = action()
@@ -96,7 +103,7 @@ class Project:
             return result
 
         binary = self.directory / name
-        # Debug information must not keep two directories from sharing objects.
+        # Two build directories must share object files even when they have debug information.
         options = ("-DCMAKE_BUILD_TYPE=Debug", *options)
         return self.count(action)
 
@@ -118,7 +125,7 @@ def test_nothing_is_compiled_twice(project):
     project.record(4)
     assert project.compiles("first") == (1, 0)
     assert project.compiles("a second", tuned) == (0, 0)
-    # The config that the kernel refuses is not tried again either.
+    # The build also does not retry the config for which the kernel fails to compile.
     assert (": variant" in project.result.err, "left out" in project.result.err) == (False, True)
     assert "build " in infini_build("cache", "list", env=project.env).out
 

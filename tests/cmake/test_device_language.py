@@ -1,4 +1,4 @@
-"""infini_enable_device_language."""
+"""Tests infini_enable_device_language."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,7 @@ def built(request, once, dtk_over_cuda):
 
     def make(directory):
         infini_build("configure", PACKAGES / "device_language", "-B", directory, *options)
-        # From a shell that knows nothing of the toolkit.
+        # The build runs in an environment that has no settings for the toolkit.
         run("cmake", "--build", directory)
 
     return request.param, once(f"device-language-{request.param}", make)
@@ -93,18 +93,18 @@ def test_hip_is_refused_on_nvidia(tmp_path):
 
 @pytest.fixture(scope="module")
 def hip_project(once, dtk):
-    """Gives the build directory for an API."""
+    """Return a function that builds the project for an API and returns the build directory."""
     usr = Path(os.environ.get("HIP_INCLUDE", "/usr/include")).parent
     needed = ("lib/llvm-15/bin/clang-offload-bundler", "lib/*/amdgcn", "lib/*/cmake/hip-lang")
     if not all(any(usr.glob(pattern)) for pattern in needed):
-        pytest.skip("needs Debian's HIP compiler beside HIP_INCLUDE, as .ci/run unpacks it")
+        pytest.skip("needs Debian's HIP compiler next to HIP_INCLUDE, where .ci/run unpacks it")
     root = once("dtk-with-clang", lambda at: build_dtk_with_clang(at / "a b", dtk, usr)) / "a b"
 
     def make(directory, api):
         options = ["--arch", "gfx906", f"-DDTK_ROOT={root}", f"-DINFINI_HYGON_API={api}"]
         options += ["-DCMAKE_HIP_FLAGS=-Wall -Werror"]
         infini_build("configure", PACKAGES / "hip_language", "-B", directory, *options)
-        # From a shell that knows nothing of the toolkit.
+        # The build runs in an environment that has no settings for the toolkit.
         run("cmake", "--build", directory)
 
     return lambda api: once(f"hip-language-{api}", lambda directory: make(directory, api))

@@ -1,4 +1,4 @@
-"""find_package(DTK)."""
+"""Tests find_package(DTK)."""
 
 import re
 from pathlib import Path
@@ -93,7 +93,7 @@ def test_its_targets_link_and_run_and_no_other_config_is_loaded(dtk, tmp_path):
         f"add_executable({name} {name}.cc)\ntarget_link_libraries({name} DTK::{name})\n"
         for name in programs
     )
-    # A direct call of the driver needs only the target that every device has.
+    # A program that calls the driver directly needs only the target that every device has.
     cmake += "add_executable(rt cuda_driver.cc)\ntarget_link_libraries(rt InfiniBuild::rt)\n"
     build(
         write_project(tmp_path / "project", cmake, files),

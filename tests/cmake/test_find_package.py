@@ -1,4 +1,4 @@
-"""find_package(InfiniBuild), and what it gives to targets."""
+"""Tests find_package(InfiniBuild), and what it provides to targets."""
 
 import re
 
@@ -85,7 +85,7 @@ def test_an_architecture_alone_chooses_hygon(dtk, tmp_path):
         "DEVICE_MARKERS": "infini/rt/cpu/device_.h;infini/rt/hygon/device_.h",
         "VERSION": "",
     }
-    # A later configure, from a shell that has not loaded the toolkit, keeps it.
+    # A later configure keeps the toolkit, even in a shell that has not loaded the toolkit.
     assert f"DTK 26.04 in {dtk};" in run("cmake", tmp_path / "build").out
 
 

@@ -1,4 +1,4 @@
-"""No flag of the project or of a caller changes a result, or fails the build."""
+"""No compiler flag of the project or of a caller changes a result, or makes the build fail."""
 
 import math
 import shutil
@@ -32,7 +32,7 @@ def compiler(request):
 
 
 def check(program):
-    """Python's own arithmetic is the reference."""
+    """Compare the program's results with Python's own arithmetic."""
     lines = run(program, 0.1, "nan").out.splitlines()
     for x, (values, signature, failure) in zip(
         (0.1, math.nan), (lines[:3], lines[3:]), strict=True
@@ -55,7 +55,7 @@ def test_callers_with_other_flags_than_the_runtimes(compiler, tmp_path):
 
 def test_a_project_whose_own_flags_are_all_unusual(compiler, tmp_path):
     flags = f"-ffast-math -fno-exceptions -fno-rtti {LAYOUT} -D_GLIBCXX_DEBUG"
-    # Clang cannot link the old std::string when it is packed.
+    # Clang cannot link the old ABI's std::string when structs are packed.
     flags += f" -fsingle-precision-constant {OLD_ABI}" * (compiler == "g++")
     options = ["--device", "cpu", f"-DCMAKE_CXX_FLAGS={flags} {WARNINGS[compiler]}"]
     options += ["-DCMAKE_CXX_STANDARD=20"]

@@ -1,4 +1,4 @@
-"""A generated header and source can be read."""
+"""A generated header and a generated source file are readable by people."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Plain CMake, as people use it. CI also runs these with the oldest CMake and Python."""
+"""Tests common ways to use plain CMake. CI also runs them with the oldest CMake and Python."""
 
 import json
 import shutil
@@ -81,7 +81,8 @@ def test_a_changed_kernel_gets_past_ccache(tmp_path):
     if not shutil.which("ccache"):
         pytest.skip("needs ccache")
     source = shutil.copytree(SOURCE, tmp_path / "source")
-    # The compiler as ccache's link is another habit, and the CPU's kernels are compiled with it.
+    # People also make the compiler a symbolic link to ccache. That link then compiles the CPU's
+    # kernels too.
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/c++").symlink_to(shutil.which("ccache"))
     env = {"CCACHE_DIR": tmp_path / "ccache", "CXX": tmp_path / "bin/c++"}

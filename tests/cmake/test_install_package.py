@@ -1,4 +1,4 @@
-"""infini_install_package, beyond what the operators example shows."""
+"""Tests the parts of infini_install_package that the operators example does not use."""
 
 import shutil
 

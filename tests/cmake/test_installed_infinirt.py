@@ -1,4 +1,4 @@
-"""Building on an installed InfiniRT (a stand-in for one)."""
+"""Tests building with an installed InfiniRT, using a stand-in for InfiniRT."""
 
 import pytest
 from support.running import PACKAGES, TESTS, build, run, write_files, write_project
@@ -9,7 +9,7 @@ BOTH_TOOLKITS = f"-DCMAKE_MODULE_PATH={TESTS}/stand_in/other_cuda"
 # Some distributions' compilers do this by default.
 AS_NEEDED = "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed"
 FIND = "find_package(InfiniRT REQUIRED)"
-# As InfiniOps does it.
+# InfiniOps defines the target in this way.
 PLAIN_TARGET = """
 add_library(infinirt SHARED IMPORTED GLOBAL)
 set_target_properties(infinirt PROPERTIES IMPORTED_LOCATION "{prefix}/lib/libinfinirt.so"
@@ -83,7 +83,7 @@ def test_it_gets_dtk_and_the_drivers_here_and_downstream(infinirt, dtk, tmp_path
     assert "Device: hygon (the installed InfiniRT)" in result.out
     assert run(tmp_path / "build/demo", clean=True, cwd=tmp_path).out == "42 0"
 
-    # Nothing here says where InfiniRT or DTK is.
+    # This project does not say where InfiniRT or DTK is.
     lines = ["find_package(Ops REQUIRED)", program, "target_link_libraries(demo Ops::ops)"]
     downstream = project(tmp_path / "downstream", *lines)
     build(downstream, downstream / "build", *options, f"-DOps_ROOT={tmp_path}/build/install")

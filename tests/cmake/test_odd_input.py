@@ -1,4 +1,4 @@
-"""Paths and files as people really have them."""
+"""Tests unusual paths and files that occur in real projects."""
 
 import codecs
 import shutil
@@ -12,7 +12,7 @@ def test_odd_paths_and_files_from_windows_in_a_plain_locale(tmp_path):
     root = tmp_path / "算子 it's (new) & a=b"
     source = shutil.copytree(PACKAGES / "mess", root / "源 码/mess")
     shutil.copy(PACKAGES / "support.h", source.parent)
-    # The stored sample of version 1, as a merge and an editor might leave it.
+    # This is the stored sample of version 1, as it might be after a merge and an edit.
     recording = source / "记 录.jsonl"
     recording.write_bytes(b"\n\n".join([(TESTS / "samples/1.jsonl").read_bytes()] * 2))
     for path in [recording, *source.rglob("*.py")]:

@@ -1,4 +1,4 @@
-"""C_API, SHARED, and the target that writes headers alone."""
+"""Tests C_API, SHARED, and the target that writes only the headers."""
 
 import shutil
 import sys
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(autouse=True)
 def _has_descriptors(release):
     if release < (3, 4):
-        pytest.skip("Triton takes tensor descriptors from 3.4")
+        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What an edit rebuilds, and what travels in the binary."""
+"""Tests what is rebuilt after an edit, and what the binary contains."""
 
 import os
 import re
@@ -21,7 +21,8 @@ pytestmark = pytest.mark.slow
 
 FILES = {
     "ops/__init__.py": "",
-    # Saved on Windows, and named like a module that Triton imports.
+    # This file looks as if it was saved on Windows. It has the name of a module that Triton
+    # imports.
     "select.py": "\ufeffimport triton\r\nimport triton.language as tl\r\n\r\n@triton.jit\r\n"
     "def other(out):\r\n    tl.store(out, 5)  # 五\r\n".encode(),
     "ops/fill.py": """
@@ -74,7 +75,7 @@ CMAKE = """
 
 
 def counting(path, python):
-    """A Python that notes each of its starts."""
+    """Write a wrapper for `python` that logs each of its starts."""
     path.write_text(f'#!/bin/sh\necho >> "$0.starts"\nexec "{python}" "$@"\n')
     path.chmod(0o755)
     return path
@@ -95,7 +96,7 @@ def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
     run("cmake", "-G", generator, "-S", project, "-B", binary, *choices)
 
     def rebuild():
-        """Give the build's output, and how often each Python started."""
+        """Return the build's output, and how often each Python started."""
         notes = [python.with_suffix(".starts") for python in pythons]
         for note in notes:
             note.write_text("")
@@ -107,7 +108,7 @@ def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
     assert rebuild()[1] == [0, 0]
 
     write_files(project, {"settings.py": FILES["settings.py"].replace("10", "20")})
-    # The program has the sources that it was built from, whatever the files say now.
+    # The program contains the sources that it was built from, so the edit does not affect it.
     assert run(binary / "demo", env={"INFINI_JIT_CACHE_DIR": tmp_path / "cache"}).out == "110 110 5"
     out, starts = rebuild()
     assert starts == [1, 1]
@@ -219,7 +220,8 @@ def test_an_edit_compiles_only_the_kernels_that_it_can_change(tmp_path):
         return compiled()
 
     assert compiled() == ["first", "second", "third"]
-    assert starts.read_text() == "x" * 3  # One for each kernel, however many variants it has.
+    # There is one start for each kernel, however many variants the kernel has.
+    assert starts.read_text() == "x" * 3
     assert edit("all.py", "* 2", "* 4") == ["second"]
     assert edit("all.py", "x + 1", "x + 2") == ["first"]
     assert edit("all.py", "third[(1,)]", "third[(2,)]") == []
@@ -256,7 +258,11 @@ SCALED = """
 
 @pytest.fixture(params=["Ninja", "Unix Makefiles"])
 def one_kernel(request, tmp_path):
-    """Builds one launcher, and gives its embedded data, which holds the kernel's text."""
+    """Return a function that builds one launcher.
+
+    The function returns whether the launcher's step ran, and the embedded data, which contains the
+    kernel's text.
+    """
     if request.param != "Ninja" and not shutil.which("make"):
         pytest.skip("needs make")
     write_project(
@@ -277,7 +283,7 @@ def test_a_file_that_is_saved_during_the_build_or_given_an_older_date_is_built(
 ):
     kernel = tmp_path / "put.py"
     first = kernel.read_text()
-    # The import stands for an editor that saves the file once the build has read it.
+    # When it is imported, the file acts like an editor that saves it after the build has read it.
     saving = f"import time; time.sleep(0.1); open(__file__, 'w').write({first.replace('2', '3')!r})"
     kernel.write_text(first + saving)
     assert "out, 2" in one_kernel()[1]
@@ -303,7 +309,8 @@ def test_a_triton_that_is_replaced_by_older_files_is_noticed(one_kernel, tmp_pat
         os.utime(info / "RECORD", (1e9, 1e9))
         assert f'"triton {version}"' in one_kernel(PYTHONPATH=site)[1]
         assert not one_kernel(PYTHONPATH=site)[0]
-        # Another build of the same release, from an archive that gives all files one date.
+        # This is another build of the same release, from an archive in which all files have one
+        # date.
         (info / "RECORD").write_text("triton/__init__.py,b\n")
         os.utime(info / "RECORD", (1e9, 1e9))
         assert one_kernel(PYTHONPATH=site)[0]

@@ -1,4 +1,4 @@
-"""CPU kernels follow the toolchain, and a binary does not depend on where it was built."""
+"""CPU kernels use the project's toolchain, and a binary does not depend on where it was built."""
 
 import re
 import shutil
@@ -67,7 +67,7 @@ def test_two_directories_give_the_same_bytes_and_no_path(device, jit, request, t
         shutil.copytree(EXAMPLES / "vector_add", root, ignore=shutil.ignore_patterns("build"))
         options = [*device, f"-DEXAMPLE_JIT={jit}", "-DCMAKE_BUILD_TYPE=Debug"]
         options += [f"-DCMAKE_CXX_FLAGS=-ffile-prefix-map={root}=."]
-        # ccache would rename the paths itself.
+        # ccache is turned off, because it would rewrite the paths itself.
         infini_build("build", root, "-B", root / "build", *options, env={"CCACHE_DISABLE": 1})
         return [(root / "build" / name).read_bytes() for name in ("vector_add", "libkernels.a")]
 

@@ -1,4 +1,4 @@
-"""Different kernels never share a symbol, and copies of the runtime never clash."""
+"""Different kernels never share a symbol, and copies of the runtime never conflict."""
 
 import os
 import shutil
@@ -30,7 +30,8 @@ PACKAGE = """
     target_link_libraries(${NAME} PRIVATE kernels)
     infini_install_package(${NAME} TARGETS ${NAME})
 """
-# The number in the kernel's text, and its constant. The last two packages have equal kernels.
+# Each package has a number in its kernel's text, and a value for the kernel's constant. The last
+# two packages have equal kernels.
 PACKAGES = {"a": (1, 2), "b": (1, 3), "c": (5, 3), "d": (5, 3)}
 MAIN = """
     #include <cstdio>
@@ -78,7 +79,8 @@ def test_packages_with_the_same_names_keep_their_own_kernels(prefixes, tmp_path)
 def test_their_archives_link_by_hand_and_whole(prefixes, linker, how, tmp_path):
     if not shutil.which(f"ld.{linker}"):
         pytest.skip(f"needs the linker {linker}")
-    # lld cannot read what GCC's link-time optimisation leaves of the last two callers.
+    # lld cannot read the object files that GCC's link-time optimisation writes for the last two
+    # callers.
     count = 2 if linker == "lld" else 4
     main = MAIN.replace("c(), d()); }", "15, 15); }") if linker == "lld" else MAIN
     write_files(tmp_path, {"main.cc": main})

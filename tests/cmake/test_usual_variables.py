@@ -1,4 +1,4 @@
-"""CMake's and ROCm's own variables count where ours are not set."""
+"""CMake's and ROCm's own variables are used when our variables are not set."""
 
 import re
 
@@ -42,7 +42,7 @@ def test_only_a_list_that_was_typed_chooses_the_device(dtk, tmp_path):
     root = f"-DROCM_PATH={dtk}"
     default = chosen(tmp_path / "default", root)
     if default != "cpu":
-        pytest.skip("this machine's own card comes first")
+        pytest.skip("this machine has a card, which is chosen first")
     assert chosen(tmp_path / "own", root, before="set(CMAKE_HIP_ARCHITECTURES gfx936)") == "cpu"
     assert chosen(tmp_path, root, "-DCMAKE_HIP_ARCHITECTURES=gfx936") == "hygon gfx936"
     assert chosen(tmp_path) == "hygon gfx936"
@@ -61,7 +61,7 @@ def test_cudas_architectures(tmp_path):
 def test_cmakes_own_guess_does_not_count(cuda_toolkit, tmp_path):
     present = chosen(tmp_path / "present", "--device", "nvidia")
     options = ["--device", "nvidia", f"-DCMAKE_CUDA_COMPILER={cuda_toolkit.device_compiler}"]
-    # The flag makes the guess one that Triton could use.
+    # With this flag, CMake guesses an architecture that Triton could use.
     options.append("-DCMAKE_CUDA_FLAGS=-arch=sm_86")
     for _ in range(2):
         assert chosen(tmp_path, *options, before="enable_language(CUDA)") == present

@@ -1,4 +1,4 @@
-"""The examples, as a user runs them. Each checks its own numbers, and fails if one is wrong."""
+"""Runs the examples as a user does. Each example fails if one of its results is wrong."""
 
 import shutil
 import sys
@@ -32,7 +32,7 @@ def test_a_no_jit_program_outlives_its_build_sources_and_python(name, device, tm
     source = shutil.copytree(
         EXAMPLES / name, tmp_path / "gone/source", ignore=shutil.ignore_patterns("build")
     )
-    # A Python of its own, which borrows the Triton of the tests' one.
+    # The build gets its own Python, which uses the Triton of the tests' Python.
     venv.create(tmp_path / "gone/python", symlinks=True)
     site = sysconfig.get_path("purelib", vars={"base": tmp_path / "gone/python"})
     where = "import pathlib, triton; print(pathlib.Path(triton.__file__).parents[1])"

@@ -1,4 +1,4 @@
-"""Whole layers of FLA and vLLM: built with no card, and run after the package is deleted."""
+"""Builds whole layers of FLA and vLLM with no card, and runs them after the package is deleted."""
 
 import json
 import shutil
@@ -74,7 +74,8 @@ def test_it_gives_pythons_result(layer, device, only_triton, tmp_path):
     run(*install, *WANTED[layer])
     distances = json.loads(reference("compare").splitlines()[-1])
     print(layer, device, distances)
-    # A bfloat16 has 8 bits. The two tuners may choose different configs, which round differently.
+    # A bfloat16 has 8 bits of precision. The two tuners may choose different configs, which round
+    # differently.
     assert distances["formula"] < 0.02
     assert distances.get("library", 0) <= (0.01 if layer == "gdn" else 0)
 

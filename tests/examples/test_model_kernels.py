@@ -1,4 +1,4 @@
-"""The model kernels. Each program compares its results with a reference of its own."""
+"""Tests the model kernels. Each program compares its results with its own reference."""
 
 import pytest
 from support.running import EXAMPLES, build, run
@@ -33,7 +33,7 @@ def built(once):
 
 @pytest.fixture(scope="module")
 def recording(once, built):
-    """What the four programs launch, as recorded on the CPU."""
+    """A recording of the four programs' launches, made on the CPU."""
 
     def record(directory):
         for name in COMPARISONS:
@@ -84,7 +84,8 @@ def test_the_stand_in_dtk_accepts_every_launch(dtk, gfx906, tmp_path):
     build(SOURCE, tmp_path, "--arch", gfx906, env={"DTK_ROOT": dtk})
     for name, kernels in KERNELS.items():
         (tmp_path / "stand-in.log").unlink(missing_ok=True)
-        # It runs no GPU code, so every comparison must fail. A failed launch would end them.
+        # The stand-in runs no GPU code, so every comparison must fail. A failed launch would end
+        # the program before its other comparisons.
         result = run(tmp_path / name, cwd=tmp_path, status=1)
         assert result.err == ""
         assert verdicts(result) == ["WRONG"] * COMPARISONS[name]

@@ -1,4 +1,4 @@
-"""Kernels that the real NineToothed generates while their file is imported."""
+"""Tests kernels that the real NineToothed generates while their file is imported."""
 
 import re
 import sys

@@ -1,4 +1,7 @@
-"""The operator library: built with plain CMake, installed, moved, and used with no Python."""
+"""Builds, installs and moves the operator library, and uses it without Python.
+
+The build uses plain CMake.
+"""
 
 import os
 import shutil
@@ -17,7 +20,7 @@ SWITCHES = ["-DWITH_CPU=ON", "-DWITH_HYGON=ON", "-DAUTO_DETECT_DEVICES=OFF"]
 
 
 def without_python(directory):
-    """An environment with CMake, Ninja and a compiler, and nothing else."""
+    """Return an environment whose PATH has only CMake, Ninja and a compiler."""
     directory.mkdir()
     for name in ("cmake", "ninja", "c++", "as", "ld"):
         (directory / name).symlink_to(programs.find(name))
@@ -67,7 +70,7 @@ def test_on_the_stand_in_dtk(dtk, gfx906, tmp_path, layer):
     (library,) = Path(tmp_path / "prefix").glob("lib*/liboperators.so")
     assert (b"libcuda.so.1" in library.read_bytes()) == layer
 
-    # The consumer's machine has its DTK somewhere else, too.
+    # On the machine that uses the library, DTK is in a different place too.
     elsewhere = root.rename(tmp_path / "elsewhere")
     assert use_from_a_moved_prefix(tmp_path, f"-DDTK_ROOT={elsewhere}") == [
         "cpu: 21 + 21 = 42",

@@ -1,4 +1,4 @@
-"""The example wheel, built as users do and used where there is no Triton."""
+"""Builds the example wheel as users do, and uses it in an environment that has no Triton."""
 
 import importlib.util
 import sys
@@ -14,7 +14,10 @@ PIP = (sys.executable, "-m", "pip")
 
 
 def use(directory, script, library, wanted):
-    """Run `script` in a new environment: the built wheel, and what is `wanted` beside `library`."""
+    """Run `script` in a new environment that has the built wheel.
+
+    The environment also gets each entry of `library`'s parent directory that `wanted` accepts.
+    """
     venv.create(directory / "env", symlinks=True)
     site = Path(sysconfig.get_path("purelib", vars={"base": directory / "env"}))
     for path in Path(importlib.util.find_spec(library).origin).parents[1].iterdir():
@@ -31,7 +34,7 @@ def use(directory, script, library, wanted):
 
 @pytest.mark.slow
 def test_numpy(wheelhouse, tmp_path):
-    # Isolated, and with no flag: the build must find the Triton that pip hides from it.
+    # pip isolates the build, which hides Triton. The build must find Triton without any flag.
     options = ["--quiet", "--no-index", "--no-cache-dir", "-f", wheelhouse, "-w", tmp_path]
     run(*PIP, "wheel", *options, EXAMPLES / "python_extension")
     said = use(tmp_path, "with_numpy.py", "numpy", lambda name: name.startswith("numpy"))
@@ -46,7 +49,8 @@ def test_numpy(wheelhouse, tmp_path):
 
 @pytest.mark.slow
 def test_a_new_environment_is_told_where_triton_is(wheelhouse, tmp_path):
-    # `build` makes a source distribution, then the wheel from that, where there is no Triton.
+    # `build` makes a source distribution, and then builds the wheel from it. It does this in an
+    # environment that has no Triton.
     env = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": wheelhouse, "INFINI_JIT_PYTHON": JIT_PYTHON}
     run(sys.executable, "-m", "build", "-o", tmp_path, EXAMPLES / "python_extension", env=env)
     said = use(tmp_path, "with_numpy.py", "numpy", lambda name: name.startswith("numpy"))

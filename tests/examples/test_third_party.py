@@ -1,4 +1,4 @@
-"""Kernels that others wrote, run unchanged from their installed packages."""
+"""Runs third-party kernels, unchanged, from their installed packages."""
 
 import re
 import sys

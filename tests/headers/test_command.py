@@ -1,4 +1,4 @@
-"""`headers` serves other build systems, and needs no toolkit."""
+"""The command `headers` writes headers for other build systems, and needs no toolkit."""
 
 import os
 from pathlib import Path

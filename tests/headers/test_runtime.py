@@ -10,7 +10,7 @@ from support.running import EXAMPLES, PACKAGES, build, run, write_project
 from support.stand_in import recorded
 
 GPU = pytest.mark.gpu
-# The last is Hygon's generated code, over a compatibility layer that is real CUDA.
+# The last route runs Hygon's generated code, with real CUDA as the compatibility layer.
 ROUTES = [
     "cpu",
     pytest.param("nvidia", marks=GPU),
@@ -168,7 +168,7 @@ def test_the_driver_loads_launches_and_unloads(request, scenario, route, options
     ]
 
     if route in STAND_INS:
-        # The stand-in's own checks can fail.
+        # The stand-in's own checks must detect these mistakes.
         assert scenario("driver", tmp_path / "image", symbol, 4 * 32)[2] != "0"
         for mistake in ("layout", "order", "shared"):
             assert scenario("driver", tmp_path / "image", symbol, 4 * 64, mistake)[2] != "0"

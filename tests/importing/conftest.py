@@ -6,7 +6,10 @@ from support.running import build, run, write_files, write_project
 
 @pytest.fixture
 def generate(tmp_path):
-    """Configure a project, and give a function that runs one launcher's build step."""
+    """Return a function that configures a project.
+
+    That function returns a second function, which runs one launcher's build step.
+    """
     numbers = itertools.count()
 
     def configure(calls, files, *options, installed=None, env=None):
@@ -27,7 +30,7 @@ def generate(tmp_path):
         def step(name, status=0):
             (spec,) = (directory / "build/infini-build/launchers" / name).glob("*.json")
             source = spec.with_suffix(".cc").relative_to(directory / "build")
-            # Ninja itself would compile the runtime first.
+            # Run the command directly, because Ninja would compile the runtime first.
             command = run("ninja", "-C", directory / "build", "-t", "commands", "-s", source).out
             return run("sh", "-c", command, env=env, status=status).text
 

@@ -1,4 +1,4 @@
-"""While a kernel is imported, the build's target is the card."""
+"""While a kernel is imported, questions about the card are answered for the build's target."""
 
 import pytest
 from support.running import run, write_files
@@ -32,7 +32,7 @@ ASKS_PYTORCH = """
         [name for name in ("cuda", "hip") if getattr(torch.version, name)],
     )
     """
-# A PyTorch for CUDA, in a machine with an old card.
+# These files imitate a PyTorch for CUDA, on a machine with an old card.
 PYTORCH = {
     "torch/__init__.py": "from . import cuda, version\nclass Tensor: pass",
     "torch/version.py": "cuda, hip = '12.1', None",

@@ -1,4 +1,7 @@
-"""CONFIGS and TUNE_BY, as the build reads them. tests/launcher/test_autotune.py runs them."""
+"""Tests how the build reads CONFIGS and TUNE_BY.
+
+tests/launcher/test_autotune.py tests their effect at run time.
+"""
 
 import re
 

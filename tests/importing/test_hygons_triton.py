@@ -1,4 +1,4 @@
-"""Kernels written for a DCU, under the stand-in for Hygon's Triton and under upstream's."""
+"""Tests kernels for a DCU, with the stand-in for Hygon's Triton and with upstream Triton."""
 
 import json
 import shutil
@@ -55,7 +55,7 @@ def with_fork(generate, dtk, gfx906, tmp_path):
 
 @pytest.fixture
 def compiles(tmp_path):
-    """The options with which the hcu back end has compiled a kernel."""
+    """Return a function that lists the options with which the hcu back end compiled a kernel."""
 
     def of(kernel):
         lines = (tmp_path / "fork/compiles.log").read_text().splitlines()

@@ -1,4 +1,4 @@
-"""A lean import gives the kernel that a full import gives, and runs little else."""
+"""A lean import produces the same kernel as a full import, and runs little other code."""
 
 import pytest
 from support.running import build, run, write_files, write_project
@@ -6,7 +6,8 @@ from support.seeing import CALL, HEAD, KERNEL, seen, showing
 
 pytestmark = pytest.mark.slow
 
-# Each leaves a VALUE, in the first file, and gives what Python makes of it.
+# Each case has the text of a module that sets VALUE, the other files that the module needs, and the
+# VALUE that Python computes.
 STORIES = {
     "rebinding": ("A = 1\nB = A + 1\nA = 5\nA += 1\nVALUE = A, B", {}, (6, 2)),
     "read_in_a_function": (

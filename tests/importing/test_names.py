@@ -1,4 +1,4 @@
-"""SOURCE imports as Python does, and KERNEL and CONSTANTS name what the module can."""
+"""SOURCE is imported as in Python. KERNEL and CONSTANTS can use any name that the module can."""
 
 import pytest
 from support.seeing import CALL, HEAD, seen, showing
@@ -76,7 +76,7 @@ def test_dotted_names(mode, generate, tmp_path):
 
 def test_a_tuple_may_hold_names(generate, release):
     if release < (3, 3):
-        pytest.skip("Triton takes tuples from 3.3")
+        pytest.skip("tuples need Triton 3.3 or later")
     kernel = HOLDER.replace('"seen", MODE', '"seen", MODE[0], MODE[1][0], MODE[2]')
     call = 'SOURCE k.py KERNEL Holder.put CONSTANTS "MODE=(Round.up, (SIZE,), tl.float16)"'
     step = generate({"k": f'{call} SIGNATURES "*i32"'}, {"k.py": kernel})

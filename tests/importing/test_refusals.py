@@ -1,4 +1,4 @@
-"""What C++ could not do as Python does is refused at build, and never done in another way."""
+"""If C++ cannot do something as Python does, the build fails instead of doing it differently."""
 
 import pytest
 
@@ -79,7 +79,7 @@ def test_gluon_on_the_cpu(generate, release):
 
 def test_a_hint_that_cpp_does_not_test(generate, release):
     if release < (3, 3):
-        pytest.skip("this Triton's back ends give hints in another way")
+        pytest.skip("this Triton's back ends choose hints in a different way")
     more_hints = """
 for backend in triton.backends.backends.values():
     backend.compiler.parse_attr = staticmethod(lambda text: [["tt.divisibility", 64]])

@@ -4,14 +4,15 @@ from support.running import PACKAGES, build, run
 
 def _runner(directory, tmp_path, **defaults):
     def scenario(*arguments, status=0, under=(), **variables):
-        """Run one with INFINI_JIT_LOG=1. Lower-case keywords are INFINI_JIT_ variables."""
+        """Run a scenario with INFINI_JIT_LOG=1. Lower-case keywords set INFINI_JIT_ variables."""
         variables = defaults | variables
         env = {f"INFINI_JIT_{k.upper()}" if k.islower() else k: v for k, v in variables.items()}
         return run(
             *under,
             directory / "scenarios",
             *arguments,
-            # With symbols, a sanitized kernel would add a file to each cache that a test counts.
+            # With symbols, a sanitized kernel would add a file to the cache, and some tests count
+            # the cache's files.
             env={"INFINI_JIT_LOG": "1", "INFINI_JIT_SYMBOLS": "0"} | env,
             cwd=tmp_path,
             status=status,
@@ -23,10 +24,10 @@ def _runner(directory, tmp_path, **defaults):
 
 @pytest.fixture(scope="session")
 def package(once):
-    """The build directory of one of tests/packages, for a device."""
+    """Return a function that builds a project of tests/packages for a device."""
 
     def built(name, device, *options):
-        """`device` only names the directory if there are `options`."""
+        """Return the build directory. With `options`, `device` only names the directory."""
         words = options or ("--device", device)
         return once(f"{name}-{device}", lambda directory: build(PACKAGES / name, directory, *words))
 
@@ -79,13 +80,13 @@ def takes(package, device, tmp_path, cold):
 
 @pytest.fixture
 def mess(package, tmp_path, cold):
-    """On the CPU, with an empty cache."""
+    """Run a scenario of the project `mess` on the CPU, with an empty kernel cache."""
     return _runner(package("mess", "cpu"), tmp_path, cache_dir=cold)
 
 
 @pytest.fixture
 def host(package, tmp_path, cold):
-    """On the CPU, with an empty cache."""
+    """Run a scenario of the project `guest` on the CPU, with an empty kernel cache."""
     return _runner(package("guest", "cpu"), tmp_path, cache_dir=cold)
 
 

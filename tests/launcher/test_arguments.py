@@ -1,10 +1,10 @@
-"""How C++ values reach a kernel, and which variant each picks."""
+"""Tests how C++ values reach a kernel, and which variant each value selects."""
 
 import re
 
 
 def loaded(result):
-    """The signatures that were loaded, in order."""
+    """Return the signatures that were loaded, in order."""
     return [re.search(r"\[(.*)\]", event)[1] for event in result.events if event.startswith("load")]
 
 
@@ -19,7 +19,7 @@ def test_annotations_fix_the_types(scenario, release):
     half, brain, wide, small, big = map(float, result.out.split())
     assert (half, small, big) == (0.25, -128, 3)
     if release >= (3, 4):
-        # Triton truncates to bfloat16, where rounding would give 2.
+        # Triton truncates the value to bfloat16. Rounding would produce 2.
         assert (brain, wide) == (2 - 2**-7, 0.1)
         assert loaded(result) == ["*fp64:16, fp16, bf16, fp64, i8:16, i64"]
     else:
@@ -58,7 +58,7 @@ def test_constants_differ_by_type_and_defaults_fill_in(scenario):
         "*fp32:16, '1', i32, fp32, fp32",
         "*fp32:16, '1', i32, fp32, i32",
     ]
-    # CMake's spelling of the float and of the awkward string met C++'s.
+    # The float and the unusual string, as written in CMake, matched the values that C++ passed.
     assert sum(event.startswith("load embedded") for event in result.events) == 2
 
 
@@ -83,7 +83,7 @@ def test_do_not_specialize_and_an_option_from_the_caller(scenario):
 def test_the_build_and_the_caller_can_stand_in_for_decorators(scenario):
     result = scenario("decorated")
     assert result.out == "167\n"
-    # C++ cannot spell the last argument's default, which has 72 bits.
+    # C++ cannot represent the last argument's default value, which has 72 bits.
     assert loaded(result) == ["*fp32:16, 100, default"]
 
 

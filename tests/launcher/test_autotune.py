@@ -1,4 +1,4 @@
-"""@triton.autotune, run from C++."""
+"""Tests kernels with @triton.autotune, launched from C++."""
 
 import re
 

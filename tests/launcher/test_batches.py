@@ -1,4 +1,4 @@
-"""A Batch gives the results of plain launches."""
+"""A Batch produces the same results as plain launches."""
 
 import re
 
@@ -11,7 +11,7 @@ OTHER_DEVICE = "error 1: {}: the batch holds launches for another device."
 
 
 def kinds(release, device):
-    """See tests/packages/batches/random.cc."""
+    """Return one letter for each kind of call to test. See tests/packages/batches/random.cc."""
     usual = "moafz" + "p" * (release >= (3, 3)) + "t" * (release >= (3, 4))
     return usual + "scg" * (device == "nvidia" and release >= (3, 4))
 
@@ -108,7 +108,7 @@ def test_it_serves_one_device_at_a_time(stand_in_runner, tmp_path):
 
 def test_it_outlives_a_reset_of_the_device(batches, device):
     if device == "cpu":
-        pytest.skip("the CPU has no reset")
+        pytest.skip("the CPU device cannot be reset")
     result = batches("reset")
     assert [line[:22] for line in result.out.splitlines()] == ["90", "error 1: Batch::Submit"] * 2
     assert graphs(result) >= 2

@@ -1,4 +1,4 @@
-"""The cache's limit and its command, and the formats that are stored."""
+"""Tests the kernel cache's size limit, the command `cache`, and the stored formats."""
 
 import os
 import random
@@ -34,7 +34,7 @@ def command(cold):
 
 @pytest.fixture
 def strangers(cold):
-    """Files that nothing of ours may touch."""
+    """Files in the cache directory that our code must not change or delete."""
     cold.mkdir(parents=True)
     files = {"notes.txt": b"mine", "my.variant": b"mine", NEWER: b"infini-jit-variant 2 0\n\n"}
     for name, data in files.items():
@@ -107,7 +107,7 @@ def test_a_newer_recording_is_named_and_left_whole(mess, tmp_path):
     ("kind", "words", "out"), [("variant", ["step", 2], "200\n"), ("tuning", ["tuned"], "2\n")]
 )
 def test_a_stored_sample_of_version_1_opens(kind, words, out, mess, cold):
-    """Its key names the Triton and compiler that made it, so it is given this build's."""
+    """A cache key depends on Triton and the compiler, so the sample gets this build's cache key."""
     mess(*words, autotune=1)
     (path,) = cold.glob(f"*.{kind}")
     key = re.search(rb"\nkey .*\n", path.read_bytes())[0]
@@ -119,7 +119,7 @@ def test_a_stored_sample_of_version_1_opens(kind, words, out, mess, cold):
 
 
 def test_no_header_crashes_the_reader(mess, cold, command):
-    """The checksum is made right, so that each change reaches the parser."""
+    """The test corrects the checksum, so that each change reaches the parser."""
     mess("prepare")
     (path,) = cold.glob("*.variant")
     header, _, image = path.read_bytes().partition(b"\n\n")

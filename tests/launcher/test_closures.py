@@ -1,4 +1,4 @@
-"""A program compiles the kernel that was built, whatever has become of its package since."""
+"""A program compiles the kernel that was built, even if its package has changed since then."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from support.running import PACKAGES, build, run, write_files, write_project
 pytestmark = pytest.mark.slow
 
 SOURCE = PACKAGES / "closures"
-# Each with the first of the tested Tritons that compiles it.
+# Each kernel is listed with the oldest tested Triton release that compiles it.
 FROZEN = {
     "attribute": (3, 1),
     "chain": (3, 1),

@@ -1,4 +1,4 @@
-"""Compiling at run time, in a child process."""
+"""Tests compiling at run time, in a separate process."""
 
 import os
 import subprocess
@@ -16,7 +16,7 @@ RIGHT = "100 118 -1\n"
 
 
 def sleeping_python(directory):
-    """A Python whose worker stalls where it would import Triton, and says who it is."""
+    """Return variables that make the worker write its process id and hang on importing Triton."""
     stall = f"""
         import os, time
         open({str(directory / "pid")!r}, "w").write(str(os.getpid()))

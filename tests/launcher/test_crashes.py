@@ -1,4 +1,4 @@
-"""Kills, and file systems that fail. The next launch is right, or says why not."""
+"""After a killed process or a file system failure, the next launch works or reports why not."""
 
 import json
 import signal
@@ -63,7 +63,7 @@ def test_the_program_may_be_killed_at_each_change_to_its_files(faulty, mess, tmp
 
 @pytest.mark.parametrize(
     ("victim", "how"),
-    # The parent is the process that reports how the others end.
+    # The parent is the process that reports how the worker's other processes end.
     [("os.getpid()", " (signal 9)."), ("0", " (signal 9)."), ("os.getppid()", ".")],
 )
 def test_a_killed_worker_is_an_error_at_once(victim, how, mess, tmp_path):

@@ -1,4 +1,4 @@
-"""Many threads, processes, libraries and launches at once."""
+"""Tests many threads, processes, libraries and launches at the same time."""
 
 import json
 import os
@@ -68,7 +68,8 @@ def test_a_million_launches_grow_nothing(mess):
     mess("step", 1, 2)
     total, pages, files = map(int, mess("million").out.split())
     assert (total, files) == (1_530_000, 0)
-    # A byte for each launch would be 244 pages. A sanitizer holds freed memory back.
+    # A leak of one byte for each launch would use 244 pages. A sanitizer delays the reuse of freed
+    # memory.
     assert pages < (200 if "sanitize" in FLAGS else 16)
 
 

@@ -1,4 +1,4 @@
-"""DCUs that share a name, and CUDA layers that export fewer calls."""
+"""Tests DCUs that have the same name, and CUDA compatibility layers that export fewer functions."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from support.running import PACKAGES, build, run, write_files
 from support.stand_in import build_layer, recorded, vendor_triton
 
 pytestmark = pytest.mark.slow
-# No list of what DTK's layer exports is public.
+# There is no public list of the functions that DTK's compatibility layer exports.
 ABSENT = """
     { local:
       cudaMallocAsync; cudaFreeAsync; cudaThreadExchangeStreamCaptureMode; cudaGetLastError;
@@ -19,7 +19,7 @@ ABSENT = """
 
 @pytest.fixture
 def dcu(once, dtk, gfx906, tmp_path):
-    """Runs a scenario. Every kernel needs scratch memory."""
+    """Return a function that runs a scenario. Every kernel in this build needs scratch memory."""
 
     def make(directory):
         python = vendor_triton(directory / "triton", flagtree=True, hidden=1, scratch=128)
@@ -37,7 +37,10 @@ def dcu(once, dtk, gfx906, tmp_path):
 
 @pytest.fixture(scope="module")
 def lean(once, dtk):
-    """Puts a layer without those calls in the whole one's place, and binds as a linker does."""
+    """Return variables that replace the complete layer with a layer without the ABSENT functions.
+
+    They also make the loader resolve every symbol at the start, as a linker does.
+    """
 
     def make(directory):
         write_files(directory, {"absent.map": ABSENT})
@@ -81,7 +84,8 @@ def test_a_cached_result_is_for_one_count_of_processors(dcu, tmp_path):
 
 
 def test_a_result_cached_under_the_name_alone_still_counts(dcu, tmp_path):
-    # A card that cannot count its processors goes by its name, as all once did.
+    # A card that cannot report its number of processors is identified by its name alone. Earlier
+    # releases identified every card in that way.
     recording = tmp_path / "calls.jsonl"
     ((_, mark),) = chosen(dcu("tuned", 6, processors=0, INFINI_JIT_RECORD=recording))
     assert '"card": "Stand-in",' in recording.read_text()

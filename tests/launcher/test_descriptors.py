@@ -1,4 +1,4 @@
-"""Tensor descriptors that the host makes."""
+"""Tests tensor descriptors that are made on the host."""
 
 import pytest
 
@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def _has_descriptors(release):
     if release < (3, 4):
-        pytest.skip("Triton takes tensor descriptors from 3.4")
+        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
 
 
 def test_blocks_are_clipped_and_padded_at_the_edges(decorated):

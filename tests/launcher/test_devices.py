@@ -1,4 +1,4 @@
-"""Threads, graphs and the memory that a launch needs, on the CPU and on NVIDIA."""
+"""Tests threads, graphs and the memory that a launch needs, on the CPU and on NVIDIA."""
 
 import os
 import re
@@ -9,7 +9,7 @@ import pytest
 @pytest.fixture
 def gpu(scenario, device):
     if device == "cpu":
-        pytest.skip("the CPU has no such limit")
+        pytest.skip("this test is only for a GPU")
     return scenario
 
 
@@ -30,7 +30,7 @@ def test_a_cpu_launcher_works_beside_the_builds_device(scenario):
 def test_programs_run_in_parallel_and_still_do_after_a_fork(scenario, device):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("needs two cores")
-    # Neither a GPU's context nor the thread sanitizer survives a fork.
+    # Neither a GPU's context nor the thread sanitizer works after a fork.
     forks = device == "cpu" and "thread" not in os.environ.get("CXXFLAGS", "")
     assert scenario("parallel", *["fork"] * forks).out.split() == ["2"] * (1 + forks)
 
@@ -44,7 +44,7 @@ def test_a_kernel_may_need_over_48_kib_of_shared_memory(scenario, device, cold):
 
 def test_every_launch_has_its_own_scratch_memory(scenario, device, release, cold):
     if release < (3, 4):
-        pytest.skip("tl.make_tensor_descriptor came with Triton 3.4")
+        pytest.skip("tl.make_tensor_descriptor needs Triton 3.4 or later")
     assert scenario("scratch", cache_dir=cold).out.split() == ["1"] * 5
     if device != "cpu":
         (entry,) = cold.iterdir()
@@ -65,7 +65,7 @@ def test_unloading_a_plugin_unloads_its_modules_and_threads(scenario):
 )
 def test_options_that_need_launch_attributes(gpu, release, cold, options, field):
     if release < (3, 6):
-        pytest.skip("older releases shape clusters otherwise, or lack these options")
+        pytest.skip("Triton before 3.6 shapes clusters differently, or does not have these options")
     assert gpu("square", 128, 64, *options, cache_dir=cold).out == "0\n"
     (entry,) = cold.iterdir()
     assert field in entry.read_bytes()
@@ -73,7 +73,7 @@ def test_options_that_need_launch_attributes(gpu, release, cold, options, field)
 
 def test_the_cpu_skips_a_gpus_options_but_refuses_a_cooperative_launch(scenario, device, release):
     if device != "cpu" or release < (3, 3):
-        pytest.skip("this is about the CPU, and an option that came with Triton 3.3")
+        pytest.skip("this test is only for the CPU, and uses an option that needs Triton 3.3")
     assert scenario("square", 16, 16, 2, 0, 1).out == "0\n"
     assert "the CPU does not run all program instances" in scenario("square", 16, 16, 1, 1, 0).out
 

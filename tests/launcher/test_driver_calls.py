@@ -1,4 +1,4 @@
-"""What a launch asks of NVIDIA's driver, counted by a stand-in for it."""
+"""Tests which calls a launch makes to NVIDIA's driver. A stand-in for the driver counts them."""
 
 import pytest
 from support.running import TESTS, build, run, write_project
@@ -86,7 +86,10 @@ def counted(once, cuda_toolkit):
 
 @pytest.fixture
 def submitted(counted):
-    """For each step: plain launches, patches, launches of graphs, and graphs that exist."""
+    """Return a function that runs steps, and returns four counts for each step.
+
+    The counts are plain launches, updates of graph nodes, launches of graphs, and existing graphs.
+    """
 
     def counts(*steps, **env):
         lines = counted("batches", *(number for step in steps for number in step), **env)
@@ -97,7 +100,7 @@ def submitted(counted):
 
 def test_a_module_loads_on_first_use_and_a_warm_launch_makes_two_calls(counted):
     start, first, warm = counted("main")
-    # Asks for the context, launches, module loads, and all else.
+    # The four counts are context queries, launches, module loads, and all other calls.
     assert start == "0 0 0 0"
     assert first.split()[1:3] == ["2", "2"]
     assert warm == "1000 1000 0 0"

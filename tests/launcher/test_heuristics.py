@@ -1,4 +1,4 @@
-"""Heuristics give in C++ what they give in Python."""
+"""Heuristics compute the same values in C++ as in Python."""
 
 import ast
 import math
@@ -15,7 +15,8 @@ SOURCE = PACKAGES / "heuristics"
 EDGES = [0, 1, 2, 3, 15, 16, 17, 96, 1000, 4097, 2**31 - 1, 2**31, 2**32 + 1, 2**53 + 1, 2**63 - 1]
 INTEGERS = [*EDGES, *(-n for n in EDGES), -(2**63), 2**63, 2**64 - 1]
 FLOATS = [0.0, 0.5, 1.5, 2.5, -2.5, -0.1, 1e-3, 1e9 + 0.5]
-# Each with the most bits that it can need, given the bits of X and Y.
+# Each form has a function that returns the most bits that its result can need, given the bits of X
+# and Y.
 FORMS = {
     "(X + Y)": lambda x, y: max(x, y) + 1,
     "(X - Y)": lambda x, y: max(x, y) + 1,
@@ -57,7 +58,8 @@ def drawn_kernel():
     results = {}
     for number in range(80):
         text, bits = expression(draw, 4)
-        # A constant has 64 bits. A prime's remainder still shows an error in any of them.
+        # A constant has only 64 bits. The remainder after division by a prime fits in a constant,
+        # and still shows an error in any bit of the result.
         results[f"H{number}"] = text if bits < 63 else f"{text} % {2**61 - 1}"
     return (
         "import triton\nimport triton.language as tl\n@triton.heuristics({\n"

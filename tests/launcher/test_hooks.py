@@ -1,4 +1,4 @@
-"""A launch does what a tuner's hooks would do in Python."""
+"""A launch does what an autotuner's hooks would do in Python."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The host's files, children, memory and working directory stay the host's."""
+"""The runtime does not disturb the program's files, children, memory or working directory."""
 
 import re
 from pathlib import Path
@@ -35,7 +35,7 @@ def test_a_subreaper_is_left_no_dead_worker(host):
 
 def test_dlclose_gives_everything_back_however_often(host, tmp_path):
     (tmp_path / "tmp").mkdir()
-    # A process has 1,024 keys for threads' storage.
+    # A process has only 1,024 pthread keys for thread-local storage.
     turns = 50 if "sanitize" in CXX_FLAGS else 1100
     plugin = host.directory / "libplugin.so"
     # glibc counts the freed blocks in a thread's cache as allocated.

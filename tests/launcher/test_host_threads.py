@@ -1,4 +1,4 @@
-"""What one of the host's threads or signals does binds no other, and breaks nothing."""
+"""A thread or a signal of the program never restricts other threads, or breaks a launch."""
 
 import os
 import shutil
@@ -63,10 +63,10 @@ def test_the_first_callers_core_binds_neither_the_pool_nor_the_worker(host, tmp_
     ],
 )
 def test_the_pool_keeps_to_a_quota(host, groups, files, threads, tmp_path):
-    """Plain files stand in for the kernel's, in a mount namespace of the test's own."""
+    """Plain files replace Linux's cgroup files, in a mount namespace that only this test uses."""
     private = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or run(*private, "true", status=None).status:
-        pytest.skip("needs unshare, and the right to make a mount namespace")
+        pytest.skip("needs unshare, and permission to make a mount namespace")
     files = {"cpu/job/cpu.cfs_period_us": "100000"} | files
     write_files(tmp_path / "groups", {name: f"{text}\n" for name, text in files.items()})
     (tmp_path / "own").write_text(f"{groups}\n")

@@ -1,4 +1,4 @@
-"""The launcher against the stand-in DTK, which checks each load and launch."""
+"""Tests the launcher with the stand-in DTK, which checks each load and each launch."""
 
 import pytest
 from support.stand_in import recorded

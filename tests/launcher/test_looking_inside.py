@@ -1,4 +1,4 @@
-"""What debuggers, profilers, traces, dumps and `inspect` show."""
+"""Tests what debuggers, profilers, traces, dumps and `inspect` show."""
 
 import itertools
 import json
@@ -109,7 +109,7 @@ def test_the_variable_decides_whether_a_kernel_gets_a_file(demo, kind, symbols, 
 @needs("perf")
 def test_perf_names_the_kernel(demo, tmp_path):
     if run("perf", "record", "-o", tmp_path / "data", "true", status=None).status:
-        pytest.skip("perf may not record here")
+        pytest.skip("perf cannot record on this machine")
     env = {"HOME": tmp_path}
     run("perf", "record", "-o", tmp_path / "data", demo("release"), "spin", env=env)
     assert "triton_put" in run("perf", "report", "-i", tmp_path / "data", "--stdio", env=env).out
@@ -209,7 +209,7 @@ def test_a_trace_has_compiles_tuning_and_each_launch(batches, device, cold, tmp_
     assert [event["name"] for event in spans(trace, "tune")] == ["tune kernels::summed"]
     first = len(spans(trace, "kernel"))
 
-    # A second process adds to the file, from two libraries.
+    # A second process appends to the trace file, from two libraries.
     batches("libraries", trace=trace)
     kernels = sorted(spans(trace, "kernel")[first:], key=lambda event: event["ts"])
     assert sorted(event["name"] for event in kernels) == ["kernels::mix"] * 6 + ["theirs::mix"] * 6

@@ -1,6 +1,7 @@
-"""No decision rests on a config that Triton's tuner would not use for the call.
+"""No decision depends on a config that Triton's tuner would not use for the call.
 
-A line of output is the BLOCK that ran, or 0, and each BLOCK that the grid callable was shown.
+Each line of output has the BLOCK that ran (or 0 if none ran), and then each BLOCK that was passed
+to the grid callable.
 """
 
 import json
@@ -71,7 +72,7 @@ import pruning
 pruning.ranked.nargs = {"n": 512}
 print(*sorted(config.kwargs["BLOCK"] for config in pruning.ranked.prune_configs({})))
 """
-    # Some releases look for a card's benchmark function as a kernel is decorated.
+    # Some Triton releases look for a card's benchmark function when a kernel is decorated.
     no_card = """
 import sys, triton, unittest.mock
 triton.runtime.driver.set_active(unittest.mock.Mock())
@@ -86,7 +87,7 @@ sys.modules.setdefault("torch", unittest.mock.Mock())
 def test_a_recorded_winner_must_suit_the_pruner(pruning, device, tmp_path):
     path = tmp_path / "calls.jsonl"
     pruning("divides", 512, autotune=1, record=path)
-    # As if the pruner had been more generous when this was recorded.
+    # Edit the recording as if an earlier version of the pruner had kept more configs.
     lines = [json.loads(line) for line in path.read_text().splitlines()]
     (winner,) = (line for line in lines if "config" in line)
     winner["config"]["BLOCK"] = "1024"

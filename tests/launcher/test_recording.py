@@ -1,4 +1,4 @@
-"""INFINI_JIT_RECORD, and a NO_JIT build from what it wrote."""
+"""Tests INFINI_JIT_RECORD, and a NO_JIT build from the recording that it wrote."""
 
 import json
 import platform
@@ -18,7 +18,11 @@ def lines(path):
 
 @pytest.fixture(scope="module")
 def frozen(once, package, device):
-    """Recorded on the CPU. Only `pruned` has a winner there, and only if `device` is the CPU."""
+    """A NO_JIT build from a recording.
+
+    Only `pruned` is autotuned and has a winner, which is recorded on `device`. The other calls are
+    recorded on the CPU.
+    """
 
     def make(directory):
         recording = directory / "kernels.jsonl"

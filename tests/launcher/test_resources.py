@@ -1,4 +1,4 @@
-"""Configs that compile, but need more than an NVIDIA card has."""
+"""Tests configs that compile, but need more resources than an NVIDIA card has."""
 
 import pytest
 from support.running import TESTS, run
@@ -17,7 +17,7 @@ def tune(directory, kernel, cache, **variables):
 @pytest.mark.parametrize(("kernel", "why"), [("powers", REGISTERS), ("products", TENSOR_MEMORY)])
 def test_such_a_config_is_passed_over(package, release, kernel, why, cold, tmp_path):
     if release < (3, 3):
-        pytest.skip("Triton compiles for sm_100 from 3.3")
+        pytest.skip("compiling for sm_100 needs Triton 3.3 or later")
     driver = tmp_path / "libcuda.so.1"
     sources = [TESTS / f"stand_in/{name}_driver.cc" for name in ("limited", "idle")]
     flags = ["-std=c++17", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-z,muldefs"]

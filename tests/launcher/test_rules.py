@@ -1,4 +1,4 @@
-"""C++ picks the variant that Triton's own JIT picks, for arguments drawn from the edges."""
+"""C++ picks the same variant as Triton's own JIT, for arguments drawn from edge cases."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""A failure that is not the kernel's own names its cause, and is not remembered."""
+"""If the kernel is not the cause of a failure, the error names the cause and is not remembered."""
 
 import os
 import shutil
@@ -11,14 +11,17 @@ pytestmark = pytest.mark.slow
 
 
 def failure(result):
-    """The first of two launches must fail, and the second succeed."""
+    """Check that the first of two launches failed and the second succeeded. Return the output."""
     assert result.out.endswith("\n2\n4\n"), result.text
     return result.out
 
 
 @pytest.fixture
 def troubled(tmp_path):
-    """Wraps a program. The commands `trouble` run first, while a file of that name exists."""
+    """Return a function that wraps a program in a script.
+
+    While a file named "trouble" exists, the script first runs the shell commands in `trouble`.
+    """
 
     def wrap(path, program, trouble):
         (tmp_path / "trouble").touch()
@@ -28,7 +31,7 @@ def troubled(tmp_path):
     return wrap
 
 
-@pytest.mark.skipif("sanitize" in CXX_FLAGS, reason="a sanitizer needs files of its own")
+@pytest.mark.skipif("sanitize" in CXX_FLAGS, reason="a sanitizer needs to open files too")
 @pytest.mark.parametrize(
     ("note", "free"), [("embedded", 0), ("embedded", 1), ("first", 0), ("first", 3)]
 )

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def tuples(takes, release):
     if release < (3, 3):
-        pytest.skip("tuples need Triton 3.3")
+        pytest.skip("tuples need Triton 3.3 or later")
     return takes
 
 
@@ -42,7 +42,8 @@ def test_a_faulty_tuple_is_explained(tuples):
 
 
 def test_a_constant_may_be_a_tuple(tuples):
-    # 4 programs add 8 items of 1.5 each; 5 programs add 4 items of 1, twice.
+    # First, 4 program instances add 8 items of 1.5 each. Then 5 program instances add 4 items of 1,
+    # twice.
     assert tuples("shaped").out == "48 40\n"
 
 
@@ -60,6 +61,6 @@ def test_a_recording_brings_tuples_and_the_cards_facts(tuples, device, tmp_path)
     assert json.loads(path.read_text().splitlines()[0])["arguments"]["strides"] == "(i32:16, i32:1)"
     options = ["--device", device, f"-DMORE=NO_JIT;RECORDING;{path}"]
     build(PACKAGES / "takes", tmp_path / "build", *options)
-    # The variant that NO_JIT adds takes the 1 as a parameter.
+    # NO_JIT adds a variant with no hints, in which the 1 is an ordinary parameter.
     assert run(tmp_path / "build/scenarios", "gather", 16, 1, 1, 5).out == "0 1 16 17\n0 5 1 6\n"
     assert run(tmp_path / "build/scenarios", "spread").out == share

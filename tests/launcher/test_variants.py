@@ -1,4 +1,4 @@
-"""Which variant runs: embedded, cached, compiled or weaker."""
+"""Tests which variant runs: embedded, cached, newly compiled, or with fewer hints."""
 
 import os
 import random

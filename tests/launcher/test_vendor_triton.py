@@ -1,4 +1,4 @@
-"""Hygon's Triton (a stand-in for it), and upstream's where Hygon's is needed."""
+"""Tests a stand-in for Hygon's Triton, and upstream Triton where Hygon's Triton is needed."""
 
 import json
 import re
@@ -17,7 +17,7 @@ OLD_CLANG = '#!/bin/sh\necho "clang 17: error: unknown argument $1" >&2\nexit 1\
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, dtk, gfx906):
-    """Vector add for two of Hygon's targets, built from a shell whose ROCM_PATH is wrong."""
+    """The vector_add example for two Hygon architectures, built with a wrong ROCM_PATH."""
     directory = tmp_path_factory.mktemp("fork")
     python = vendor_triton(directory / "triton", bundle=True)
     build(
@@ -77,7 +77,7 @@ def test_scratch_with_no_place_to_go_is_refused(launch):
 
 
 def test_an_unreadable_bundle_is_counted_from_its_assembly(launch, tmp_path):
-    # The stand-in cannot load it, but it was compiled and cached.
+    # The stand-in cannot load the variant, but the variant was compiled and cached.
     assert "cannot load the kernel" in launch("gfx938", status=1, hidden=1, bundle="compressed").err
     (entry,) = (tmp_path / ".cache/infini-build").iterdir()
     assert b"\nscratch 0 1\n" in entry.read_bytes()

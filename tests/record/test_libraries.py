@@ -1,4 +1,4 @@
-"""Programs that use others' kernels give projects that pass unedited."""
+"""Recording a program with third-party kernels produces a project that passes without edits."""
 
 import re
 import sys
@@ -8,7 +8,8 @@ from support.running import JIT_PYTHON, PACKAGES, build, infini_build, run
 
 pytestmark = pytest.mark.third_party
 
-# What each needs; the least of its kernels; and a change to one of them.
+# Each entry has the packages to install, the minimum number of kernels, and an edit to one kernel
+# (the file, the old text and the new text).
 LIBRARIES = {
     "gdn": (
         ["fla-core==0.6.2", "einops"],

@@ -1,4 +1,4 @@
-"""From a Python program to checked C++."""
+"""Tests `record`, which turns a Python program's launches into a C++ project that checks them."""
 
 import importlib.util
 import json
@@ -9,7 +9,7 @@ import sys
 import pytest
 from support.running import PACKAGES, TESTS, build, infini_build, run, write_files
 
-# The tests' Python has NumPy, which a bare Triton's may lack.
+# The tests' Python has NumPy. A Python that was set up only for Triton may not have it.
 ENV = {
     "INFINI_JIT_PYTHON": sys.executable,
     "PYTHONPATH": TESTS / "stand_in",
@@ -57,7 +57,7 @@ def test_it_keeps_what_it_has_and_names_the_rest(recorded):
         assert re.search(words, report), report
     lines = list(map(json.loads, (recorded / "out/kernels.jsonl").read_text().splitlines()))
     counts = [x["arguments"] for x in lines if x["kernel"].startswith("my_ops::count")]
-    # Two come from other processes, and one from a thread.
+    # Two of these launches come from other processes, and one comes from a thread.
     assert {(call["value"], call.get("num_warps")) for call in counts} == {
         *(("i32", None), ("i32:1", None), ("i32:16", None), ("i32", "1"), ("i32", "2"))
     }

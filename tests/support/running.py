@@ -14,10 +14,10 @@ EXAMPLES = CHECKOUT / "examples"
 PACKAGES = TESTS / "packages"
 BIN = Path(sys.executable).parent
 
-# Slower groups in CI choose another Triton, or a sanitizer, through these.
+# CI's slower groups use these variables to choose another Triton, or a sanitizer.
 JIT_PYTHON = os.environ.get("INFINI_JIT_PYTHON", sys.executable)
 CXX_FLAGS = f"-Wall -Wextra -Werror {os.environ.get('CXXFLAGS', '')}"
-# In front of a command, it makes root obey the modes of files.
+# Put this prefix before a command to make file permissions apply to root too.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
 
 _PREAMBLE = """\
@@ -39,7 +39,7 @@ class Result:
 
     @property
     def words(self):
-        """The output with no line breaks, which CMake adds where it likes."""
+        """The output without line breaks, because CMake wraps its messages unpredictably."""
         return " ".join(self.text.split())
 
     @property
@@ -49,12 +49,16 @@ class Result:
 
 
 def run(*command, env=None, clean=False, cwd=None, status=0):
-    """`env` adds to the environment, or replaces it if `clean`. `status=None` allows any."""
+    """Run a command, and check its exit status unless `status` is None.
+
+    `env` adds to the environment, or replaces the environment if `clean` is true.
+    """
     added = {name: str(value) for name, value in (env or {}).items()}
     done = subprocess.run(
         [str(word) for word in command],
         env=added if clean else os.environ | added,
-        # Not the checkout, where Python would import the sources.
+        # The default is not the checkout, because there Python would import the sources instead of
+        # the installed package.
         cwd=cwd or os.environ["INFINI_TEST_DIRECTORY"],
         capture_output=True,
         encoding="utf-8",
@@ -97,7 +101,7 @@ def write_script(path, commands):
 
 
 def write_project(directory, cmake="", files=None):
-    """`cmake` starts on line 4 of the CMakeLists.txt."""
+    """Write a project. The text in `cmake` starts on line 4 of its CMakeLists.txt."""
     lists = _PREAMBLE + textwrap.dedent(cmake).lstrip("\n")
     return write_files(directory, {"CMakeLists.txt": lists} | (files or {}))
 

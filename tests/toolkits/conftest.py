@@ -13,7 +13,7 @@ LAYER = {
 
 
 class Machine:
-    """A file system of empty stubs, to be searched."""
+    """A file system of empty stub files, in which the tests search for toolkits."""
 
     def __init__(self, root):
         self.root = root

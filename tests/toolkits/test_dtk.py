@@ -1,4 +1,4 @@
-"""Every way in which DTK is known to be installed."""
+"""Tests finding DTK in every way that it is known to be installed."""
 
 import pytest
 from support.running import run

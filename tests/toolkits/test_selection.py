@@ -1,4 +1,4 @@
-"""Choosing the device and its architectures."""
+"""Tests how the device and its architectures are chosen."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Finding the other vendors' toolkits and cards, on a file system of stubs."""
+"""Tests finding the other vendors' toolkits and cards, on a file system of stub files."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from infini_build.errors import BuildError
 from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.selection import ask_for_architecture, select, select_toolkit
 
-# The usual place, the files there, and a card's node.
+# Each entry has the toolkit's usual directory, the files in it, and a card's device node.
 MACHINES = {
     "iluvatar": (
         "usr/local/corex",
@@ -44,7 +44,7 @@ def test_it_is_detected_once_it_has_both_toolkit_and_card(machine, name):
     chosen = select(machine.host())
     assert (chosen.device, chosen.toolkit.root, chosen.warnings) == (name, root, [])
     assert chosen.toolkit.libraries[0].parent in chosen.toolkit.run_path
-    # A stub cannot say what the card is, and it is never guessed.
+    # A stub cannot report the card's architecture, and the architecture is never guessed.
     assert chosen.architectures == []
     assert ("unidentified" in ask_for_architecture(PLATFORMS[name], chosen.cards)) == (
         name in {"iluvatar", "metax", "moore"}

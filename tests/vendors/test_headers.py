@@ -1,4 +1,4 @@
-"""The other vendors' generated headers, each against its stand-in."""
+"""Tests the generated headers of each other vendor with that vendor's stand-in."""
 
 import dataclasses
 import shutil

@@ -1,4 +1,4 @@
-"""Launchers on the other vendors' stand-ins, built by a stand-in for each one's Triton."""
+"""Tests launchers on the other vendors' stand-ins, built by stand-ins for their Tritons."""
 
 import json
 
@@ -69,7 +69,7 @@ def test_moore_tunes_and_restores_with_no_asynchronous_allocation(options, tmp_p
     env = {"INFINI_JIT_LOG": 1, "INFINI_JIT_CACHE_DIR": tmp_path / "cache"}
     result = run(tmp_path / "build/scenarios", "bump", 100, env=env, cwd=tmp_path)
     assert "choose the fastest config" in result.err
-    # The stand-in runs no such kernel, so these are the values that were saved and put back.
+    # The stand-in does not run this kernel, so these are the values that were saved and restored.
     assert result.out == "5 5 5\n"
     assert recorded(tmp_path, "refusal") == []
 

@@ -1,4 +1,4 @@
-"""The variables that name the other vendors' toolkits."""
+"""Tests the variables that name the other vendors' toolkits."""
 
 import json
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 def test_each_can_be_given_to_cmake(tmp_path):
     source = write_project(tmp_path / "source")
     for name, device in LAYOUT_VARIABLES.items():
-        # The others are emptied, since one of them may outrank it.
+        # The other variables are emptied, because one of them may override this variable.
         options = ["--device", device, *(f"-D{other}=" for other in LAYOUT_VARIABLES)]
         options.append(f"-D{name}={tmp_path / 'nowhere'}")
         result = build(source, tmp_path / "build", *options, step="configure", status=1)

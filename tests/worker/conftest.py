@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.running import PACKAGES, build
 
-# In the order of infini::jit::DType.
+# These are in the order of infini::jit::DType.
 DTYPES = [
     np.dtype(kind)
     for kind in (
@@ -28,7 +28,7 @@ DTYPES = [
         ),
         *(ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2),
         *(ml_dtypes.float8_e4m3fnuz, ml_dtypes.float8_e5m2fnuz),
-        "V1",  # NumPy has no fp8e4b15, so a plain byte stands for it.
+        "V1",  # NumPy has no fp8e4b15, so a plain byte represents it.
     )
 ]
 CASES = PACKAGES / "language/cases.py"
@@ -73,11 +73,11 @@ def random():
 @pytest.fixture
 def cpu_only(device):
     if device != "cpu":
-        pytest.skip("this is about the CPU device")
+        pytest.skip("this test is only for the CPU device")
 
 
 @pytest.fixture(scope="session")
 def place_of():
-    """Gives the file and line of a piece of the cases' text, as an error names them."""
+    """Return a function that finds a text in cases.py, and returns its place as `file:line`."""
     lines = CASES.read_text().splitlines()
     return lambda text: f"{CASES}:{next(i for i, line in enumerate(lines, 1) if text in line)}"

@@ -1,4 +1,7 @@
-"""Inline assembly gives what PTX's manual says. With a GPU, the card checks our reading of it."""
+"""Inline assembly computes what the PTX manual says.
+
+With a GPU, the same cases run on the card, which checks that we read the manual correctly.
+"""
 
 import math
 import operator
@@ -10,23 +13,24 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 BF16, E4M3, E5M2 = ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2
-WIDTH = 256  # Of a row of the kernel `instructions`.
+WIDTH = 256  # The width of a row in the kernel `instructions`.
 EDGES = [0.0, -0.0, 1, -1, 0.5, 2.5, -3.5, np.inf, -np.inf, np.nan, 1e-40, -1e-40, 3e38, -7e4, 1e-7]
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
 class Sheet:
-    """Collects pieces of assembly, which make d from a, b and c, to run them all in one kernel.
+    """Collects pieces of assembly, and runs them all in one kernel.
 
-    A register is as wide as one row of its array, so two columns of halves are an f16x2.
+    Each piece computes d from a, b and c. A register is as wide as one row of its array, so two
+    columns of float16 values are an f16x2.
     """
 
     def __init__(self):
         self.rows = []
 
     def add(self, text, expected, *sources, tolerance=None):
-        """With no tolerance, even the sign of a zero must be right."""
+        """Add a piece. Without a tolerance, even the sign of a zero must be correct."""
         self.rows.append((text, expected, sources, tolerance))
 
     def one(self, opcode, expected, *sources, **more):
@@ -77,7 +81,7 @@ def sheet():
 
 
 def integers(random, dtype):
-    """Three rows, which start with each pair of the edge values."""
+    """Return three rows. The first two rows start with every pair of edge values."""
     limits = np.iinfo(dtype)
     rows = random.integers(limits.min, limits.max, (3, WIDTH), dtype, endpoint=True)
     edges = np.array([0, 1, 2, limits.max, limits.min], dtype)
@@ -86,7 +90,7 @@ def integers(random, dtype):
 
 
 def reals(random, dtype, lanes=1):
-    """Three rows, which start with each pair of the edge values."""
+    """Return three rows. The first two rows start with every pair of edge values."""
     rows = random.normal(0, 3, (3, WIDTH * lanes))
     count = len(EDGES)
     rows[0, : count**2], rows[1, : count**2] = np.repeat(EDGES, count), np.tile(EDGES, count)
@@ -237,7 +241,7 @@ def add_real_arithmetic(sheet, random, kind, dtype, lanes):
     sheet.one(f"neg.{kind}", -a, a)
     sheet.one(f"abs.{kind}", abs(a), a)
     x, y, z = random.normal(0, 3, (3, WIDTH, lanes)).astype(dtype)
-    if dtype is BF16:  # The product is a tie, which only a sum that loses nothing can break.
+    if dtype is BF16:  # The product is a rounding tie, so only an exact sum rounds correctly.
         x[0], y[0], z[0] = 1.0625, 1.0625, 2.0**-100
     fused = rounded(lambda p, q, r: p * q + r, dtype, "rn", x, y, z)
     sheet.one(f"fma.rn.{kind}", fused, x, y, z)
@@ -390,7 +394,7 @@ def test_packs_several_outputs_and_tied_operands(compute, random):
 
 def test_a_dependent_launch_has_nothing_to_wait_for(compute, release):
     if release < (3, 4):
-        pytest.skip("gdc_wait came with Triton 3.4")
+        pytest.skip("gdc_wait needs Triton 3.4 or later")
     x = np.arange(64, dtype="i4")
     assert_array_equal(compute("dependent", x)[0], x + 1)
 
@@ -417,7 +421,7 @@ REFUSED = [
 ]
 
 
-# Each takes most of a second, so the plain run has only one of each kind of error.
+# Each case takes almost a second, so the quick tests have only one case for each kind of error.
 @pytest.mark.usefixtures("cpu_only")
 @pytest.mark.parametrize(
     ("text", "said"),

@@ -1,4 +1,7 @@
-"""Kernels give NumPy's answers. With a GPU the same cases run there, which checks the cases."""
+"""Kernels compute the same results as NumPy.
+
+With a GPU, the same cases also run on the card, which checks the cases themselves.
+"""
 
 import math
 
@@ -52,14 +55,15 @@ def test_floats_round_once_and_treat_nan_as_triton_says(compute, random, dtype):
 def test_narrow_floats_convert_both_ways(compute, random, device, release, narrow):
     narrow = np.dtype(narrow)
     if "fnuz" in narrow.name and (device != "cpu" or release < (3, 2)):
-        pytest.skip("this Triton has AMD's fp8 formats only for AMD")
+        pytest.skip("this Triton supports AMD's fp8 formats only on AMD cards")
     codes = np.arange(256**narrow.itemsize).astype(f"u{narrow.itemsize}").view(narrow)
     wide = compute(
         "convert", codes, rows=codes.size // 64, dtype="f4", programs=codes.size // 256
     ).ravel()
     assert_array_equal(wide, codes.astype("f4"))
 
-    # Every number, every tie between two, and a little to either side.
+    # Test every finite value, every midpoint between two neighbours, and the floats on both sides
+    # of each midpoint.
     finite = np.unique(wide[np.isfinite(wide)]).astype("f8")
     ties = ((finite[1:] + finite[:-1]) / 2).astype("f4")
     values = np.concatenate(
@@ -154,7 +158,7 @@ def test_shape_changes(compute, random):
 
 def test_gather(compute, random, release):
     if release < (3, 3):
-        pytest.skip("tl.gather came with Triton 3.3")
+        pytest.skip("tl.gather needs Triton 3.3 or later")
     x, index = random.normal(size=(8, 8)).astype("f4"), random.integers(0, 8, (8, 8), "i4")
     assert_array_equal(compute("gather", x, index).reshape(8, 8), np.take_along_axis(x, index, 1))
 
@@ -179,7 +183,8 @@ def test_loops_branches_calls_and_early_returns(compute, random):
     for _ in range(6):
         x, y = y, x + y
     assert_array_equal(out[:2], [x, (y + 6 + 4).reshape(8, 8).T.ravel()])
-    # 6 reaches 1 in eight steps. One of the two programs returned at once.
+    # Starting from 6, the loop reaches 1 in eight steps. One of the two program instances returned
+    # immediately.
     assert out[2, :3].tolist() == [8, -1, 1]
 
 
@@ -204,7 +209,8 @@ def test_block_pointers_pad_and_clip(compute, release):
 
 
 def test_random_numbers_are_philox(compute):
-    # Random123's known answer for Philox 4x32-10, with a zero counter and key.
+    # This is Random123's known answer for Philox 4x32-10, with a zero counter and a zero Philox
+    # key.
     expected = [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
     assert compute("random", np.zeros(4, "u4"))[0, :4].tolist() == expected
 
@@ -269,7 +275,7 @@ def test_pointers_that_a_loop_advances(compute, n):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_dot_narrower_than_a_vector(compute, random, release, dtype):
     if release < (3, 2):
-        pytest.skip("this Triton refuses a small dot on any device")
+        pytest.skip("this Triton rejects a small tl.dot on every device")
     a, b = random.integers(-4, 5, (2, 128)).astype(dtype)
     out = compute("small_dots", a, b, rows=2)
     assert_array_equal(out[0, :4], (a[:64].reshape(2, 32) @ b[:64].reshape(32, 2)).ravel())
@@ -331,14 +337,14 @@ def test_tritons_standard_library(compute, random):
 
 def test_top_k(compute, random, release):
     if release < (3, 4):
-        pytest.skip("tl.topk came with Triton 3.4")
+        pytest.skip("tl.topk needs Triton 3.4 or later")
     x = random.normal(size=64).astype("f4")
     assert_array_equal(compute("top_k", x)[0, :8], np.sort(x)[::-1][:8])
 
 
 def test_descriptors_pad_and_clip(compute, release):
     if release < (3, 4):
-        pytest.skip("tl.make_tensor_descriptor came with Triton 3.4")
+        pytest.skip("tl.make_tensor_descriptor needs Triton 3.4 or later")
     x = np.arange(64, dtype="f4")
     expected = [*(x[8:48] + 1), *[1] * 16, *[0] * 8]
     assert_array_equal(compute("descriptors", x, n=6)[0], expected)

@@ -1,4 +1,4 @@
-"""tl.dot_scaled and fp8e4b15 give NumPy's answers, on the CPU and on a GPU."""
+"""tl.dot_scaled and fp8e4b15 compute the same results as NumPy, on the CPU and on a GPU."""
 
 import ml_dtypes
 import numpy as np
@@ -30,7 +30,10 @@ def scaled_dots(attempt, release):
 
 
 def numbers(random, *shape):
-    """Every format holds these, and float holds the sums of their scaled products."""
+    """Return numbers that are exact in every format.
+
+    The sums of their scaled products are exact in a float.
+    """
     return random.integers(0, 16, shape, "u1").view(E2M1).astype("f8")
 
 
@@ -58,7 +61,7 @@ def test_dot_scaled_in_each_format(scaled_dots, random, device, release, scales)
         s[3, 1] = t[5, 0] = np.nan
     if scales == "extreme":
         if device != "cpu" and release < (3, 9):
-            pytest.skip("on a GPU, this Triton takes the least scale for 0")
+            pytest.skip("on a GPU, this Triton treats the smallest scale as 0")
         s[:], t[:] = 2.0**-127, 2.0**120
     left, right = (
         [
@@ -74,14 +77,14 @@ def test_dot_scaled_in_each_format(scaled_dots, random, device, release, scales)
         *(product(x[3], None, y[0], t), x[4] @ y[4]),
     ]
     out = scaled_dots("scaled_dots", left, right, 5)
-    # With one extreme scale alone, the sums leave the range of a float.
+    # When only one operand has an extreme scale, the sums are outside the range of a float.
     rows = slice(2 if scales == "extreme" else 5)
     assert_array_equal(out[rows], expected[rows])
 
 
 def test_dot_scaled_packed_across_the_depth_and_with_fp8_scales(scaled_dots, random, device):
     if device != "cpu":
-        pytest.skip("Triton has these forms only for Blackwell")
+        pytest.skip("on a GPU, Triton supports these forms only for Blackwell")
     x, y = numbers(random, 32, 64), numbers(random, 64, 16)
     s, t = powers(random, 32, 2), powers(random, 16, 2)
     u, v = numbers(random, 32, 4), numbers(random, 16, 4)
@@ -94,7 +97,7 @@ def test_dot_scaled_packed_across_the_depth_and_with_fp8_scales(scaled_dots, ran
 @pytest.mark.parametrize("form", ["scaled", pytest.param("unscaled", marks=pytest.mark.slow)])
 def test_batched_dot_scaled(scaled_dots, random, release, form):
     if form == "scaled" and release < (3, 9):
-        pytest.skip("this Triton takes no scales in a batch")
+        pytest.skip("this Triton does not accept scales in a batched tl.dot_scaled")
     x, y = numbers(random, 2, 32, 64), numbers(random, 2, 64, 16)
     s, t = powers(random, 2, 32, 2), powers(random, 2, 16, 2)
     left, right = [packed(x, 2), s.astype(E8M0)], [y.astype(E4M3), t.astype(E8M0)]
@@ -103,7 +106,10 @@ def test_batched_dot_scaled(scaled_dots, random, release, form):
 
 
 def e4b15_values():
-    """By code: a sign, four bits of exponent with a bias of 15, and three bits of mantissa."""
+    """Return the value of each fp8e4b15 code.
+
+    A code has a sign, four bits of exponent with a bias of 15, and three bits of mantissa.
+    """
     exponent, mantissa = np.divmod(np.arange(128), 8)
     positive = np.where(exponent > 0, 8 + mantissa, 2 * mantissa) * 2.0 ** (exponent - 18)
     return np.concatenate([positive, -positive])
@@ -118,7 +124,7 @@ def test_every_fp8e4b15_widens(compute):
 
 def test_fp8e4b15_rounds_ties_outward_and_stops_at_one_and_three_quarters(compute):
     halves = np.arange(2**16).astype("u2").view("f2")
-    # A float is first cut to a half, so the bits that are added here change nothing.
+    # A float is first truncated to float16, so the bits that are added here change nothing.
     floats = (halves.astype("f4").view("u4") | 0xFFF).view("f4")
     out = compute("to_e4b15", halves, floats, rows=2048, dtype=E4B15, programs=256)
     from_halves, from_floats = out.view("u1").reshape(-1, 2).T
@@ -132,7 +138,7 @@ def test_fp8e4b15_rounds_ties_outward_and_stops_at_one_and_three_quarters(comput
 
 def test_a_dot_of_fp8e4b15(compute, random, device, release):
     if device != "cpu" and release < (3, 2):
-        pytest.skip("this Triton refuses that dot from sm_90 on")
+        pytest.skip("this Triton rejects a tl.dot of fp8e4b15 on sm_90 and later")
     codes = random.integers(96, 128, (2, 512), "u1") | random.integers(0, 2, (2, 512), "u1") << 7
     a, b = e4b15_values()[codes]
     out = compute("dot", *codes.view(E4B15), rows=4, dtype="f4")

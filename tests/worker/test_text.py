@@ -1,4 +1,4 @@
-"""The worker's parsers read what they should, and refuse the rest with a reason."""
+"""The worker's parsers read valid text, and reject other text with a reason."""
 
 import math
 
