@@ -44,7 +44,7 @@ def test_a_guide_for_the_cpu(page, lines, tmp_path):
 
 @pytest.mark.third_party
 @pytest.mark.parametrize(
-    ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 2), ("pytorch-operator", 1)]
+    ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 3), ("pytorch-operator", 1)]
 )
 def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
     if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:

@@ -213,7 +213,7 @@ def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
     words = ["record", "-o", tmp_path / "out", "--check", "--", tmp_path / "main.py"]
     run(sys.executable, "-B", "-m", "infini_build", *words, env=env, cwd=earlier.directory)
     result = build(tmp_path / "out", tmp_path / "build", "--device", "cpu", step="test")
-    assert "every buffer is as Python left it" in result.err
+    assert "all buffers match Python's results" in result.err
 
 
 KERNEL = """

@@ -127,7 +127,7 @@ function(
       ${kernel_file}
       ${watched}
     DEPFILE "${directory}/${name}.d"
-    COMMENT "Compiling Triton kernel ${target}/${name} for ${device}"
+    COMMENT "Generating the launcher ${target}/${name} for ${device}"
     VERBATIM
     ${jobserver}
   )

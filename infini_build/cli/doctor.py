@@ -43,8 +43,7 @@ def _readable(report: Report) -> str:
             for key, text in toolkit.items()
         ]
         rows += [
-            ("passed over", "{path} ({origin}): {reason}".format(**item))
-            for item in found.passed_over
+            ("rejected", "{path} ({origin}): {reason}".format(**item)) for item in found.passed_over
         ]
         rows += [("cards", ", ".join(found.cards) or "none"), *found.facts.items()]
         sections.append(_section(f"Platform {name}", rows))

@@ -12,7 +12,7 @@ _ROW = "  {:<9} {:>9} {:>7} {:>7} {:>9}  {}"
 
 def _show(launcher: LauncherFacts) -> None:
     count = len(launcher.variants)
-    jit = "can compile more" if launcher.compiles else "compiles nothing at run time"
+    jit = "can compile more at run time" if launcher.compiles else "compiles nothing at run time"
     print(f"{launcher.name}: {count} variant{'s' * (count != 1)}; it {jit}")
     if launcher.variants:
         print(_ROW.format("target", "bytes", "threads", "shared", "registers", "signature"))

@@ -65,7 +65,9 @@ def _notes(spec: Spec, description: Description) -> list[str]:
     return [
         *description.notes,
         f"the {part} cannot be separated from its modules, since {obstacle}. So the program "
-        "contains the project's Python modules, and imports them when it needs them.",
+        "contains the project's own Python files, and imports them to compile at run time. Any "
+        "installed package that the kernel uses must then be installed there too, or be on "
+        "PYTHONPATH.",
     ]
 
 

@@ -35,7 +35,7 @@ def test_doctor_explains_a_dtk_and_launches_on_its_card(dtk, gfx906, tmp_path):
     env = {"ROCM_PATH": dtk / ".hyhal", "STAND_IN_CARDS": gfx906}
     words = infini_build("doctor", "--device", "hygon", env=env, cwd=tmp_path).words
     assert f"root {dtk} found through ROCM_PATH version 26.04 api cuda" in words
-    assert f"passed over {dtk}/.hyhal (ROCM_PATH): it lies inside the DTK" in words
+    assert f"rejected {dtk}/.hyhal (ROCM_PATH): it lies inside the DTK" in words
     assert "cards gfx906" in words
     assert words.endswith("ok compile and launch at run time ok capture and replay a graph")
     assert len(recorded(tmp_path, "launch")) == 3

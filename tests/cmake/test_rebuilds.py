@@ -272,7 +272,7 @@ def one_kernel(request, tmp_path):
     def rebuild(**env):
         env |= {"CMAKE_GENERATOR": request.param}
         result = build(tmp_path, tmp_path / "build", "--device", "cpu", env=env)
-        ran = "Compiling Triton kernel" in result.out
+        ran = "Generating the launcher" in result.out
         return ran, (tmp_path / "build/infini-build/launchers/k/put.bin").read_text()
 
     return rebuild

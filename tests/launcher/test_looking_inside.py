@@ -181,7 +181,7 @@ def test_inspect_agrees_with_what_the_compiler_dumped(vendor, request, tmp_path)
         )
         assert 0 < variant["registers"] < 64
     assert (
-        "k::put: 2 variants; it can compile more"
+        "k::put: 2 variants; it can compile more at run time"
         in infini_build("inspect", tmp_path / "build/demo").out
     )
 

@@ -126,10 +126,10 @@ def test_a_saved_call_of_version_1_is_read_and_a_bad_one_is_refused(tmp_path):
         result = run(
             tmp_path / "build/kernels_checks", tmp_path / "count.1.call", *words, status=None
         )
-        assert result.status == ("every buffer is as Python left it" not in result.out)
+        assert result.status == ("all buffers match Python's results" not in result.out)
         return result.text
 
-    assert "every buffer" in check(sample)
+    assert "all buffers match" in check(sample)
     assert "Upgrade infini-build" in check(sample.replace(b"call 1", b"call 2"))
     assert "'fp32' is not a tolerance" in check(sample, "fp32")
     for bad in [

@@ -139,6 +139,7 @@ def render_calls(launchers: list[Launcher]) -> str:
         "// Each function is one call site of the Python program, translated to C++.\n"
         "// It uses the numbers from the first launch at that call site.\n"
         "// Copy the code that you need, and replace the numbers with your own.\n"
+        "// Replace each grid too: it is right only for the recorded sizes.\n"
         f"{_includes(launchers)}\n#include <tuple>\n\nusing infini::jit::Pointer;\n\n"
     ) + "\n".join(functions.values())
 

@@ -113,7 +113,7 @@ inline int CheckSavedCall(int count, char** words,
   if (!status.ok()) throw std::runtime_error(status.message());
   const std::string faults = saved.Faults(tolerances);
   std::cout << (faults.empty()
-                    ? replay->first + ": every buffer is as Python left it.\n"
+                    ? replay->first + ": all buffers match Python's results.\n"
                     : faults);
   return faults.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {
