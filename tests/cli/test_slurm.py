@@ -52,7 +52,9 @@ def test_a_login_node_learns_the_architecture_and_tests_on_a_card(slurm, dtk, gf
     assert "Asking Slurm" not in slurm.run(*CLI, "build", *project, "--slurm=--gres=gpu:1").err
     alone = infini_build("test", *project)
     assert "vector_add (Skipped)" in alone.out
-    assert alone.err.count("No DCU is visible here") == 1
+    before, _, summary = alone.err.partition("\nSummary\n")
+    assert before.count("No DCU is visible here") == 1
+    assert "vector_add: skipped" in summary
 
 
 def test_a_refused_job_gives_slurms_message(slurm, meeting, tmp_path):

@@ -105,7 +105,7 @@ def test_triton_gets_aillvms_clang_or_the_wrong_one_is_shown(dtk, tmp_path):
     )
     assert "flagtree 0.6.0+hcu3.6" in wrong.out
     assert "clang 17: error: unknown argument -check-valu-data-forward-hazards=0" in wrong.out
-    assert f"TRITON_HIP_CLANG_PATH chose {root}/dcc/bin/clang" in wrong.out
+    assert f"TRITON_HIP_CLANG_PATH is set to {root}/dcc/bin/clang" in wrong.out
     assert "aillvm" in wrong.out
     run("ninja", "-C", tmp_path / "build", STEP, env=env)
 
