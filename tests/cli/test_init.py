@@ -20,6 +20,7 @@ def test_init_then_cycle_passes_in_an_empty_directory(device, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat  # CI runs this test with the oldest and the newest Python.
 def test_its_presets_work_with_plain_cmake(tmp_path):
     infini_build("init", tmp_path / "new/project")
     here = {"cwd": tmp_path / "new/project"}

@@ -23,7 +23,14 @@ def build_and_test(binary, generator, *options, configurations=("Release",), env
         assert run("ctest", "--test-dir", binary, "-C", name).out.count("   Passed  ") == 2
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "generator",
+    [
+        "Ninja",
+        pytest.param("Ninja Multi-Config", marks=pytest.mark.repeat),
+        pytest.param("Unix Makefiles", marks=pytest.mark.repeat),
+    ],
+)
 def test_a_subdirectory_is_built_staged_and_used_shared_and_static(generator, tmp_path):
     binary, prefix, stage = tmp_path / "build", tmp_path / "opt/doubler", tmp_path / "stage"
     configurations = ("Debug", "Release")[: 1 + ("Multi-Config" in generator)]

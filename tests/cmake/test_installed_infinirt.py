@@ -34,7 +34,7 @@ def project(directory, *lines):
     return write_files(directory, {"CMakeLists.txt": "\n".join([*head, *lines])})
 
 
-@pytest.mark.parametrize("kind", ["hygon", "driver"])
+@pytest.mark.parametrize("kind", ["hygon", pytest.param("driver", marks=pytest.mark.repeat)])
 def test_only_what_it_lacks_is_added_and_launchers_work(infinirt, dtk, gfx906, tmp_path, kind):
     env = {"DTK_ROOT": dtk, "STAND_IN_CARDS": gfx906}
     options = [BOTH_TOOLKITS, f"-DCMAKE_PREFIX_PATH={infinirt(kind)}", "-DAUTO_DETECT_DEVICES=OFF"]

@@ -29,7 +29,10 @@ def cross_build(name, compiler, directory, *options, processor="aarch64", status
 
 @pytest.mark.parametrize(
     ("name", "compiler", "processor"),
-    [("vector_add", CLANG, "arm64"), ("softmax_matmul", GCC, "aarch64")],
+    [
+        pytest.param("vector_add", CLANG, "arm64", marks=pytest.mark.repeat),
+        ("softmax_matmul", GCC, "aarch64"),
+    ],
     ids=["clang", "gcc"],
 )
 def test_an_example_for_aarch64_is_right_under_qemu(name, compiler, processor, tmp_path):
@@ -56,7 +59,10 @@ def test_a_compiler_for_another_machine_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("device", "jit"),
-    [(["--device", "cpu"], True), (["--arch", "sm_90"], False)],
+    [
+        (["--device", "cpu"], True),
+        pytest.param(["--arch", "sm_90"], False, marks=pytest.mark.repeat),
+    ],
     ids=["cpu", "nvidia"],
 )
 def test_two_directories_give_the_same_bytes_and_no_path(device, jit, request, tmp_path):

@@ -71,6 +71,7 @@ def test_a_recording_from_the_cpu_runs_with_no_python(device, recording, tmp_pat
         assert b"@triton.jit" not in (tmp_path / name).read_bytes()
 
 
+@pytest.mark.repeat
 @pytest.mark.usefixtures("cuda_toolkit")
 def test_a_recording_from_the_cpu_compiles_for_nvidia_with_no_card(recording, tmp_path):
     options = ["--arch", "sm_90", f"-DEXAMPLE_RECORDING={recording}"]

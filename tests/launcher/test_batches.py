@@ -27,7 +27,7 @@ def test_random_steps_give_the_results_of_plain_launches(batches, device, releas
     assert graphs(result) > 100 if device == "nvidia" else graphs(result) == 0
 
 
-@pytest.mark.parametrize("api", ["cuda", "hip"])
+@pytest.mark.parametrize("api", ["cuda", pytest.param("hip", marks=pytest.mark.repeat)])
 @pytest.mark.parametrize("opt_in", ["", "1"])
 def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
     stand_in_runner, api, opt_in, tmp_path

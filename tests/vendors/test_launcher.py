@@ -26,10 +26,18 @@ def options(vendor, gfx906, tmp_path):
     ("name", "capability", "architecture", "settings"),
     [
         ("moore", 301, "mp_31", {"target": ["musa", 31, 32], "root_variable": "MUSA_HOME"}),
-        ("moore", 202, "mp_22", {"target": ["musa", 22, 128], "path": True}),
+        pytest.param(
+            "moore",
+            202,
+            "mp_22",
+            {"target": ["musa", 22, 128], "path": True},
+            marks=pytest.mark.repeat,
+        ),
         ("metax", 1002, "xcore1000", {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"}),
         ("iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}),
-        ("iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}),
+        pytest.param(
+            "iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}, marks=pytest.mark.repeat
+        ),
     ],
 )
 def test_the_card_is_detected_and_the_example_runs(
