@@ -183,7 +183,7 @@ def story_files(name):
     return {f"{name}/{path}": content for path, content in files.items()}
 
 
-@pytest.mark.parametrize("place", ["installed", "project"])
+@pytest.mark.parametrize("place", ["installed", pytest.param("project", marks=pytest.mark.repeat)])
 def test_what_changes_a_global_is_run_in_pythons_order(place, generate):
     files = {path: text for name in STORIES for path, text in story_files(name).items()}
     modes = ["lean"] if place == "installed" else ["lean", "full"]
