@@ -26,6 +26,16 @@ RELEASES = ["ccfade1", "8c8ddca", "ae15387"]
 TUNED_CALLS = [("spin", 5), ("count", 1000), ("pruned", 50)]
 
 
+def releases(*, repeat):
+    return [pytest.param(c, marks=[pytest.mark.repeat] * (c == repeat)) for c in RELEASES]
+
+
+# The releases before and after 8c8ddca stored the same formats as 8c8ddca did.
+FOR_STORED_FILES = releases(repeat="8c8ddca")
+# The examples of ae15387 differ from the current examples only in their comments and messages.
+FOR_EXAMPLES = pytest.mark.parametrize("earlier", releases(repeat="ae15387"), indirect=True)
+
+
 class Release:
     def __init__(self, commit, directory):
         self.commit = commit
@@ -39,7 +49,7 @@ class Release:
         return result
 
 
-@pytest.fixture(scope="module", params=RELEASES)
+@pytest.fixture(scope="module", params=FOR_STORED_FILES)
 def earlier(request, once):
     commit = request.param
     git = ["git", "-C", CHECKOUT]
@@ -72,6 +82,7 @@ def skip_if_before(earlier, commit, feature):
         pytest.skip(f"{earlier.commit} did not have {feature}")
 
 
+@FOR_EXAMPLES
 @pytest.mark.parametrize("name", ["vector_add", "softmax_matmul", "model_kernels", "operators"])
 def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
     skip_if_repeated(earlier, f"examples/{name}")
@@ -82,6 +93,7 @@ def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
     assert "Skipped" not in result.out
 
 
+@FOR_EXAMPLES
 def test_its_python_extension_builds_unchanged_and_passes(earlier, tmp_path):
     skip_if_repeated(earlier, "examples/python_extension")
     source = earlier.directory / "examples/python_extension"

@@ -24,7 +24,7 @@ CALLERS = [
 ]
 
 
-@pytest.fixture(params=WARNINGS)
+@pytest.fixture
 def compiler(request):
     if not shutil.which(request.param):
         pytest.skip(f"needs {request.param}")
@@ -45,6 +45,9 @@ def check(program):
         assert "grid" in failure
 
 
+@pytest.mark.parametrize(
+    "compiler", ["g++", pytest.param("clang++", marks=pytest.mark.repeat)], indirect=True
+)
 def test_callers_with_other_flags_than_the_runtimes(compiler, tmp_path):
     callers = ";".join(f"{flags} {WARNINGS[compiler]}" for flags in CALLERS)
     options = ["--device", "cpu", f"-DCALLERS={callers}"]
@@ -53,6 +56,9 @@ def test_callers_with_other_flags_than_the_runtimes(compiler, tmp_path):
         check(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    "compiler", ["clang++", pytest.param("g++", marks=pytest.mark.repeat)], indirect=True
+)
 def test_a_project_whose_own_flags_are_all_unusual(compiler, tmp_path):
     flags = f"-ffast-math -fno-exceptions -fno-rtti {LAYOUT} -D_GLIBCXX_DEBUG"
     # Clang cannot link the old ABI's std::string when structs are packed.
