@@ -14,7 +14,6 @@ from infini_build.project.for_cmake import cards, find_dtk
 from infini_build.project.for_cmake.cmake_script import cmake_script
 from infini_build.project.for_cmake.configure import configure
 from infini_build.project.slurm import compute_nodes
-from infini_build.project.steps import test_in_allocation
 from infini_build.toolkits import dtk
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.platforms import LAYOUT_VARIABLES, PLATFORMS
@@ -67,7 +66,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "cards": lambda build: print(cmake_script(cards.for_ctest(Path(build)))),
     "node": lambda *variables: print(compute_nodes.describe_this_node(_host(variables))),
     "node-cards": lambda build: print(cards.describe_this_node(Path(build))),
-    "tests": lambda build, *ctest: test_in_allocation(Path(build), list(ctest), say),
+    "tests": lambda build, *ctest: cards.test_in_allocation(Path(build), list(ctest), say),
 }
 
 

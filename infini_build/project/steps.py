@@ -14,7 +14,6 @@ from infini_build import files, programs
 from infini_build.errors import BuildError
 from infini_build.model.variables import DUMP_VARIABLE
 from infini_build.project import progress
-from infini_build.project.for_cmake import cards
 from infini_build.project.for_cmake.cmake_cache import read_cache
 from infini_build.project.slurm import srun
 from infini_build.project.summary import Summary, read_junit
@@ -63,9 +62,9 @@ class Project:
 
     def _report_summary(self) -> None:
         cache = read_cache(self._options.build)
-        self._summary.device = cache.get("_INFINI_BUILD_DEVICE_SUMMARY", "")
-        self._summary.prefix = os.environ.get("DESTDIR", "") + cache["CMAKE_INSTALL_PREFIX"]
-        self._report(self._summary.text())
+        device = cache.get("_INFINI_BUILD_DEVICE_SUMMARY", "")
+        prefix = os.environ.get("DESTDIR", "") + cache["CMAKE_INSTALL_PREFIX"]
+        self._report(self._summary.text(device, prefix))
 
     def _run_timed(
         self, step: str, command: Sequence[str | Path], environment: Mapping[str, str]
@@ -205,14 +204,3 @@ class Project:
             # Compute nodes can write to the build directory, but not to this machine's /tmp.
             with tempfile.TemporaryDirectory(dir=self._stamp.parent) as directory:
                 yield Path(directory, "results.xml")
-
-
-def test_in_allocation(build: Path, ctest: list[str], report: Callable[[str], None]) -> None:
-    """Each task of the Slurm job calls this. The first task runs ctest, for all the nodes."""
-    if os.environ["SLURM_PROCID"] != "0":
-        return
-    found = cards.allocated(build, report)
-    if "-j" not in ctest:
-        cores = int(os.environ.get("SLURM_CPUS_ON_NODE", "1"))
-        ctest = [*ctest, "-j", str(len(found) or cores)]
-    os.execve(ctest[0], ctest, os.environ | {cards.ALLOCATED_VARIABLE: json.dumps(found)})

@@ -35,18 +35,16 @@ def read_junit(path: Path) -> list[TestResult]:
 
 @dataclass
 class Summary:
-    device: str = ""
     seconds: dict[str, float] = field(default_factory=dict)  # By step, in the order that they ran.
-    prefix: str = ""
     tests: list[TestResult] = field(default_factory=list)
 
-    def text(self) -> str:
+    def text(self, device: str, prefix: str) -> str:
         counts = Counter(test.outcome for test in self.tests)
         details = {
-            "install": f"into {self.prefix}",
+            "install": f"into {prefix}",
             "test": ", ".join(f"{count} {outcome}" for outcome, count in counts.items()),
         }
-        rows = {"device": self.device} if self.device else {}
+        rows = {"device": device} if device else {}
         for step, seconds in self.seconds.items():
             rows[step] = f"{seconds:5.1f} s  {details.get(step, '')}".rstrip()
         table = [f"  {name.capitalize():<10}{text}" for name, text in rows.items()]

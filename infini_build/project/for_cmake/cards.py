@@ -16,7 +16,7 @@ from infini_build.toolkits.platforms import PLATFORMS, Platform
 from infini_build.toolkits.selection import Earlier
 
 # The task that starts ctest sets this variable to the cards of the whole Slurm allocation, as JSON.
-ALLOCATED_VARIABLE = "_INFINI_BUILD_CARDS"
+_ALLOCATED_VARIABLE = "_INFINI_BUILD_CARDS"
 _SKIPPED = 77  # The SKIP_RETURN_CODE that infini_add_test sets.
 
 
@@ -49,13 +49,24 @@ def describe_this_node(build: Path) -> str:
     return srun.answer({"node": os.environ["SLURMD_NODENAME"], "cards": names})
 
 
-def allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
+def _allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
     """Return the cards of this Slurm step. If the step has one task, all its cards are local."""
     chosen = Earlier.read(read_cache(build))
     if chosen is None or os.environ["SLURM_STEP_NUM_TASKS"] == "1":
         return [Card("", name) for name in _here(chosen)]
     nodes = srun.ask(srun.on_each_node("node-cards", str(build)), report)
     return sorted(Card(node["node"], name) for node in nodes for name in node["cards"])
+
+
+def test_in_allocation(build: Path, ctest: list[str], report: Callable[[str], None]) -> None:
+    """Each task of the Slurm job calls this. The first task runs ctest, for all the nodes."""
+    if os.environ["SLURM_PROCID"] != "0":
+        return
+    found = _allocated(build, report)
+    if "-j" not in ctest:
+        cores = int(os.environ.get("SLURM_CPUS_ON_NODE", "1"))
+        ctest = [*ctest, "-j", str(len(found) or cores)]
+    os.execve(ctest[0], ctest, os.environ | {_ALLOCATED_VARIABLE: json.dumps(found)})
 
 
 def _starter(variable: str, cards: list[Card]) -> str:
@@ -80,7 +91,7 @@ def _starter(variable: str, cards: list[Card]) -> str:
 def for_ctest(build: Path) -> Results:
     """Return the variables that `detail/cards.cmake` needs each time that ctest starts."""
     chosen = Earlier.read(read_cache(build))
-    given = os.environ.get(ALLOCATED_VARIABLE)
+    given = os.environ.get(_ALLOCATED_VARIABLE)
     cards = (
         [Card(*card) for card in json.loads(given)]
         if given
