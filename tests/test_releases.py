@@ -72,8 +72,9 @@ def code_of(commit, path):
 
 def skip_if_repeated(earlier, path):
     """Skip if the tests of a later release, or of the current code, build the same code."""
+    code = code_of(earlier.commit, path)
     for commit in [*RELEASES[RELEASES.index(earlier.commit) + 1 :], "HEAD"]:
-        if code_of(commit, path) == code_of(earlier.commit, path):
+        if code_of(commit, path) == code:
             pytest.skip(f"{commit} has the same {path}")
 
 

@@ -149,7 +149,7 @@ def agents(*units):
     )
 
 
-@pytest.mark.parametrize("units", [(60, 60), pytest.param((60, 64), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("units", [(60, 60), (60, 64)])
 def test_the_dcus_at_configure_are_remembered(units, generate, gfx906, tmp_path):
     files = {"lib/libgalaxyhip.so": "", "include/hip/hip_runtime_api.h": ""}
     root = write_files(tmp_path / "dtk", files)
