@@ -163,7 +163,8 @@ def make_launcher(step):
     output, spec = done.stdout + done.stderr, read_spec(step)
     made = done.returncode == 0 and spec.header.is_file() and spec.source.is_file()
     verdict = ("lean" if "imported lean" in output else "full") if made else "failed"
-    return {"verdict": verdict, "output": output}
+    has_closure = made and "the kernel cannot be separated" not in output
+    return {"verdict": verdict, "output": output, "closure": has_closure}
 
 
 def compare(step):
@@ -174,14 +175,15 @@ def compare(step):
         job = dataclasses.replace(spec.job, import_mode=mode)
         try:
             with start_worker(command, job, spec.device.targets[0]) as worker:
-                configs = worker.describe().plan.configs
-                if (code := worker.probe()).startswith("failure") and mode == "full":
-                    return {"verdict": "no signature", "output": ""}
+                description = worker.describe()
         except BuildError as error:
             return {"verdict": "failed" if seen else "not full", "output": str(error)}
-        seen.append((configs, code))
+        seen.append((description.plan, description.closure.kernel.identity))
     if seen[0] != seen[1]:
-        return {"verdict": "failed", "output": "lean gives other configs or other IR than full"}
+        return {
+            "verdict": "failed",
+            "output": "lean gives another plan or another kernel than full",
+        }
     return {"verdict": "same", "output": ""}
 
 
@@ -207,7 +209,7 @@ def cause(output):
 
 def report(options, results, mode, samples):
     causes = collections.defaultdict(list)
-    print("| Package | Kernels | Target | Tried | Results |\n|---|---|---|---|---|")
+    print("| Package | Kernels | Target | Tried | Results | Closures |\n|---|---|---|---|---|---|")
     for package, kernels in samples.items():
         for target in options.target:
             tried = {
@@ -219,7 +221,9 @@ def report(options, results, mode, samples):
                 result["verdict"] + " with CARD" * bool(result["card"]) for result in tried.values()
             )
             summary = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
-            print(f"| {package} | {len(kernels)} | {target} | {len(tried)} | {summary} |")
+            closures = sum(result.get("closure", False) for result in tried.values())
+            cells = package, len(kernels), target, len(tried), summary, closures
+            print("|", " | ".join(map(str, cells)), "|")
             for kernel, result in tried.items():
                 if result["verdict"] == "failed":
                     causes[cause(result["output"])].append(f"{target} {kernel}")

@@ -22,7 +22,7 @@ from support.wheels import OFFLINE
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["ccfade1", "8c8ddca", "ae15387"]
+RELEASES = ["ccfade1", "8c8ddca", "08d3ee8"]
 TUNED_CALLS = [("spin", 5), ("count", 1000), ("pruned", 50)]
 
 
@@ -32,8 +32,7 @@ def releases(*, repeat):
 
 # The releases before and after 8c8ddca stored the same formats as 8c8ddca did.
 FOR_STORED_FILES = releases(repeat="8c8ddca")
-# The examples of ae15387 differ from the current examples only in their comments and messages.
-FOR_EXAMPLES = pytest.mark.parametrize("earlier", releases(repeat="ae15387"), indirect=True)
+FOR_EXAMPLES = pytest.mark.parametrize("earlier", releases(repeat="08d3ee8"), indirect=True)
 
 
 class Release:
@@ -198,7 +197,7 @@ def test_its_recording_builds_a_program_that_needs_no_python(earlier, stored, tm
 
 
 def test_its_program_loads_a_shared_library_that_is_built_now(earlier, release, tmp_path):
-    skip_if_before(earlier, "ae15387", "SHARED")
+    skip_if_before(earlier, "08d3ee8", "SHARED")
     if release < (3, 4):
         pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
     source = earlier.directory / "tests/packages/callers"
@@ -211,10 +210,16 @@ def test_its_program_loads_a_shared_library_that_is_built_now(earlier, release, 
 
 
 def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
-    skip_if_before(earlier, "ae15387", "record")
+    skip_if_before(earlier, "08d3ee8", "record")
     program = """
         import numpy, host_tensors, ops
+        import triton, triton.language as tl
+        @triton.jit
+        def own(out):
+            tl.store(out, 4)
+        own[(1,)](host_tensors.from_numpy(numpy.ones(2, "i4")))
         ops.count[(3,)](host_tensors.from_numpy(numpy.ones(2, "i4")), 5)
+        open(__file__ + ".runs", "a").write("x")
     """
     ops = (earlier.directory / "tests/packages/recorded/ops.py").read_text()
     write_files(tmp_path, {"main.py": program, "ops.py": ops})
@@ -225,8 +230,45 @@ def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
     }
     words = ["record", "-o", tmp_path / "out", "--check", "--", tmp_path / "main.py"]
     run(sys.executable, "-B", "-m", "infini_build", *words, env=env, cwd=earlier.directory)
+    runs = (tmp_path / "main.py.runs").read_text()
     result = build(tmp_path / "out", tmp_path / "build", "--device", "cpu", step="test")
     assert "all buffers match Python's results" in result.err
+    assert "IMPORT lean" in (tmp_path / "out/kernels.cmake").read_text()
+    assert (tmp_path / "main.py.runs").read_text() == runs
+
+
+def test_its_tuning_result_for_a_kernel_with_no_closure_is_used_until_an_edit(earlier, tmp_path):
+    skip_if_before(earlier, "08d3ee8", "the keys that this test is about")
+    kernel = """
+        import argparse, triton, triton.language as tl
+        SETTINGS = tl.constexpr(argparse.Namespace(gain=2))
+        @triton.autotune([triton.Config({"BY": by}) for by in (1, 2)], key=[])
+        @triton.jit
+        def put(out, BY: tl.constexpr):
+            tl.store(out, SETTINGS.value.gain)
+    """
+    main = """
+        #include <k/put.h>
+        int out;
+        int main() { return !k::put({1}, nullptr, &out).ok(); }
+    """
+    cmake = """
+        infini_add_jit_launcher(k SOURCE put.py KERNEL put)
+        add_executable(demo main.cc)
+        target_link_libraries(demo PRIVATE k)
+    """
+    source = write_project(tmp_path / "source", cmake, {"put.py": kernel, "main.cc": main})
+    env = {"INFINI_JIT_CACHE_DIR": tmp_path / "cache", "INFINI_JIT_LOG": 1}
+
+    def is_timed(name):
+        return ": time " in run(tmp_path / name / "demo", env=env | {"INFINI_JIT_AUTOTUNE": 1}).err
+
+    earlier.build(source, tmp_path / "old")
+    build(source, tmp_path / "new", "--device", "cpu")
+    assert [is_timed("old"), is_timed("new"), is_timed("new")] == [True, False, False]
+    write_files(source, {"put.py": kernel.replace("gain=2", "gain=3")})
+    build(source, tmp_path / "new", "--device", "cpu")
+    assert is_timed("new")
 
 
 KERNEL = """

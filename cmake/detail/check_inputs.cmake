@@ -4,11 +4,18 @@
 cmake_policy(VERSION 3.22)
 
 # launcher/inputs.py writes a .inputs file for each launcher. That file calls
-# mark_stale() or check_input().
+# the next three functions.
 function(mark_stale)
   file(TOUCH "${STAMP}")
   # This build may skip the launcher. The next build must not touch the stamp again.
   file(REMOVE "${stem}.inputs")
+endfunction()
+
+# The import looked for this path, and `existed` is what it found.
+function(check_exists path existed)
+  if((existed AND NOT EXISTS "${path}") OR (NOT existed AND EXISTS "${path}"))
+    mark_stale()
+  endif()
 endfunction()
 
 # Compares a file with the date, size and hash that it had when the launcher was built.

@@ -41,6 +41,7 @@ class WorkerCommand:
     python: str
     archive: Path
     library_path: list[str]
+    hidden: frozenset[str] = frozenset()  # Environment variables that the worker does not get.
 
 
 class Worker:
@@ -80,16 +81,8 @@ class Worker:
     def _request(self, verb: bytes, text: bytes = b"") -> bytes:
         return self.ask(verb, text, b"", b"")
 
-    def describe(self, *, check: bool = False) -> Description:
-        """Each compile checks the closure.
-
-        With `check`, the worker checks it with a guessed signature.
-        """
-        return Description.decode(self._request(protocol.DESCRIBE, b"check" * check))
-
-    def probe(self) -> str:
-        """Return Triton's IR for a guessed signature, or a line that starts with "failure"."""
-        return self._request(protocol.PROBE).decode()
+    def describe(self) -> Description:
+        return Description.decode(self._request(protocol.DESCRIBE))
 
     def resolve(self, signature: str) -> str:
         return self._request(protocol.RESOLVE, signature.encode(errors="surrogateescape")).decode()
@@ -100,7 +93,7 @@ class Worker:
         return self.ask(protocol.COMPILE, *first, protocol.write_ahead(others, jobs))
 
     def has_learned(self) -> bool:
-        """Whether a compile has imported more files, or has found the closure unusable."""
+        """Whether a compile has read a file or a variable that the import did not read."""
         return bool(self._request(protocol.LEARNED))
 
     def printed(self) -> str:
@@ -111,6 +104,7 @@ class Worker:
 @contextlib.contextmanager
 def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Worker]:
     environment = isolation.environment_for(command.python) | WORKER_VARIABLES
+    environment = {name: text for name, text in environment.items() if name not in command.hidden}
     if command.library_path:
         inherited = environment.get("LD_LIBRARY_PATH")
         environment["LD_LIBRARY_PATH"] = os.pathsep.join(

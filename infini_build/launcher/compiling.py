@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.launcher.build_cache import BuildCache
@@ -21,9 +20,6 @@ from infini_build.model.variables import DUMP_VARIABLE, compiler_variables
 
 
 def _inputs_digest(spec: Spec, description: Description) -> str:
-    """A kernel with no closure may read anything in the files that it imports."""
-    is_frozen = bool(description.closure.kernel.text)
-    read = [] if is_frozen else [Path(path).stat() for path in description.dependencies]
     return digest(
         # The rest of the kernel's file matters only for an architecture that the build did not
         # name.
@@ -34,13 +30,11 @@ def _inputs_digest(spec: Spec, description: Description) -> str:
         spec.job.encode().decode(),
         hashlib.sha256((spec.own_directory / "worker.zip").read_bytes()).hexdigest(),
         compiler_variables(os.environ),
-        [[status.st_mtime_ns, status.st_size] for status in read],
     )
 
 
-def _cache_for(spec: Spec, description: Description, report: Callable[[str], None]) -> BuildCache:
-    """A kernel with no closure has unknown inputs, so each build directory caches it separately."""
-    if spec.use_cache and description.closure.kernel.text:
+def _cache_for(spec: Spec, report: Callable[[str], None]) -> BuildCache:
+    if spec.use_cache:
         try:
             return BuildCache.of_user(report)
         except BuildError:
@@ -61,7 +55,7 @@ class VariantCompiler:
     ) -> None:
         self._spec, self._worker, self._target, self._report = spec, worker, target, report
         self._description = description
-        self._cache = _cache_for(spec, description, report)
+        self._cache = _cache_for(spec, report)
         self._inputs = _inputs_digest(spec, description)
         # A kernel may reject some configs, or some results of its heuristics. Triton never compiles
         # a config that a pruner removes, so such a config may fail with any error.
@@ -85,8 +79,8 @@ class VariantCompiler:
             if not isinstance(error, self._refusal):
                 return error
             content, outcome, name = str(error).encode(), error, name | {"refused": "1"}
-        # Do not cache a compile that found new inputs or an unusable closure. A later build would
-        # skip the compile, and would miss that information.
+        # Do not cache a compile that found new inputs. A later build would skip the compile, and
+        # would miss them.
         if not self._worker.has_learned():
             self._cache.put(self._digest(signature), content, **name)
         return outcome

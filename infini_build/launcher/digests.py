@@ -6,9 +6,10 @@ explicitly, and a new part may change the cache key only for a launcher that use
 
 import hashlib
 import json
+from typing import NamedTuple
 
 from infini_build.launcher.archive import cpu_translator
-from infini_build.model.description import Description
+from infini_build.model.description import Closure, Description
 from infini_build.model.job import Job
 from infini_build.model.path_map import mapped
 
@@ -24,15 +25,24 @@ def _call(job: Job) -> list[object]:
     ]
 
 
+def _identity(closure: Closure) -> str:
+    """With no closure, the kernel may depend on anything that its import has read."""
+    kernel = closure.kernel
+    return kernel.identity if kernel.text else digest(kernel.identity, closure.files)
+
+
 def variant_digest(job: Job, descriptions: list[Description]) -> str:
     """Hash everything that can change a variant's code, except its signature and architecture."""
     kernels = [
-        [d.closure.kernel.identity, d.triton, d.compiler, d.compiler_sources] for d in descriptions
+        [_identity(d.closure), d.triton, d.compiler, d.compiler_sources]
+        # Earlier releases missed a patch to the Python that a kernel runs, such as to `math`.
+        + ["python"] * d.closure.kernel.runs_python
+        for d in descriptions
     ]
     # Compiled code contains the path of its source file, for debuggers and for assertions.
     kernels.append([mapped(d.path, job.path_map) for d in descriptions])
     # Such a kernel is imported again for an architecture that the build did not name.
-    files = [d.closure.kernel.files for d in descriptions if d.closure.depends_on_target]
+    files = [d.closure.files for d in descriptions if d.closure.depends_on_target]
     translator = cpu_translator() if job.backend == "cpu" else ""
     return digest(
         *_call(job), kernels, files, job.toolkit_environment, translator, job.compiler[1:]
@@ -44,12 +54,22 @@ def launcher_identity(job: Job, header: str, source: str | None) -> str:
     return digest(*_call(job), header, source)
 
 
-def tuning_digests(job: Job, descriptions: list[Description], candidates: object) -> list[str]:
-    """Return the current digest, and then the digest that the first release used.
+class TuningDigests(NamedTuple):
+    """See Decorators in native/include/infini/jit/detail/plan.h."""
 
-    `candidates` distinguishes launchers that would time different configs.
-    """
+    current: str
+    first_releases: str
+    is_new: bool
+
+
+def tuning_digests(job: Job, descriptions: list[Description], candidates: object) -> TuningDigests:
+    """`candidates` distinguishes launchers that would time different configs."""
     plans = [[d.plan.configs, list(d.plan.keys)] for d in descriptions]
     current = [[d.triton, d.closure.kernel.identity, d.compiler] for d in descriptions]
     first = [[d.triton, d.first_releases_key, d.compiler] for d in descriptions]
-    return [digest(*_call(job), kernels, plans, candidates) for kernels in (current, first)]
+    frozen = [d.closure.kernel for d in descriptions]
+    return TuningDigests(
+        digest(*_call(job), current, plans, candidates),
+        digest(*_call(job), first, plans, candidates),
+        any(kernel.obstacle or kernel.runs_python or kernel.has_set for kernel in frozen),
+    )

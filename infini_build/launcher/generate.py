@@ -57,7 +57,7 @@ def _check_pruned(spec: Spec, description: Description, target: str, won: list[W
 
 
 def _notes(spec: Spec, description: Description) -> list[str]:
-    kernel, pruner, _ = description.closure
+    kernel, pruner, *_ = description.closure
     obstacle = kernel.obstacle or (pruner.obstacle if pruner else "")
     if spec.no_jit or not obstacle:
         return description.notes
@@ -84,8 +84,8 @@ def _carried_job(spec: Spec, descriptions: dict[str, Description]) -> Job:
     imported = [d for d in descriptions.values() if d.closure.needs_import]
     closures = {}
     for target, description in descriptions.items():
-        kernel, pruner, depends_on_target = description.closure
-        closure = Closure(renamed(kernel), pruner and renamed(pruner), depends_on_target)
+        kernel, pruner, depends_on_target, read = description.closure
+        closure = Closure(renamed(kernel), pruner and renamed(pruner), depends_on_target, read)
         closures[target] = closure.encode()
     return dataclasses.replace(
         spec.job,
@@ -149,7 +149,7 @@ def generate(spec: Spec, report: Report) -> None:
                 compiler = VariantCompiler(spec, worker, description, target, report)
                 variants += compiler.compile_all(wanted, slots)
             # Compiling can import more of the project.
-            descriptions[target] = worker.describe(check=not wanted and not spec.no_jit)
+            descriptions[target] = worker.describe()
             notes |= dict.fromkeys(_notes(spec, descriptions[target]))
             if printed := worker.printed().strip():
                 report(printed)

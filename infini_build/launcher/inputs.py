@@ -4,13 +4,13 @@ A build tool only checks whether an input is newer than the output. That check m
 saved while the step runs, and a file that is replaced by a file with an older date.
 """
 
-import hashlib
 import re
 from pathlib import Path
 
 from infini_build import files
 from infini_build.launcher.spec import Spec
 from infini_build.model.description import Description
+from infini_build.model.inputs import ABSENT, DIRECTORY, FILE, LISTED, file_digest
 
 _MOST_HASHED_BYTES = 1 << 20
 
@@ -33,31 +33,34 @@ def _is_installed(path: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
-def _check(path: Path) -> str:
+def _check_file(path: Path) -> str:
     status = path.stat()
     # A package manager may give all files the same date. The RECORD file still shows a change.
     by_date = (_is_installed(path) and path.name != "RECORD") or status.st_size > _MOST_HASHED_BYTES
-    digest = "" if by_date else hashlib.sha256(path.read_bytes()).hexdigest()
-    facts = f'{status.st_mtime_ns // 10**9} {status.st_size} "{digest}"'
+    facts = (
+        f'{status.st_mtime_ns // 10**9} {status.st_size} "{"" if by_date else file_digest(path)}"'
+    )
     return f"check_input({files.cmake_string(str(path))} {facts})\n"
+
+
+def _check(path: Path, found: str, started: int) -> str:
+    if found in {ABSENT, DIRECTORY, LISTED}:
+        exists = "FALSE" if found == ABSENT else "TRUE"
+        return f"check_exists({files.cmake_string(str(path))} {exists})\n"
+    if not path.is_file():
+        return ""  # The import made this file for itself, and has deleted it.
+    # An import may write a file and then read it. That does not count as a change.
+    if path.stat().st_ctime_ns > started and found != file_digest(path):
+        return "mark_stale()\n"
+    return _check_file(path)
 
 
 def write_inputs(spec: Spec, descriptions: list[Description], started: int) -> None:
     """Write the depfile, and the lines that `detail/check_inputs.cmake` runs."""
-    paths = {Path(path) for description in descriptions for path in description.dependencies}
-    paths = {path for path in [*paths, *spec.recordings] if path.is_file()}
-    texts = {Path(s.path): s.text for d in descriptions for s in d.sources.values()}
-
-    def changed_meanwhile(path: Path) -> bool:
-        if path.stat().st_ctime_ns <= started:
-            return False
-        # An import may write a module and then load it. That does not count as a change.
-        if path in texts:
-            return files.read_text(path).splitlines() != texts[path].splitlines()
-        return _is_installed(path) or path in spec.recordings
-
-    checks = (
-        ["mark_stale()\n"] if any(map(changed_meanwhile, paths)) else map(_check, sorted(paths))
-    )
-    files.write(spec.source.with_suffix(".d"), _depfile(spec.source, sorted(map(str, paths))))
+    found = dict.fromkeys(spec.recordings, FILE)
+    found |= {Path(path): what for d in descriptions for path, what in d.inputs.items()}
+    checks = [_check(path, found[path], started) for path in sorted(found)]
+    # A directory's date changes when it gains or loses an entry.
+    dated = [str(p) for p in sorted(found) if found[p] not in {ABSENT, DIRECTORY} and p.exists()]
+    files.write(spec.source.with_suffix(".d"), _depfile(spec.source, dated))
     files.write(spec.source.with_suffix(".inputs"), "".join(checks))

@@ -88,11 +88,13 @@ def config_suffix(config: Mapping[str, str], plan: Plan) -> str:
 class Frozen(NamedTuple):
     """Code and every value that it reads, in a form that does not need the code's package."""
 
-    identity: str  # A hash. It does not depend on where the files are.
+    identity: str  # A hash of the code and the values. It does not depend on where the files are.
     text: str  # Empty if some part cannot be stored in the program.
     obstacle: str  # Describes the part that cannot be stored.
-    files: str  # A hash of the complete files that the code came from.
     paths: list[str]  # `text` refers to a function's file by its index in this list.
+    runs_python: bool  # Whether Python code or a standard module helps to compile the kernel.
+    has_set: bool
+    variables: list[str]  # The environment variables that `identity` covers.
 
 
 class Closure(NamedTuple):
@@ -102,6 +104,8 @@ class Closure(NamedTuple):
     pruner: Frozen | None
     # True if the import read facts of the card. A different card may then need a different closure.
     depends_on_target: bool
+    # If the program may import the kernel: the hash of each file that the build's import read.
+    files: dict[str, str]
 
     @property
     def needs_import(self) -> bool:
@@ -113,8 +117,8 @@ class Closure(NamedTuple):
 
     @classmethod
     def decode(cls, text: str) -> "Closure":
-        kernel, pruner, depends_on_target = json.loads(text)
-        return cls(Frozen(*kernel), pruner and Frozen(*pruner), depends_on_target)
+        kernel, pruner, *rest = json.loads(text)
+        return cls(Frozen(*kernel), pruner and Frozen(*pruner), *rest)
 
 
 @dataclass(frozen=True)
@@ -128,9 +132,10 @@ class Description:
     entry_module: str
     import_mode: str
     notes: list[str]  # Lines for the build's output.
-    dependencies: list[str]
+    inputs: dict[str, str]  # See inputs.py.
     triton: str
     closure: Closure
+    whole: str  # Only for `record`: the identity of the kernel with its decorators.
     compiler: str  # A hash of Triton's build, and the C++ compiler's version for the CPU.
     compiler_sources: str
     first_releases_key: str  # Used only to find the tuning results that the first release stored.

@@ -2,9 +2,13 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from .card import Facts
+
+# The import mode with which `record` reads a kernel. The project's modules only define things.
+DEFINITIONS = "definitions"
 
 
 class Source(NamedTuple):
@@ -41,7 +45,7 @@ class Job:
     no_autotune: bool = False
     tuning: Tuning | None = None
     environment: dict[str, str] = field(default_factory=dict)
-    import_mode: str = ""  # "full", "lean", or empty to try both.
+    import_mode: str = ""  # "full", "lean", empty to try both, or DEFINITIONS.
     cards: dict[str, Facts] = field(default_factory=dict)  # By target. See card.py.
     toolkit_version: str = ""  # The version of CUDA or HIP, as PyTorch would report it.
     # Variables whose values are paths in the toolkit. Each is set only if its path exists.
@@ -54,6 +58,11 @@ class Job:
     entry_module: str = ""
     triton: str = ""
     closures: dict[str, str] = field(default_factory=dict)  # By target. See closure.py.
+
+    @property
+    def directories(self) -> list[str]:
+        """The directories that have the project's files."""
+        return self.search_path + [str(Path(self.source).parent)] * bool(self.source)
 
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()

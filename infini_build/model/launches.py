@@ -15,6 +15,18 @@ class Watch(NamedTuple):
     directory: str  # Each process writes its launches and its saved calls here.
     saved_bytes: int  # The limit on the total size of the saved calls. With 0, no call is saved.
     cpu: str  # The machine's architecture, if there is no card to run kernels on.
+    variables: list[str]  # The variables for Triton that `record` itself was given, as NAME=VALUE.
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A kernel as the program had it. Unless there is an obstacle, it is in <identity>.py."""
+
+    identity: str = ""  # Covers the kernel, its decorators, and the constants that are objects.
+    kernel: str = ""  # The kernel's name in that module.
+    objects: dict[str, str] = field(default_factory=dict)  # The constants' names in that module.
+    left_out: list[str] = field(default_factory=list)  # The heuristics that could not be copied.
+    obstacle: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,13 +53,14 @@ class Launch:
     # Why the launch cannot become a launcher. If this is set, the fields below are empty.
     refusal: str = ""
     code: str = ""  # The call's text.
+    copy: Copy = field(default_factory=Copy)
+    # Where an import may find the same kernel. Empty if the kernel has no name in a module.
     file: str = ""
-    module: str = ""  # Empty for the program's own script.
-    installed: bool = False
+    module: str = ""  # Set only for an installed module.
     kernel: str = ""  # The kernel's name, as the KERNEL keyword needs it.
     arguments: dict[str, Passed] = field(default_factory=dict)  # For non-constexpr parameters.
     constants: dict[str, str] = field(default_factory=dict)
-    # Constants that only CONSTANTS can give, such as a function.
+    # Constants that only CONSTANTS can give, such as a function. Empty for one with no name.
     objects: dict[str, str] = field(default_factory=dict)
     options: dict[str, str] = field(default_factory=dict)
     # The values that the kernel's decorators set, if C++ could pass them.
@@ -67,4 +80,4 @@ class Launch:
         fields = json.loads(text)
         for name in ("arguments", "derived"):
             fields[name] = {key: _passed(value) for key, value in fields[name].items()}
-        return cls(**fields)
+        return cls(**fields | {"copy": Copy(**fields["copy"])})

@@ -15,9 +15,8 @@ from typing import NamedTuple
 DESCRIBE = b"describe"
 RESOLVE = b"resolve"
 COMPILE = b"compile"
-PROBE = b"probe"
 PRUNE = b"prune"
-# The answer to this verb is empty unless compiling has changed the kernel's description.
+# The answer to this verb is empty unless compiling has read something new.
 LEARNED = b"learned"
 # Ends the conversation. Another conversation may follow.
 CLOSE = b"close"

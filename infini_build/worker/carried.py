@@ -5,10 +5,11 @@ The kernel is rebuilt from its closure, or imported if the closure cannot be use
 
 import sys
 
+from ..model import cache_file
 from ..model.description import Closure, Frozen
 from ..model.failures import UnavailableError
 from ..model.job import Job
-from .closure import thaw_kernel, thaw_pruner
+from .closure.parts import thaw_kernel, thaw_pruner
 from .kernel import Kernel
 from .original import OriginalKernel
 from .triton.toolchain import Toolchain
@@ -27,6 +28,7 @@ class CarriedKernel:
             original = self._import()
             self._refuse_if_changed(self._built.kernel, original.closure.kernel)
             self.kernel = original.kernel
+        self._at_first = self._original.knowledge() if self._original else b""
 
     def _is_usable(self, frozen: Frozen) -> bool:
         return bool(frozen.text) and not self._for_another_card
@@ -37,16 +39,31 @@ class CarriedKernel:
 
     def _refuse_if_changed(self, built: Frozen, found: Frozen | None) -> None:
         # For a different architecture the values may differ, but the files must be the same.
-        if found and (
-            found.identity == built.identity
-            or (self._for_another_card and found.files == built.files)
-        ):
+        is_same = found and (found.identity == built.identity or self._for_another_card)
+        now, then = self._import().reads.contents(), self._built.files
+        changed = [name for name in now if now[name] != then.get(name, now[name])]
+        if is_same and not changed:
             return
+        what = changed[0] if changed else "a package or an environment variable"
         raise UnavailableError(
-            f"in {sys.executable}, {self._job.kernel} is not the kernel that was built: a package "
-            "or an environment variable that the kernel reads has changed since the build.\n"
+            f"in {sys.executable}, {self._job.kernel} is not the kernel that was built: the "
+            f"kernel reads {what}, which has changed since the build.\n"
             "  Build the program again, or give the variable a fixed value with ENVIRONMENT."
         )
+
+    def compile(self, signature: str, key: str) -> bytes:
+        variant = self.kernel.compile(signature, key)
+        if self._is_usable(self._built.kernel):
+            return variant
+        original = self._import()
+        self._refuse_if_changed(self._built.kernel, original.closure.kernel)
+        is_covered = original.reads.contents().keys() <= self._built.files.keys()
+        if is_covered and original.knowledge() == self._at_first:
+            return variant
+        # The cache key does not cover all that was read. With another key, no run reuses the file.
+        header = cache_file.read("variant", variant)
+        assert header
+        return cache_file.write("variant", header.fields | {"key": "none"}, header.content)
 
     def prune(self, call: str) -> str:
         """Return one line for each config that the pruner keeps."""

@@ -35,17 +35,16 @@ def open_kernel(job: Job, target: str) -> OpenKernel:
         carried = CarriedKernel(job, target, toolchain)
         return OpenKernel(
             {
-                protocol.COMPILE: carried.kernel.compile,
+                protocol.COMPILE: carried.compile,
                 protocol.PRUNE: lambda call, _: carried.prune(call).encode(),
             }
         )
     original = OriginalKernel(job, target, toolchain)
     at_first = original.knowledge()
     handlers: dict[bytes, Handler] = {
-        protocol.DESCRIBE: lambda check, _: original.describe(check=bool(check)).encode(),
+        protocol.DESCRIBE: lambda _, __: original.describe().encode(),
         protocol.RESOLVE: lambda signature, _: original.kernel.resolve(signature).encode(),
-        protocol.COMPILE: original.compile,
-        protocol.PROBE: lambda _, __: original.probe().encode(),
+        protocol.COMPILE: original.kernel.compile,
         protocol.LEARNED: lambda _, __: b"yes" * (original.knowledge() != at_first),
     }
     return OpenKernel(handlers, original.knowledge)

@@ -15,10 +15,11 @@ from ..model.signature import Item
 from ..model.targets import UPSTREAM_BACKENDS
 from . import advice, diagnostics
 from .binding import Bound, bind, passed_items, pruner_arguments
-from .closure import KernelParts
+from .closure.parts import KernelParts
 from .cpu import build as cpu
 from .dump import dump
 from .importing.failures import explain_question
+from .importing.placeholders import refusing_placeholders
 from .parameters import LauncherParameters
 from .plan import prune, read_plan
 from .triton import errors, installation
@@ -62,7 +63,8 @@ class Kernel:
         unanswered = self._toolchain.card.unanswered
         unanswered.clear()
         try:
-            yield
+            with refusing_placeholders():
+                yield
         except (KernelError, UnavailableError):
             raise
         except Exception as error:
@@ -82,10 +84,6 @@ class Kernel:
     def first_releases_key(self) -> str:
         with self._explained():
             return self._function.first_releases_key(self.parameters.constants.values())
-
-    def first_ir(self, signature: str) -> str:
-        with self._explained():
-            return self._toolchain.first_ir(self._bind(signature).call)
 
     def check_target(self) -> None:
         """Raise UnavailableError if this Triton can compile nothing for the target."""

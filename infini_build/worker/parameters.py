@@ -7,7 +7,7 @@ from ..model.dtypes import TYPES
 from ..model.failures import KernelError, listing
 from ..model.job import Job
 from ..model.signature import Default, Item, parse_constant, scalar_text
-from .closure import KernelParts
+from .closure.parts import KernelParts
 from .constants import ObjectNames
 from .triton.decorators import Autotune, DecoratedKernel, Heuristics
 from .triton.functions import Parameter

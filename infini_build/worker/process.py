@@ -2,12 +2,10 @@
 
 import contextlib
 import ctypes
-import gc
 import os
 import select
 import signal
 import sys
-import tempfile
 import traceback
 import warnings
 from collections.abc import Callable
@@ -81,33 +79,3 @@ def run_watched(work: Callable[[], None]) -> str:
         while True:
             os.waitpid(-child, 0)
     return f"signal {-status}" if status < 0 else f"exit status {status}"
-
-
-def in_child(work: Callable[[], str], seconds: int) -> str | None:
-    """Run `work` silently in a forked copy. Return None if it crashes or takes too long."""
-    # A compiler's context joins its threads when it is garbage-collected, but a forked child does
-    # not have those threads. So collect the garbage before the fork. The child never collects the
-    # objects that it inherits.
-    gc.collect()
-    reading, writing = os.pipe()
-    with warnings.catch_warnings():
-        # The child uses none of the threads that a library has started.
-        warnings.simplefilter("ignore", DeprecationWarning)
-        child = os.fork()
-    if child == 0:
-        try:
-            gc.freeze()
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(seconds)
-            # The output goes to a file, because error messages quote what was printed.
-            with tempfile.TemporaryFile() as output, os.fdopen(writing, "wb") as pipe:
-                os.dup2(output.fileno(), 1)
-                os.dup2(output.fileno(), 2)
-                pipe.write(work().encode(errors="replace"))
-            os._exit(0)
-        finally:
-            os._exit(1)
-    os.close(writing)
-    with os.fdopen(reading, "rb") as answer:
-        text = answer.read().decode()
-    return text if os.waitpid(child, 0)[1] == 0 else None

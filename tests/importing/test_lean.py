@@ -1,4 +1,4 @@
-"""A lean import produces the same kernel as a full import, and runs little other code."""
+"""A lean import produces the same kernel as a full import, or it is refused."""
 
 import pytest
 from support.running import build, run, write_files, write_project
@@ -198,12 +198,11 @@ def test_what_changes_a_global_is_run_in_pythons_order(place, generate):
 
 
 HEAVY = {
-    "heavy/__init__.py": "print('the package ran')\nimport not_installed\nfrom .ops import put\n",
+    "heavy/__init__.py": "import not_installed\nfrom .ops import put\n",
     "heavy/sizes.py": "import not_installed\n\ndef size(x: not_installed.Type = 0): return 12\n",
     "heavy/ops.py": f"""{HEAD}
 from not_installed import Tensor
 from heavy.sizes import size
-print('the module ran')
 SEEN = tl.constexpr(size())
 {KERNEL}
 class Layer(Tensor): pass
@@ -215,9 +214,9 @@ def test_lean_is_tried_when_a_dependency_is_missing(generate):
     calls = {mode: f"MODULE heavy {CALL} IMPORT {mode}" for mode in ("full", "lean")}
     calls |= {"either": f"MODULE heavy {CALL}", "wrapped": f"SOURCE mine.py {CALL}"}
     step = generate(calls, {"mine.py": "from heavy.ops import put"}, installed=HEAVY)
-    failure = "heavy/__init__.py:2: ModuleNotFoundError: No module named 'not_installed'"
+    failure = "heavy/__init__.py:1: ModuleNotFoundError: No module named 'not_installed'"
     assert failure in step("full", status=1)
-    assert (seen(text := step("lean")), " ran" in text, "failed" in text) == ("12", False, False)
+    assert (seen(text := step("lean")), "failed" in text) == ("12", False)
     for name in ("either", "wrapped"):
         (note,) = (line for line in step(name).splitlines() if "imported lean" in line)
         assert note.endswith(failure.partition(" ")[2])

@@ -20,7 +20,7 @@ FROZEN = {
     "pure_python": (3, 6),
     "configured": (3, 6),
 }
-NOT_FROZEN = {"impure_pruner": (3, 1), "impure_python": (3, 6)}
+NOT_FROZEN = {"instances": (3, 9), "impure_pruner": (3, 1), "impure_python": (3, 6)}
 
 
 def install(directory, number=100):
@@ -84,6 +84,7 @@ def test_the_build_names_each_part_that_cannot_be_frozen(built, release):
     wanted = [
         ("impure_pruner", "pruner", "keep_small_from_outside uses os._Environ"),
         ("impure_python", "kernel", "from_outside uses os._Environ"),
+        ("instances", "kernel", "instances uses oplib.limits.Tile"),
     ]
     assert sorted(lines) == [line for line in wanted if NOT_FROZEN[line[0]] <= release]
 
@@ -92,7 +93,7 @@ def test_the_build_names_each_part_that_cannot_be_frozen(built, release):
 def test_a_change_in_what_such_a_part_reads_is_refused(launch, name, tmp_path):
     refusal = "is not the kernel that was built"
     assert refusal in launch(name, **install(tmp_path, 200))
-    assert refusal in launch(name, **install(tmp_path), OPLIB_MORE=1)
+    assert (refusal in launch(name, **install(tmp_path), OPLIB_MORE=1)) == ("impure" in name)
     assert launch(name, **install(tmp_path), UNRELATED=1) == "109\n"
 
 

@@ -49,7 +49,7 @@ def test_it_keeps_what_it_has_and_names_the_rest(recorded):
     assert "scale 187.0\nshift [0, 0, -2, -4, -6, -8, -10, 0, -14, 9, 10, 11]\n" in report
     assert "The program was killed by signal 6" in report
     for words in [
-        r"program.py:\d+: local has no launcher: the kernel has no name in any module's file",
+        r"program.py:\d+: uncopyable has no launcher: the kernel has no name .*\n.*Namespace",
         r"1 call\(s\) of follow have no check, since the kernel converts integers to pointers",
         r"2 call\(s\) of count have no check, since 4 calls are already saved that differ",
         r"1 call\(s\) of count have no check, since the buffers do not fit in .* of 1 MiB",
@@ -94,7 +94,7 @@ def test_its_checks_pass_elsewhere_and_fail_for_a_changed_kernel(recorded, devic
 
     for where in {"cpu", device}:
         result = cycle(where)
-        assert "100% tests passed out of 12" in result.words.replace(", 0 tests failed", "")
+        assert "100% tests passed out of 13" in result.words.replace(", 0 tests failed", "")
         assert "warning" not in result.text
 
     ops = moved / "my 程序/ops.py"

@@ -2,6 +2,7 @@
 
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.call_layout import CallLayout
+from infini_build.launcher.digests import TuningDigests
 from infini_build.model.description import Plan, Winner, config_name, config_suffix
 from infini_build.model.operations import (
     ARGUMENT,
@@ -126,7 +127,7 @@ def render_decorators(
     unit: cpp.Unit,
     layout: CallLayout,
     plans: dict[str, tuple[Plan, list[Winner]]],
-    digests: list[str],
+    digests: TuningDigests,
 ) -> str:
     """Add the definitions to `unit`, and return the address of the Decorators."""
     functions: dict[tuple[str, str], str] = {}
@@ -168,7 +169,8 @@ def render_decorators(
         ),
         inputs=unit.table("Input", [_input(name, layout) for name in layout.inputs]),
         pruned=layout.pruned,
-        digest=cpp.string(digests[0]),
-        first_releases_digest=cpp.string(digests[1]),
+        digest=cpp.string(digests.current),
+        first_releases_digest=cpp.string(digests.first_releases),
+        has_new_digest=digests.is_new,
     )
     return "&" + unit.record("Decorators", members)

@@ -9,6 +9,7 @@ from infini_build.launcher.codegen.call_layout import CallLayout
 from infini_build.launcher.codegen.names import LauncherName
 from infini_build.launcher.codegen.plan_source import render_decorators
 from infini_build.model import machines
+from infini_build.launcher.digests import TuningDigests
 from infini_build.model.description import Plan, Rule, Winner
 
 _SOURCE = """\
@@ -70,7 +71,7 @@ class Contents(NamedTuple):
     shared: bool
     layout: CallLayout
     plans: dict[str, tuple[Plan, list[Winner]]]  # By target.
-    tuning_digests: list[str]
+    tuning_digests: TuningDigests
     variants: list[Variant]
     compilation: Compilation | None
 

@@ -44,7 +44,9 @@ def _here(path: str) -> str:
 def _call(launcher: Launcher, directory: Path) -> str:
     job = launcher.job
     # With a relative path, the project can be moved together with the Python sources.
-    source = f"SOURCE {_here(os.path.relpath(job.source, directory))}" if job.source else ""
+    source = (
+        f"SOURCE {_here(os.path.relpath(directory / job.source, directory))}" if job.source else ""
+    )
     lines = [source or f"MODULE {job.module}", f"KERNEL {cmake_string(job.kernel)}"]
     if launcher.name.name != job.kernel:
         lines.append(f"NAME {cmake_string(launcher.name.name)}")

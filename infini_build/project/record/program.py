@@ -9,6 +9,7 @@ from pathlib import Path
 from infini_build import files
 from infini_build.errors import BuildError
 from infini_build.model.launches import WATCH_VARIABLE, Launch, Watch
+from infini_build.model.variables import WORKER_VARIABLES
 
 # At startup, Python imports only the first sitecustomize module on its path. So our module also
 # imports the next module of that name.
@@ -40,7 +41,9 @@ def run_watched(python: str, words: list[str], archive: Path, watch: Watch) -> i
         site / "sitecustomize.py", _SITE.format(variable=WATCH_VARIABLE, archive=str(archive))
     )
     path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
-    environment = os.environ | {"PYTHONPATH": path, WATCH_VARIABLE: json.dumps(watch)}
+    # A set of strings then has the same order in the program as in a build.
+    environment = {"PYTHONHASHSEED": WORKER_VARIABLES["PYTHONHASHSEED"], **os.environ}
+    environment |= {"PYTHONPATH": path, WATCH_VARIABLE: json.dumps(watch)}
     # Triton's interpreter would replace the JIT, whose launches we record.
     environment.pop("TRITON_INTERPRET", None)
     try:

@@ -16,9 +16,10 @@ from infini_build.launcher.client import WorkerCommand
 from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.launches import Launch, Watch
 from infini_build.model.platforms import CPU
+from infini_build.model.variables import compiler_variables
 from infini_build.project.for_cmake.configure import device_settings
 from infini_build.project.record import calls, lists
-from infini_build.project.record.launchers import Launcher, sort_launches
+from infini_build.project.record.launchers import MODULES, Launcher, Reader, sort_launches
 from infini_build.project.record.program import read_launches, run_watched
 from infini_build.project.record.recording_lines import render_recording
 from infini_build.toolkits.host import Host
@@ -26,7 +27,15 @@ from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.selection import card_facts, select
 
 Report = Callable[[str], None]
-_NAMES = ("kernels.jsonl", "kernels.cmake", "calls.cc", "CMakeLists.txt", "checks.cc", "saved")
+_NAMES = (
+    "kernels.jsonl",
+    "kernels.cmake",
+    "calls.cc",
+    "CMakeLists.txt",
+    "checks.cc",
+    "saved",
+    MODULES,
+)
 
 
 @dataclass(frozen=True)
@@ -95,10 +104,14 @@ def record(options: RecordOptions, report: Report) -> None:
         files.write(archive, with_bytecode(archive))
         if not has_card:
             report("This machine has no card, so kernels run on the CPU device.")
-        watch = Watch(str(scratch), options.saved_bytes, "" if has_card else os.uname().machine)
+        variables = [v for v in compiler_variables(os.environ) if "TRITON_INTERPRET=" not in v]
+        cpu = "" if has_card else os.uname().machine
+        watch = Watch(str(scratch), options.saved_bytes, cpu, variables)
         status = run_watched(python, options.program, archive, watch)
         command = WorkerCommand(python, archive, device.library_path)
-        found = sort_launches(read_launches(scratch), options.target, command, device)
+        found = sort_launches(
+            read_launches(scratch), options.target, Reader(command, device, scratch)
+        )
         checks = _move_saved(found.launchers, scratch, directory)
 
     for site, kernel, reason in found.refusals:
@@ -120,6 +133,7 @@ def record(options: RecordOptions, report: Report) -> None:
             options.target, [name for name, *_ in checks], options.tolerances
         ),
     }
+    texts |= {each.job.source: each.module for each in found.launchers if each.module}
     if checks:
         texts["checks.cc"] = calls.render_checks(found.launchers, checks)
     for name, text in texts.items():

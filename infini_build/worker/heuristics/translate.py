@@ -16,11 +16,11 @@ from typing import Any
 
 from ...model.card import Card
 from ...model.operations import FAIL
+from ..syntax.definitions import find_definition
 from .card_facts import AskedError, CardFacts
 from .graph import Graph, Symbol, UntranslatableError, is_symbolic, make_list
 from .language import Language
 from .library import Library
-from .syntax import find_definition
 
 _MOST_STEPS = 50_000
 # Enough for a loop that doubles a number.

@@ -1,1 +1,1 @@
-"""Finds a kernel, and takes it out of its package."""
+"""Runs a kernel's module, and finds the kernel in it."""

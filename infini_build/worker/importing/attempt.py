@@ -7,17 +7,17 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable
-
-from ...model.failures import KernelError, UnavailableError
+from typing import TypeVar
 
 _PR_SET_PDEATHSIG = 1
+_Failure = TypeVar("_Failure")
 
 
-def attempt(work: Callable[[], None]) -> KernelError | UnavailableError | None:
+def attempt(work: Callable[[], _Failure | None]) -> _Failure | None:
     """Run `work` in a forked copy of this process.
 
-    If `work` succeeds, return None in the copy, which then continues instead of this process. If
-    `work` fails, return its error in this process.
+    If `work` returns None, return None in the copy, which then continues instead of this process.
+    Any other result describes a failure, and is returned in this process.
     """
     sys.stdout.flush()
     sys.stderr.flush()
@@ -25,10 +25,8 @@ def attempt(work: Callable[[], None]) -> KernelError | UnavailableError | None:
     with tempfile.TemporaryFile() as report:
         if (child := os.fork()) == 0:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
-            try:
-                work()
-            except (KernelError, UnavailableError) as error:
-                pickle.dump(error, report)
+            if (outcome := work()) is not None:
+                pickle.dump(outcome, report)
                 for output in (report, sys.stdout, sys.stderr):
                     output.flush()
                 os._exit(0)
@@ -36,7 +34,7 @@ def attempt(work: Callable[[], None]) -> KernelError | UnavailableError | None:
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if os.fstat(report.fileno()).st_size:
             report.seek(0)
-            failure: KernelError | UnavailableError = pickle.load(report)
+            failure: _Failure = pickle.load(report)
             return failure
     # The copy continued instead of this process, and has ended. End in the same way, so that the
     # client can report it.

@@ -1,27 +1,30 @@
 """Imports the kernel that a job names."""
 
+import gc
 import importlib
 import sys
-from types import ModuleType
 
 from ...model.failures import KernelError, UnavailableError
-from ...model.job import Job, Source
+from ...model.job import DEFINITIONS, Job, Source
+from ..triton.decorators import DecoratedKernel
 from ..triton.toolchain import Toolchain
 from .attempt import attempt
-from .failures import NO_CARD, explain_exception, explain_question, probes_hardware
-from .lean import LeanImporter
+from .failures import explain_import, explain_question
+from .lean import LeanImport, Lessons
 from .listing_program import listing_the_target
-from .lookup import as_kernel, files_imported_since, find_constants, find_object
+from .lookup import as_kernel, find_constants, find_object
+from .placeholders import refusing_placeholders
 from .pytorch import describe_target
-from .schedule import UnloadableError
+from .reads import Reads
 from .sources import ProjectImporter
+
+_Failure = KernelError | UnavailableError
 
 
 class ImportedKernel:
     """Imports a kernel. A failure raises KernelError or UnavailableError, with the user's line."""
 
-    _module: ModuleType
-    _found: object
+    kernel: DecoratedKernel
     # The CONSTANTS whose values name something in the kernel's module.
     named_constants: dict[str, object]
     # The values in CONFIGS that name something in the kernel's module, keyed by their text.
@@ -32,77 +35,85 @@ class ImportedKernel:
         self._job = job
         self._card = toolchain.card
         self._importer = ProjectImporter(job)
-        self._modules_before = set(sys.modules)
         self.notes: list[str] = []  # Lines for the build's output.
         describe_target(self._card, job.toolkit_version)
         with listing_the_target(self._card):
-            if job.import_mode:
-                self._import(job.import_mode)
-            elif failure := attempt(lambda: self._import("full")):
-                self._fall_back(failure)
-        self.kernel = as_kernel(self._found, self._module, job.kernel)
+            self.reads = Reads(job)
+            failure = self._import_in_any_mode()
+        if failure:
+            raise failure
         self.entry_module = self._importer.entry_module
 
-    def _fall_back(self, failure: KernelError | UnavailableError) -> None:
+    def _import_in_any_mode(self) -> _Failure | None:
+        if self._job.import_mode == "full":
+            return self._import(None)
+        if self._job.import_mode:
+            return self._import_lean()
+        if (failure := attempt(lambda: self._import(None))) is None:
+            return None
         cause = str(failure).partition("\n")[0]
-        try:
-            self._import("lean")
-            as_kernel(self._found, self._module, self._job.kernel)
-        except (KernelError, UnavailableError) as error:
-            more = "" if str(error).startswith(cause) else f"\n  IMPORT lean fails too: {error}"
-            raise type(failure)(f"{failure}{more}") from None
-        self.notes.insert(
-            0,
+        if error := self._import_lean():
+            if str(error).startswith(cause):
+                return error
+            return type(failure)(f"{failure}\n  IMPORT lean fails too: {error}")
+        self.notes.append(
             "the kernel was imported lean (as with IMPORT lean), because the full import failed: "
-            f"{cause}",
+            f"{cause}"
         )
+        return None
 
-    def _import(self, mode: str) -> None:
-        self.import_mode = mode
+    def _import_lean(self) -> _Failure | None:
+        outcome: _Failure | Lessons | None = Lessons(frozenset(), {})
+        while isinstance(outcome, Lessons):
+            outcome = attempt(lambda lessons=outcome: self._try_lean(lessons))  # type: ignore[misc]
+        return outcome
+
+    def _try_lean(self, lessons: Lessons) -> _Failure | Lessons | None:
+        job = self._job
+        lean = LeanImport(
+            lessons, self._card, job.directories, no_work=job.import_mode == DEFINITIONS
+        )
+        # The collector would scan the syntax trees again and again.
+        gc.disable()
+        failure = self._import(lean)
+        gc.enable()
+        # A build that must avoid the skipped statements needs IMPORT lean.
+        self.import_mode = "lean" if lean.has_skipped or job.import_mode != DEFINITIONS else ""
+        return lean.lessons if lean.must_restart else failure
+
+    def _import(self, lean: LeanImport | None) -> _Failure | None:
+        self.import_mode, importer, job = "full", self._importer, self._job
         failure = None
         try:
-            self._importer.install()
-            lean = LeanImporter(self._importer) if mode == "lean" else None
-            name = self._importer.entry_module
-            self._module = lean.import_entry() if lean else importlib.import_module(name)
-            self._found = find_object(self._module, self._job.kernel)
-            self.named_constants = find_constants(self._module, self._job.constants, "CONSTANTS")
-            configs = self._job.tuning.configs if self._job.tuning else []
-            texts = {text: text for config in configs for text in config.values()}
-            self.named_in_configs = find_constants(self._module, texts, "CONFIGS")
-            if lean:
-                lean.finish([self._found, self.named_constants, self.named_in_configs])
-                self.notes += lean.notes
-        except UnloadableError as error:
-            failure = _explained(error.cause)
+            with refusing_placeholders():
+                importer.install()
+                sys.meta_path.insert(0, self.reads)
+                if lean:
+                    importer.run = lean.run
+                    importer.packages = {
+                        importer.entry_module.partition(".")[0],
+                        *lean.lessons.packages,
+                    }
+                module = importlib.import_module(importer.entry_module)
+                if lean:
+                    lean.finish()
+                self.kernel = as_kernel(find_object(module, job.kernel), module, job.kernel)
+                self.named_constants = find_constants(module, job.constants, "CONSTANTS")
+                configs = job.tuning.configs if job.tuning else []
+                texts = {text: text for config in configs for text in config.values()}
+                self.named_in_configs = find_constants(module, texts, "CONFIGS")
+        except (KernelError, UnavailableError) as error:
+            failure = (
+                error if type(error) in {KernelError, UnavailableError} else explain_import(error)
+            )
         except (Exception, SystemExit) as error:
-            failure = _explained(error)
+            failure = explain_import(error)
         # After a read of an unknown fact of the card, the rest of the import depends on a guess.
         if self._card.unanswered:
             failure = KernelError(explain_question(self._card.unanswered[0]))
-        if failure:
-            raise failure
+        return failure
 
     @property
     def sources(self) -> dict[str, Source]:
         """The project's modules that have been imported so far."""
         return self._importer.sources
-
-    def dependencies(self) -> list[str]:
-        """Every file that has been imported so far."""
-        return files_imported_since(self._modules_before)
-
-
-def _explained(error: BaseException) -> Exception:
-    if type(error) is KernelError:
-        return error
-    message = explain_exception(error)
-    if isinstance(error, ImportError):
-        return UnavailableError(
-            f"{message}\n"
-            f"  Check the imported name, or install the package for {sys.executable} "
-            "(INFINI_JIT_PYTHON selects this Python)."
-        )
-    if probes_hardware(message.partition(": ")[2]):
-        message += f"\n  {NO_CARD}"
-    return KernelError(message)

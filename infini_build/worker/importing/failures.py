@@ -2,14 +2,15 @@
 
 import linecache
 import re
+import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
 
 from ...model.card import UnknownFactError
-from ..triton.installation import is_tritons
-from .sources import is_installed, is_standard, package_of
+from ...model.failures import KernelError, UnavailableError
+from .sources import is_installed, is_plumbing, package_of
 
 NO_CARD = (
     "Kernels are compiled with no card. A kernel's file can ask Triton or PyTorch about the "
@@ -39,18 +40,38 @@ def explain_question(error: UnknownFactError) -> str:
     return f"{_at_fault(error.stack, cause)}\n{fix}"
 
 
+def explain_import(error: BaseException) -> KernelError | UnavailableError:
+    if type(error) is KernelError:
+        return error
+    message = explain_exception(error)
+    if isinstance(error, ImportError):
+        package = f" {error.name.partition('.')[0]}" if error.name else ""
+        return UnavailableError(
+            f"{message}\n"
+            f"  Check the imported name, or install the package{package} for {sys.executable} "
+            "(INFINI_JIT_PYTHON selects this Python)."
+        )
+    if probes_hardware(message.partition(": ")[2]):
+        message += f"\n  {NO_CARD}"
+    return KernelError(message)
+
+
 def _at_fault(stack: Iterable[tuple[FrameType, int]], message: str) -> str:
+    place = users_line(stack)
+    return at(*place, message) if place else message
+
+
+def users_line(stack: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
+    """Return the line to blame. `stack` starts with the outermost frame."""
     frames = [
         (path, line or 1, package_of(frame))
         for frame, line in stack
         if (path := frame.f_code.co_filename).startswith("/")
-        and not path.startswith(str(Path(__file__).parents[2]))
-        and frame.f_globals.get("__name__") != "__main__"
-        and not is_standard(Path(path))
-        and not is_tritons(path)
+        and not is_plumbing(frame)
+        and package_of(frame) != "triton"
     ]
     own = [(path, line) for path, line, _ in frames if not is_installed(Path(path))]
     # For an installed kernel, the first frame is in the kernel's package. Point at that package,
     # not at a library that it calls, such as PyTorch.
     own = own or [(path, line) for path, line, package in frames if package == frames[0][2]]
-    return at(*own[-1], message) if own else message
+    return own[-1] if own else None

@@ -1,368 +1,215 @@
-"""The lean import: it imports modules without running them.
-
-Each global is created when it is first read.
-"""
+"""The lean import: it runs every statement that can run, and continues after one that cannot."""
 
 import ast
 import builtins
-import functools
-import importlib
-import importlib.abc
-import importlib.util
-import itertools
+import collections
+import contextlib
+import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
+from ...model.card import Card
 from ...model.failures import KernelError
 from ...model.job import Source
-from .effects import Effects
-from .failures import explain_exception
-from .import_order import ImportOrder
-from .lean_globals import ABSENT, LeanGlobals
-from .reach import Reach
-from .schedule import Module, Schedule, Step, UnloadableError
-from .sources import ProjectImporter, is_installed, read_source, show_lines
-from .statements import Statement, Text, evaluated
-
-# dataclasses looks these up in a module's dictionary.
-_ALWAYS_IMPORTED = {"typing", "dataclasses"}
-_LARGE_PACKAGE = 100  # Modules.
+from ...model.variables import compiler_variables
+from ..syntax.guards import HOOK, guard_placeholders, guard_statements
+from ..triton.watching import before_launches
+from .failures import at, explain_import, explain_question, users_line
+from .placeholders import USES, Cause, Placeholder, PlaceholderError, fail, known
+from .reads import after_each_call
+from .scripts import FileGuard, only_defines
+from .sources import is_installed, is_plumbing, stack
+from .spoiling import Spoiler
 
 
-class _Builtins(dict[str, object]):
-    """Python looks here for a global that its module does not have."""
+class Lessons(NamedTuple):
+    """What a lean import found out too late. The import must then start again with this."""
 
-    def __init__(self, load: Callable[[str], object]) -> None:
-        super().__init__({k: v for k, v in vars(builtins).items() if k.startswith("__")})
-        self._load = load
-
-    def __missing__(self, name: str) -> object:
-        value = self._load(name)
-        return vars(builtins)[name] if value is ABSENT else value
+    packages: frozenset[str]  # The installed packages whose full import fails.
+    # The missing modules that some code cannot do without, with the failure of that code.
+    required: dict[str, Cause]
 
 
-@functools.cache
-def _starts_large_package(start: Path) -> bool:
-    beyond = itertools.islice(start.parent.rglob("*.py"), _LARGE_PACKAGE, None)
-    return is_installed(start) and start.name == "__init__.py" and any(beyond)
+@dataclass
+class _Module:
+    tree: ast.Module
+    is_projects: bool
+    has_ended: bool  # From now on, only the statements that define something run.
+    statements: list[ast.stmt] = field(default_factory=list)
 
 
-def _import_from_setuptools(name: str) -> bool:
-    """PyTorch requires setuptools, which puts copies of some small packages on the path."""
-    setuptools = importlib.util.find_spec("setuptools")
-    places = (setuptools and setuptools.submodule_search_locations) or []
-    spec = PathFinder.find_spec(name, [f"{place}/_vendor" for place in places])
-    if spec is None or spec.loader is None:
-        return False
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-    return True
+def _catchers(node: ast.AST, line: int, outer: list[ast.expr | None]) -> list[ast.expr | None]:
+    """Return the classes that the code around a line catches. None means any class."""
+    for name in ("body", "handlers", "orelse", "finalbody", "cases"):
+        for child in reversed(getattr(node, name, ())):
+            if isinstance(child, ast.match_case) or child.lineno <= line <= child.end_lineno:
+                if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                    outer = []
+                elif type(node) is ast.Try and name == "body":
+                    outer = [*outer, *(handler.type for handler in node.handlers)]
+                elif isinstance(node, ast.With):
+                    calls = [item.context_expr for item in node.items]
+                    outer = outer + [
+                        kind
+                        for call in calls
+                        if isinstance(call, ast.Call)
+                        and ast.unparse(call.func).endswith("suppress")
+                        for kind in call.args
+                    ]
+                return _catchers(child, line, outer)
+    return outer
 
 
-class LeanImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Handles the project's modules and the kernel's package. Other packages import normally."""
+def _catches(kind: ast.expr | None, frame: FrameType, error: BaseException) -> bool:
+    with contextlib.suppress(Exception):
+        code = compile(ast.Expression(kind), "", "eval") if kind else "BaseException"
+        return isinstance(error, eval(code, frame.f_globals, frame.f_locals))
+    return False
 
-    def __init__(self, project: ProjectImporter) -> None:
-        self._project = project
-        self._packages = {project.entry_module.partition(".")[0]}
-        self._globals = LeanGlobals(self._activate, self._text_of, self._import, self._tidy)
-        self._schedule = self._globals.schedule
-        self._modules = self._schedule.modules
-        self._effects = Effects(self._text_of)
-        self._reach = Reach(self._opened_text, self._read_global)
-        self._sources: dict[str, Source] = {}
-        self._texts: dict[str, Text | None] = {}
-        self._is_lean: dict[str, bool] = {}
-        self._order = ImportOrder(self._modules, project.entry_module)
-        self._own_getattr: dict[str, Callable[[str], object]] = {}
-        self._hooks: dict[str, Callable[[str], object]] = {}
-        self._hidden: list[tuple[Module, str, object]] = []
-        self._only_reading = False
-        self._finished = False
-        self.notes: list[str] = []
 
-    def import_entry(self) -> ModuleType:
-        sys.meta_path.insert(0, self)
-        module = importlib.import_module(self._project.entry_module)
-        self._tidy()
-        self._schedule.catch_up()
-        return module
+class LeanImport:
+    """The rewritten code calls this object's public methods. See syntax/guards.py."""
 
-    def finish(self, roots: list[object]) -> None:
-        """Create every global that `roots` can read.
+    known = staticmethod(known)
 
-        Raise UnloadableError if a statement that changes such a global has failed.
-        """
-        for root in roots:
-            self._reach.load(root)
-        self._schedule.catch_up()
-        self._globals.check_changes()
-        self.notes += self._globals.notes
-        self.notes += [
-            f"warning: {place} reads {name}, which cannot be imported ({error})."
-            for (place, name), error in self._reach.missing.items()
-        ]
-        self._finished = True
+    def __init__(self, lessons: Lessons, card: Card, project: list[str], *, no_work: bool) -> None:
+        """With `no_work`, the project's modules only define things."""
+        self.lessons = lessons._replace(required=dict(lessons.required))
+        self.must_restart = False
+        self.has_skipped = False
+        self._card, self._no_work = card, no_work
+        self._modules: dict[str, _Module] = {}
+        self._scopes: dict[int, dict[str, Any]] = {}
+        self._running: list[tuple[_Module, ast.stmt, dict[str, Any], int]] = []
+        self._sought: collections.Counter[str] = collections.Counter()
+        self._unknown_variables: dict[str, Cause] = {}
+        self._files = FileGuard(project, self._refuse)
+        setattr(builtins, HOOK, self)
+        sys.meta_path.append(self)
+        before_launches(self._launch)
+        after_each_call(type(os.environ), "__getitem__", self._read_variable)
 
-    # Finding and opening modules.
+    def run(self, source: Source, module: ModuleType) -> None:
+        tree = guard_placeholders(ast.parse(source.text, source.path), source.text)
+        is_projects = not is_installed(Path(source.path))
+        lean = self._modules[source.path] = _Module(
+            tree, is_projects, is_projects and self._no_work
+        )
+        guard_statements(tree.body, lean.statements)
+        self._scopes[id(vars(module))] = vars(module)
+        exec(compile(tree, source.path, "exec", dont_inherit=True), vars(module))
 
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        top = fullname.partition(".")[0]
-        if top == "triton" or top in sys.stdlib_module_names:
-            return None
-        spec = self._project.find_spec(fullname, path)
-        if spec and spec.loader is self._project:
-            source = self._project.sources[fullname]
-        elif top in self._packages:
-            spec = spec or self._project.find_elsewhere(fullname, path)
-            if not (spec and spec.origin and isinstance(spec.loader, SourceFileLoader)):
-                return None
-            source = read_source(Path(spec.origin), None)
+    def finish(self) -> None:
+        self._files.active = False
+        for name, cause in self._unknown_variables.items():
+            if compiler_variables({name: ""}):
+                raise cause.refusal()
+
+    # One top-level statement.
+
+    def __enter__(self) -> None:
+        pass
+
+    def begin(self, index: int) -> None:
+        frame = sys._getframe(1)
+        module = self._modules[frame.f_code.co_filename]
+        statement = module.statements[index]
+        self._running.append((module, statement, frame.f_globals, len(USES)))
+        defines = isinstance(statement, ast.FunctionDef | ast.ClassDef) and not self._no_work
+        if module.has_ended and not (defines or only_defines(statement, frame.f_globals)):
+            self.has_skipped = True
+            self._refuse("may be a part of the script's work")
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        module, statement, scope, earlier = self._running.pop()
+        if self._card.unanswered:  # The statement may have caught the error, and guessed.
+            cause = Cause(KernelError(explain_question(self._card.unanswered[0])))
+            self._card.unanswered.clear()
+        elif error and not isinstance(error, PlaceholderError) and self._is_caught(error):
+            return False
+        elif len(USES) > earlier:
+            cause = USES[earlier]
+        elif error:
+            cause = Cause(explain_import(error))
         else:
-            return None
-        if fullname not in self._order and self._is_optional_import():
-            return None
-        self._sources[fullname] = source
-        spec.loader = self
-        return spec
-
-    def _is_optional_import(self) -> bool:
-        """Return whether the import is in code that catches errors.
-
-        Such code must see a failure, so the module is imported fully.
-        """
-        frame: FrameType | None = sys._getframe()
-        while frame and not self._only_reading and frame.f_code is not Schedule.run.__code__:
-            text = self._opened_text(frame.f_globals.get("__name__", ""))
-            if text and text.path == frame.f_code.co_filename and text.catches_at(frame.f_lineno):
-                return True
-            frame = frame.f_back
-        return False
-
-    def exec_module(self, module: ModuleType) -> None:
-        name, values = module.__name__, vars(module)
-        source = self._sources[name]
-        show_lines(source)
-        text = Text(source.text, source.path, module.__package__ or "")
-        opened = Module(name, text, values)
-        opened.steps = [Step(opened, statement) for statement in text.statements]
-        self._modules[name] = opened
-        self._hooks[name] = values["__getattr__"] = functools.partial(
-            self._for_user, self._attribute, opened
-        )
-        values["__dir__"] = lambda: list(self._globals.load_all(opened))
-        values["__builtins__"] = _Builtins(
-            functools.partial(self._for_user, self._globals.load, opened)
-        )
-        values["__builtins__"]["__import__"] = self._import
-        if "globals" not in text.binders:
-            values["__builtins__"]["globals"] = functools.partial(self._globals.load_all, opened)
-        parent_name, _, child = name.rpartition(".")
-        if (parent := self._modules.get(parent_name)) and {child, "*"} & parent.text.binders.keys():
-            self._hidden.append((parent, child, parent.values.get(child, ABSENT)))
-        if not self._only_reading:
-            self._imported_now(opened)
-        if "__path__" in text.binders:
-            self._globals.load(opened, "__path__")
-
-    def _imported_now(self, module: Module) -> None:
-        step = self._schedule.running[-1] if self._schedule.running else None
-        if step and self._order.add(step.module.name, step.statement.index, module.name):
-            self._order.place_modules()
-        self._activate(module)
-
-    def _tidy(self) -> None:
-        # Python stores a submodule in its package, where it may hide a global of that name.
-        for entry in list(self._hidden):
-            parent, child, value = entry
-            if parent.values.get(child) is sys.modules.get(f"{parent.name}.{child}", ABSENT):
-                self._hidden.remove(entry)
-                del parent.values[child]
-                parent.values.update({} if value is ABSENT else {child: value})
-        for name, hook in self._hooks.items():
-            values = self._modules[name].values
-            if (found := values.get("__getattr__")) is not hook:
-                self._own_getattr.update({name: found} if found else {})
-                values["__getattr__"] = hook
-
-    def _import(
-        self,
-        name: str,
-        globals: dict[str, Any] | None = None,
-        locals: object = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> ModuleType:
-        """The lean modules' __import__."""
-        package = (globals or {}).get("__package__")
-        name = importlib.util.resolve_name("." * level + name, package)
-        names = [name, *(f"{name}.{inner}" for inner in fromlist or ())]
-        top = name.partition(".")[0]
-        is_new = top not in sys.modules and top not in self._packages
-        if self._has_lean_top(top) and self._is_optional_import():
-            for each in names:
-                self._import_whole_if_unused(each)
-        try:
-            module = builtins.__import__(name, fromlist=fromlist or ())
-        except Exception:
-            if not is_new or self._is_optional_import() or not self._find_another_way(top):
-                raise
-            module = builtins.__import__(name, fromlist=fromlist or ())
-        self._tidy()
-        for opened in filter(None, map(self._modules.get, names)):
-            self._imported_now(opened)
-        self._schedule.catch_up()
-        return module
-
-    def _import_whole_if_unused(self, name: str) -> None:
-        """The module may have been opened already, only to read its text."""
-        parent, _, child = name.rpartition(".")
-        is_lean = name not in self._order and self._text_of(name) and name in self._modules
-        if is_lean and not self._modules[name].active:
-            del self._modules[name], self._hooks[name], sys.modules[name]
-            self._texts[name] = None
-            if parent in sys.modules and isinstance(
-                vars(sys.modules[parent]).get(child), ModuleType
-            ):
-                delattr(sys.modules[parent], child)
-            importlib.import_module(name)
-
-    def _find_another_way(self, top: str) -> bool:
-        """Try another way to import a needed package, after Python's own import has failed."""
-        if importlib.util.find_spec(top) is None:
-            return _import_from_setuptools(top)
-        # Import it lean: the parts that the kernel uses may not need what is missing.
-        for part in [part for part in sys.modules if part.partition(".")[0] == top]:
-            if part not in self._modules:
-                del sys.modules[part]
-        self._packages.add(top)
-        self._is_lean.pop(top, None)
+            return False
+        del USES[earlier:]
+        spoiler = Spoiler(self._scopes, Placeholder(cause))
+        spoiler.spoil(statement, scope)
+        self._unknown_variables |= dict.fromkeys(spoiler.variables, cause)
+        # With no card, a script often fails just before its launch.
+        is_call = isinstance(statement, ast.Expr | ast.Assign | ast.For | ast.While | ast.With)
+        module.has_ended |= module.is_projects and is_call and spoiler.reaches_kernel
         return True
 
-    def _opened_text(self, name: str) -> Text | None:
-        return self._modules[name].text if name in self._modules else None
+    def _is_caught(self, error: BaseException) -> bool:
+        frames = [frame for frame in stack() if frame.f_code.co_filename in self._modules]
+        return any(
+            _catches(kind, frame, error)
+            for frame in frames
+            for kind in _catchers(self._modules[frame.f_code.co_filename].tree, frame.f_lineno, [])
+        )
 
-    def _text_of(self, name: str) -> Text | None:
-        """Parse a module if it is imported lean, and run none of its code."""
-        if name not in self._modules and name not in self._texts:
-            self._texts[name] = None
-            parent = name.rpartition(".")[0]
-            is_ours = "__path__" in vars(sys.modules.get(parent, sys)) if parent else True
-            if is_ours and name not in sys.modules and self._has_lean_top(name):
-                before, self._only_reading = self._only_reading, True
-                try:
-                    spec = importlib.util.find_spec(name)
-                    if spec and (spec.loader is self or spec.origin is None):
-                        importlib.import_module(name)
-                except (ImportError, SyntaxError):
-                    pass  # The error is raised again if the module is needed.
-                finally:
-                    self._only_reading = before
-                    self._tidy()
-            if name in sys.modules and "__file__" not in vars(sys.modules[name]):
-                self._texts[name] = Text("", "", name) if self._has_lean_top(name) else None
-        return self._modules[name].text if name in self._modules else self._texts[name]
+    def _refuse(self, why: str) -> NoReturn:
+        place = users_line(reversed([(frame, frame.f_lineno) for frame in stack()])) or ("", 0)
+        message = at(*place, f"a lean import does not run this line, because it {why}.")
+        fix = "Move the kernel and its values to a module that does no work, or use IMPORT full."
+        USES.append(Cause(KernelError(f"{message}\n  {fix}")))
+        raise PlaceholderError
 
-    def _has_lean_top(self, name: str) -> bool:
-        top = name.partition(".")[0]
-        if top not in self._is_lean:
-            self._is_lean[top] = top in self._packages or self._project.has(top)
-        return self._is_lean[top]
+    def _launch(self) -> None:
+        if self._running:
+            self._running[-1][0].has_ended = True
+            self._refuse("launches a kernel")
 
-    # What a module's statements do.
+    def _read_variable(self, _: object, name: str) -> None:
+        if name in self._unknown_variables:
+            fail(self._unknown_variables[name])
 
-    def _activate(self, module: Module) -> None:
-        """Register the module's statements, because a full import would run them."""
-        if module.active:
-            return
-        module.active = True
-        if parent := self._modules.get(module.name.rpartition(".")[0]):
-            self._activate(parent)
-        for step in module.steps:
-            if imported := module.text.imported(step.statement.node):
-                self._note_import(step, imported)
-            elif isinstance(step.statement.node, ast.Try) and not self._is_large(module):
-                # An optional import may exist only for its side effects.
-                inner = map(module.text.imported, evaluated(step.statement.node))
-                if any(name and self._has_lean_top(name[0]) for name in inner):
-                    self._schedule.add(step)
-        self._order.place_modules()
-        for step in module.steps:
-            for change in sorted(self._effects.of(module.name, step.statement), key=str):
-                self._globals.note_change(step, change)
+    @staticmethod
+    def all_known(*values: object) -> bool:
+        return Placeholder not in map(type, values)
 
-    def _note_import(self, step: Step, imported: tuple[str, ...]) -> None:
-        module, statement = step.module, step.statement
-        if not statement.conditions:
-            self._order.add(module.name, statement.index, ".".join(imported))
-        if imported[0] in _ALWAYS_IMPORTED and not statement.conditions:
-            self._schedule.add(step)
-        elif self._has_lean_top(imported[0]) and self._may_be_for_effect(module, statement):
-            self._schedule.add(Step(module, statement, functools.partial(self._open, imported)))
+    # Missing modules.
 
-    def _is_large(self, module: Module) -> bool:
-        top = self._modules.get(module.name.partition(".")[0], module)
-        return _starts_large_package(Path(top.text.path))
+    def failed_import(self, name: str, binds_package: bool) -> object:
+        """Return the value for a name whose import has just failed."""
+        error = sys.exc_info()[1]
+        if not isinstance(error, Exception) or self._is_caught(error):
+            raise  # noqa: PLE0704 - The caller is an exception handler.
+        top, missing = name.partition(".")[0], str(getattr(error, "name", None))
+        cause = Cause(explain_import(error))
+        if isinstance(error, ModuleNotFoundError) and missing == top:
+            if self.lessons.required.get(top) in USES[-1:]:
+                USES.pop()
+            else:
+                self.lessons.required[top] = cause
+                self.must_restart |= self._sought[top] > 1
+        elif top and top not in {*sys.modules, *sys.stdlib_module_names, *self.lessons.packages}:
+            self.lessons = self.lessons._replace(packages=self.lessons.packages | {top})
+            self.must_restart = True
+        return sys.modules[top] if binds_package and top in sys.modules else Placeholder(cause)
 
-    def _may_be_for_effect(self, module: Module, statement: Statement) -> bool:
-        """Return whether an import may exist only for its side effects.
-
-        Reading all of a large installed package takes too long, so in such a package only the
-        statement's form is used.
-        """
-        if module.name == self._project.entry_module or not self._is_large(module):
-            return True
-        if module.text.path.endswith("__init__.py") and getattr(statement.node, "module", None):
-            return False  # The package only re-exports the name.
-        (name,) = statement.binds
-        if isinstance(statement.node, ast.Import) and not statement.node.names[0].asname:
-            name = statement.node.names[0].name
-        return name != "*" and self._sources[module.name].text.count(name) == 1
-
-    def _open(self, imported: tuple[str, ...]) -> None:
-        for count in range(1, len(imported) + 1):
-            name = ".".join(imported[:count])
-            if self._text_of(name) and name in self._modules:
-                self._imported_now(self._modules[name])
-
-    # What the modules' own code calls.
-
-    def _read_global(self, module: str, name: str) -> object:
-        return self._globals.load(self._modules[module], name)
-
-    def _for_user(self, load: Callable[[Module, str], object], module: Module, name: str) -> object:
-        """Load a global. After the import has finished, a failure is a normal KernelError."""
-        if not self._finished:
-            return load(module, name)
-        self._finished = False
-        try:
-            value = load(module, name)
-            if load == self._attribute:
-                self._reach.load(value)
-        except UnloadableError as error:
-            raise KernelError(explain_exception(error.cause)) from None
-        finally:
-            self._finished = True
-        return value
-
-    def _attribute(self, module: Module, name: str) -> object:
-        is_special = name.startswith("__") and name not in module.text.binders
-        if not is_special and "__path__" in module.values and self._is_optional_import():
-            self._import_whole_if_unused(f"{module.name}.{name}")
-        value = ABSENT if is_special else self._globals.load(module, name)
-        if value is ABSENT and not is_special:
-            if self._text_of(f"{module.name}.{name}"):
-                value = sys.modules[f"{module.name}.{name}"]
-            elif "__getattr__" in module.text.binders:
-                self._globals.load(module, "__getattr__")
-                if own := self._own_getattr.get(module.name):
-                    value = own(name)
-        if value is ABSENT:
-            raise AttributeError(f"module '{module.name}' has no attribute '{name}'")
-        return value
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Python asks this finder last, so the module is missing."""
+        asker = next((frame for frame in stack() if not is_plumbing(frame)), None)
+        if path is not None or not asker or id(asker.f_globals) not in self._scopes:
+            return None
+        # PyTorch requires setuptools, which has copies of some small packages.
+        if name != "setuptools" and (setuptools := PathFinder.find_spec("setuptools")):
+            places = [f"{place}/_vendor" for place in setuptools.submodule_search_locations or ()]
+            if spec := PathFinder.find_spec(name, places):
+                return spec
+        self._sought[name] += 1
+        # Python's answer is that of a machine that has this module. So the module's absence must
+        # not decide anything.
+        if name in self.lessons.required:
+            USES.append(self.lessons.required[name])
+        return None

@@ -24,6 +24,13 @@ _PROGRAMS = {
 }
 
 
+def is_listing_program(command: object) -> bool:
+    """`command` is a list of words, or a line for the shell."""
+    words = [os.fsdecode(w) for w in command] if isinstance(command, list | tuple) else [command]
+    words = words[2:] if words[1:2] == ["-c"] else words
+    return len(words) == 1 and words[0] in _PROGRAMS.values()
+
+
 def _scripts(card: Card) -> Iterator[tuple[str, str]]:
     own = card.backend
     # Code for Hygon uses options that only Hygon's Triton has. Upstream Triton treats a DCU as an

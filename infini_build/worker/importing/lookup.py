@@ -2,20 +2,16 @@
 
 import ast
 import contextlib
-import sys
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from types import ModuleType
 
 from ...model.failures import KernelError, listing
 from ...model.signature import parse_constant
-from ..triton import installation
+from ..syntax.uses import chain
 from ..triton.decorators import DecoratedKernel, unwrap
-from ..triton.functions import all_functions
 from ..triton.values import to_triton
 from .ninetoothed import unwrap_handle
-from .sources import is_standard
-from .statements import ITEM, path_of
+from .placeholders import Placeholder, known
 
 _ABSENT = object()
 
@@ -31,7 +27,7 @@ def _find(module: ModuleType, path: Sequence[str], given_as: str) -> object:
                 f"{_file(module)}: {'.'.join(path[:count])} has no attribute {name} (given "
                 f"{given_as})." + listing("Its attributes", name, names)
             )
-    return found
+    return known(found)
 
 
 def _file(module: ModuleType) -> str:
@@ -50,11 +46,11 @@ def as_kernel(found: object, module: ModuleType, name: str) -> DecoratedKernel:
             f"{code.co_filename}:{code.co_firstlineno}: {name} is a plain Python function.\n"
             "  Set KERNEL to the @triton.jit function itself, not to a wrapper that launches it."
         )
-    dir(module)  # This makes a lean import create every global.
-    values = dict(vars(module))
+    values = {key: v for key, v in vars(module).items() if type(v) is not Placeholder}
     for key, value in list(values.items()):
         if issubclass(type(value), type) and value.__module__ == module.__name__:
-            values |= {f"{key}.{k}": getattr(v, "__func__", v) for k, v in vars(value).items()}
+            members = {k: v for k, v in vars(value).items() if type(v) is not Placeholder}
+            values |= {f"{key}.{k}": getattr(v, "__func__", v) for k, v in members.items()}
     kernels = [key for key, value in values.items() if unwrap(value) or unwrap_handle(value)]
     raise KernelError(
         f"{_file(module)}: there is no Triton kernel named {name} (given as KERNEL)."
@@ -68,8 +64,8 @@ def _value(module: ModuleType, node: ast.expr, keyword: str) -> object:
     if isinstance(node, ast.Tuple):
         items = tuple(_value(module, item, keyword) for item in node.elts)
         return _ABSENT if any(item is _ABSENT for item in items) else items
-    path = path_of(node)
-    return _find(module, path, f"in {keyword}") if path and ITEM not in path else _ABSENT
+    path = None if any(isinstance(part, ast.Call) for part in ast.walk(node)) else chain(node)
+    return _find(module, path, f"in {keyword}") if path else _ABSENT
 
 
 def find_constants(
@@ -85,14 +81,3 @@ def find_constants(
                 node = ast.parse(text.replace("\0", "?").strip(), mode="eval").body
                 found[name] = _value(module, node, keyword)
     return {name: value for name, value in found.items() if value is not _ABSENT}
-
-
-def files_imported_since(modules_before: Collection[str]) -> list[str]:
-    imported = [sys.modules[name] for name in sys.modules.keys() - modules_before]
-    names = {vars(module).get("__file__") for module in imported if isinstance(module, ModuleType)}
-    # A module that was loaded by its path need not be in sys.modules.
-    names |= {function.path for function in all_functions()}
-    paths = {Path(name) for name in names if isinstance(name, str)}
-    paths = {path for path in paths if not is_standard(path) and not installation.is_tritons(path)}
-    paths.add(installation.DIRECTORY / "__init__.py")
-    return sorted(str(path) for path in paths if path.is_absolute() and path.is_file())

@@ -1,13 +1,12 @@
 """Imports the kernel's module: from the project at build time, from the job at run time."""
 
-import contextlib
 import functools
 import importlib.abc
 import importlib.util
 import linecache
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -16,6 +15,10 @@ from ...model.job import Job, Source
 from .package_root import import_root, outer_root
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+_PLUMBING = {__name__.partition(".")[0], *sys.stdlib_module_names}
+_MAIN = vars(sys.modules["__main__"])
+
+Runner = Callable[[Source, ModuleType], None]
 
 
 @functools.cache
@@ -25,6 +28,7 @@ def _holds_packages(directory: Path) -> bool:
     )
 
 
+@functools.cache
 def is_installed(path: Path) -> bool:
     return any(map(_holds_packages, path.parents))
 
@@ -35,6 +39,19 @@ def is_standard(path: Path) -> bool:
 
 def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def is_plumbing(frame: FrameType) -> bool:
+    """Whether a frame runs our code or the standard library, on behalf of its caller."""
+    return frame.f_globals is _MAIN or package_of(frame) in _PLUMBING
+
+
+def stack() -> Iterator[FrameType]:
+    """Yield the frames of this thread, the innermost first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 def read_source(path: Path, package_path: Sequence[str] | None) -> Source:
@@ -63,6 +80,22 @@ def show_lines(source: Source) -> None:
     linecache.cache[source.path] = (len(source.text), None, lines, source.path)
 
 
+def run_source(source: Source, module: ModuleType) -> None:
+    exec(compile(source.text, source.path, "exec", dont_inherit=True), vars(module))
+
+
+class _TextLoader(SourceFileLoader):
+    """Runs a module from its text, so no .pyc is read or written."""
+
+    def __init__(self, name: str, source: Source, run: Runner) -> None:
+        super().__init__(name, source.path)
+        self._source, self._run = source, run
+
+    def exec_module(self, module: ModuleType) -> None:
+        show_lines(self._source)
+        self._run(self._source, module)
+
+
 def _places(spec: ModuleSpec) -> list[Path]:
     return list(map(Path, [spec.origin] if spec.origin else spec.submodule_search_locations or []))
 
@@ -72,8 +105,8 @@ def _is_projects(spec: ModuleSpec) -> bool:
     return bool(places) and not any(is_installed(place) or is_standard(place) for place in places)
 
 
-class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Runs the project's modules from their text, so no .pyc is read or written."""
+class ProjectImporter(importlib.abc.MetaPathFinder):
+    """Finds the project's modules, and keeps their text."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -81,6 +114,9 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.entry_module = job.entry_module or job.module
         # The kernel's own directory, unless Python would search it anyway.
         self._siblings: list[str] = []
+        # How to run the project's modules, and the modules of these installed packages.
+        self.run: Runner = run_source
+        self.packages: Collection[str] = ()
 
     def install(self) -> None:
         if self._job.sources is None:
@@ -124,24 +160,20 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             path, [str(path.parent)] if is_package else None
         )
 
-    def has(self, name: str) -> bool:
-        """Whether a top-level module is one of the project's."""
-        if name not in sys.modules and name not in sys.stdlib_module_names:
-            with contextlib.suppress(SyntaxError):
-                self.find_spec(name, None)
-        return name in self.sources
-
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if fullname not in self.sources:
-            if self._job.sources is not None or fullname.partition(".")[0] == "triton":
-                return None
+        top = fullname.partition(".")[0]
+        if fullname not in self.sources and self._job.sources is None and top != "triton":
             self._collect(fullname, path)
         source = self.sources.get(fullname)
         if source is None:
-            return None
-        spec = ModuleSpec(fullname, self, origin=source.path or None)
+            spec = self.find_elsewhere(fullname, path) if top in self.packages else None
+            if not (spec and spec.origin and isinstance(spec.loader, SourceFileLoader)):
+                return None
+            source = read_source(Path(spec.origin), spec.submodule_search_locations)
+        loader = _TextLoader(fullname, source, self.run)
+        spec = ModuleSpec(fullname, loader, origin=source.path or None)
         spec.has_location = bool(source.path)
         spec.submodule_search_locations = source.package_path
         return spec
@@ -167,8 +199,3 @@ class ProjectImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self.sources[name] = read_source(_places(spec)[0], spec.submodule_search_locations)
         elif spec.origin is None:  # A directory with no __init__.py.
             self.sources[name] = Source("", "", list(map(str, _places(spec))))
-
-    def exec_module(self, module: ModuleType) -> None:
-        source = self.sources[module.__name__]
-        show_lines(source)
-        exec(compile(source.text, source.path, "exec", dont_inherit=True), module.__dict__)

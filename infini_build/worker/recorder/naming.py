@@ -1,6 +1,7 @@
 """Finds the names by which a build can import the objects of a running program."""
 
 import ast
+import contextlib
 import enum
 import functools
 import inspect
@@ -11,12 +12,11 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from ...model.signature import constant_text
+from ...model.signature import constant_text, parse_constant
 from ..importing.sources import is_installed, is_standard
 from ..triton import installation
 from ..triton.functions import JitFunction
 from ..triton.values import from_triton
-from .arguments import RefusedError
 
 _OURS = str(Path(__file__).parents[2])
 
@@ -71,25 +71,19 @@ class Origin(NamedTuple):
         return Path(str(self.module.__file__)).absolute()
 
     @property
-    def module_name(self) -> str:
-        """Empty for a script."""
-        return self.module.__spec__.name if self.module.__spec__ else ""
-
-    @property
-    def installed(self) -> bool:
-        return bool(self.module_name) and is_installed(self.file)
+    def installed_name(self) -> str:
+        spec = self.module.__spec__
+        return spec.name if spec and is_installed(self.file) else ""
 
 
-def find_origin(kernel: object, function: JitFunction, caller: FrameType) -> Origin:
+def find_origin(kernel: object, function: JitFunction, caller: FrameType) -> Origin | None:
+    """Return None if no module, other than the program's script, has a name for the kernel."""
     for name in (function.module_name, caller.f_globals.get("__name__", "")):
-        module = sys.modules.get(name)
+        module = None if name in {"__main__", "__mp_main__"} else sys.modules.get(name)
         has_file = module and Path(vars(module).get("__file__") or "").is_file()
         if module and has_file and (found := _name_in(module, kernel)):
             return Origin(module, found)
-    raise RefusedError(
-        "the kernel has no name in any module's file, so a build cannot import it. Define the "
-        "kernel at the top level of a file"
-    )
+    return None
 
 
 def plain_constant(value: object) -> str | None:
@@ -99,23 +93,25 @@ def plain_constant(value: object) -> str | None:
     return None if any(isinstance(item, enum.Enum) for item in items) else constant_text(value)
 
 
-def object_constant(value: object, origin: Origin) -> str:
-    """Return the value's text, in the form that CONSTANTS accepts."""
-    if text := plain_constant(value):
+def object_constant(value: object, origin: Origin | None) -> str:
+    """Return the value's text, in the form that CONSTANTS accepts. It is empty if there is none."""
+    if text := plain_constant(value) or (origin and _name_in(origin.module, value)):
         return text
-    if name := _name_in(origin.module, value):
-        return name
     value = from_triton(value)
-    if isinstance(value, enum.Enum) and (name := _name_in(origin.module, type(value))):
+    if origin and isinstance(value, enum.Enum) and (name := _name_in(origin.module, type(value))):
         return f"{name}.{value.name}"
     if type(value) is tuple:
-        return f"({''.join(f'{object_constant(item, origin)}, ' for item in value)})"
-    try:
+        items = [object_constant(item, origin) for item in value]
+        return f"({''.join(f'{item}, ' for item in items)})" if all(items) else ""
+    with contextlib.suppress(ValueError, SyntaxError):
         if ast.literal_eval(repr(value)) == value:
             return repr(value)
-    except (ValueError, SyntaxError):
-        pass
-    raise RefusedError(
-        f"is a {type(value).__name__} that has no name in {origin.file}. Assign the value to a "
-        "global name in that file"
-    )
+    return ""
+
+
+def is_literal(text: str) -> bool:
+    """Whether a constant's text has the same meaning in any module."""
+    with contextlib.suppress(ValueError):
+        parse_constant(text)
+        return True
+    return False

@@ -12,12 +12,14 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from ...model.launches import Launch, Passed, Watch
+from ...model.launches import Copy, Launch, Passed, Watch
 from ..triton import watching
 from ..triton.decorators import Autotune, DecoratedKernel, unwrap
+from ..triton.settings import changed_since, read_settings
 from ..triton.watching import PythonCall
 from . import naming
 from .arguments import RefusedError, describe, tensors
+from .copying import copy_kernel
 from .on_cpu import CpuDevice
 from .saving import SavedCall, UnsavedError
 
@@ -76,7 +78,9 @@ class _Recorder:
         self._watch = watch
         self._cpu = CpuDevice(watch.cpu, watch.directory) if watch.cpu else None
         self._thread = threading.local()
-        self._kernels: dict[int, tuple[object, DecoratedKernel, naming.Origin | RefusedError]] = {}
+        self._kernels: dict[int, tuple[object, DecoratedKernel, naming.Origin | None]] = {}
+        self._copies: dict[str, Copy] = {}
+        self._settings = read_settings(dict(entry.split("=", 1) for entry in watch.variables))
         self._seen: set[bytes] = set()
         self._alike: collections.Counter[str] = collections.Counter()
 
@@ -101,17 +105,13 @@ class _Recorder:
 
     def _know(
         self, kernel: object, caller: FrameType
-    ) -> tuple[DecoratedKernel, naming.Origin | RefusedError]:
+    ) -> tuple[DecoratedKernel, naming.Origin | None]:
         if id(kernel) not in self._kernels:
             if (decorated := unwrap(kernel)) is None:
                 raise RefusedError(
                     "the launched object does not have a @triton.jit function in its .fn attribute"
                 )
-            origin: naming.Origin | RefusedError
-            try:
-                origin = naming.find_origin(kernel, decorated.function, caller)
-            except RefusedError as error:
-                origin = error
+            origin = naming.find_origin(kernel, decorated.function, caller)
             # Keep the kernel alive, so that no other object reuses its id.
             self._kernels[id(kernel)] = kernel, decorated, origin
         return self._kernels[id(kernel)][1:]
@@ -119,10 +119,10 @@ class _Recorder:
     def _describe(self, launch: Launch, call: PythonCall, caller: FrameType) -> DecoratedKernel:
         kernel, origin = self._know(call.kernel, caller)
         launch.name = kernel.function.name
-        if isinstance(origin, RefusedError):
-            raise RefusedError(*origin.args)
-        launch.file, launch.module = str(origin.file), origin.module_name
-        launch.installed, launch.kernel = origin.installed, origin.kernel
+        if origin:
+            launch.file, launch.module = str(origin.file), origin.installed_name
+            launch.kernel = origin.kernel
+        objects: dict[str, object] = {}
         parameters = {parameter.name: parameter for parameter in kernel.function.parameters}
         decorated = {*kernel.heuristics, *_tuner(kernel).names}
         for name, value in call.arguments(kernel.function).items():
@@ -130,15 +130,27 @@ class _Recorder:
                 if name in decorated:
                     continue
                 if name not in parameters:
-                    launch.options[name] = naming.object_constant(value, origin)
+                    launch.options[name] = naming.object_constant(value, None)
+                    if not launch.options[name]:
+                        raise RefusedError(f"is a {type(value).__name__}, which no option accepts")
                 elif not parameters[name].is_constexpr:
                     launch.arguments[name] = describe(value, as_float=parameters[name].is_float)
                 elif text := naming.plain_constant(value):
                     launch.constants[name] = text
                 else:
                     launch.objects[name] = naming.object_constant(value, origin)
+                    objects |= {} if naming.is_literal(launch.objects[name]) else {name: value}
             except RefusedError as error:
                 raise RefusedError(f"its argument {name} {error}") from None
+        # Python reads a kernel's values when it compiles a variant, so copy it for each variant.
+        items = [passed.item for passed in launch.arguments.values()]
+        variant = repr([id(call.kernel), items, launch.constants, launch.options, objects])
+        if variant not in self._copies:
+            settings, directory = changed_since(self._settings), Path(self._watch.directory)
+            self._copies[variant] = copy_kernel(
+                unwrap(call.kernel) or kernel, objects, settings, directory
+            )
+        launch.copy = self._copies[variant]
         launch.code = naming.call_text(caller)
         launch.grids = _grids(call, kernel)
         return kernel

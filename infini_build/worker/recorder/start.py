@@ -5,6 +5,7 @@ import os
 from types import ModuleType
 
 from ...model.launches import WATCH_VARIABLE, Watch
+from ..syntax import pure_modules  # noqa: F401 - It must see these modules before the program does.
 from ..triton.import_hook import after_import
 
 

@@ -94,6 +94,7 @@ class Autotune:
     trial: Hook | None = None
     overrides_ir: bool = False
     pruner: Pruner | None = None
+    given: dict[str, object] = field(default_factory=dict)  # The arguments of triton.autotune.
 
 
 def _read_tuner(tuner: Any) -> Autotune:
@@ -106,18 +107,29 @@ def _read_tuner(tuner: Any) -> Autotune:
         tuner.pre_hook(arguments)
         tuner.post_hook(arguments, exception=None)
 
-    modules = {getattr(hook, "__module__", "") for hook in (tuner.pre_hook, tuner.post_hook)}
     configs = _values(tuner.configs)
     early, model = tuner.early_config_prune, tuner.perf_model
     pruner = Pruner(early, model, tuner.configs_top_k, tuple(map(_copy, tuner.configs)))
+    keys, reset = names("keys", "key_idx"), names("reset_to_zero", "reset_idx")
+    restore = names("restore_value", "restore_idx")
+    pruning = {"early_config_prune": early, "perf_model": model, "top_k": tuner.configs_top_k}
+    hooks = {"pre_hook": tuner.pre_hook, "post_hook": tuner.post_hook}
+    hooks = {n: h for n, h in hooks.items() if getattr(h, "__module__", "") != autotuner.__name__}
+    optional = {
+        "reset_to_zero": reset,
+        "restore_value": restore,
+        "prune_configs_by": (early or model) and pruning,
+    }
     return Autotune(
+        given={"configs": list(tuner.configs), "key": keys, **hooks}
+        | {n: v for n, v in optional.items() if v},
         names=list(dict.fromkeys(name for config in configs for name in config)),
         configs=configs,
-        keys=names("keys", "key_idx"),
-        reset=names("reset_to_zero", "reset_idx"),
-        restore=names("restore_value", "restore_idx"),
+        keys=keys,
+        reset=reset,
+        restore=restore,
         config_hooks=[config.pre_hook for config in tuner.configs],
-        trial=trial if modules != {autotuner.__name__} else None,
+        trial=trial if hooks else None,
         overrides_ir=any(getattr(config, "ir_override", None) for config in tuner.configs),
         pruner=pruner if early or model else None,
     )

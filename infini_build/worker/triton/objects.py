@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import triton.language as tl
 from triton.runtime import jit
 
+from ..syntax.pure_modules import PURE_MODULES
+
 _JIT_CALLABLE = getattr(jit, "JITCallable", jit.JITFunction)
 # The constructor's arguments that can change code, and the attributes that keep them.
 _SETTINGS = {
@@ -26,6 +28,11 @@ def is_tritons_module(name: object) -> bool:
     return isinstance(name, str) and name.partition(".")[0] == "triton"
 
 
+def is_shared_module(name: object) -> bool:
+    """Whether every worker has this module, so that a closure can refer to it by name."""
+    return name in PURE_MODULES or is_tritons_module(name)
+
+
 def _owner(value: object) -> object:
     named = inspect.isroutine(value) or inspect.isclass(value) or is_jit_callable(value)
     return getattr(value if named else type(value), "__module__", None)
@@ -34,6 +41,21 @@ def _owner(value: object) -> object:
 def is_jit_callable(value: object) -> bool:
     """A @triton.jit function, or a constexpr_function."""
     return issubclass(type(value), _JIT_CALLABLE)
+
+
+def is_python(kind: type) -> bool:
+    """Whether Python itself runs a function of this kind, as it does a constexpr_function."""
+    return not issubclass(kind, jit.JITFunction)
+
+
+def is_kernel(value: object) -> bool:
+    """A @triton.jit function, or a decorator's wrapper of one."""
+    return issubclass(type(value), jit.KernelInterface)
+
+
+def is_fixed(value: object) -> bool:
+    """Whether this is a value of Triton's that changes only if code sets one of its attributes."""
+    return issubclass(type(value), (jit.KernelInterface, _JIT_CALLABLE, tl.constexpr, tl.dtype))
 
 
 _MODULES = {
@@ -55,6 +77,8 @@ _COMPILER: list[tuple[Any, dict[str, object]]] = [
     for place in (sys.modules[name], *filter(inspect.isclass, names.values()))
     if getattr(place, "__module__", name) == name
 ]
+# The compiler itself computes with these modules.
+_COMPILER += [(sys.modules[name], PURE_MODULES[name]) for name in ("math", "operator")]
 
 
 def name_in_triton(value: object) -> tuple[str, str] | None:
@@ -63,8 +87,13 @@ def name_in_triton(value: object) -> tuple[str, str] | None:
 
 
 def is_unchanged(module: ModuleType, name: str) -> bool:
-    """Whether an attribute of one of Triton's modules is as a fresh process would find it."""
+    """Whether an attribute of a shared module is as a fresh process would find it."""
     value = getattr(module, name)
+    if module.__name__ in PURE_MODULES:
+        return (
+            PURE_MODULES[module.__name__].get(name, value if name not in vars(module) else None)
+            is value
+        )
     if name in (before := _MODULES.get(module.__name__, {})):
         return before[name] is value
     if isinstance(value, ModuleType):

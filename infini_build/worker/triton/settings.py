@@ -1,6 +1,7 @@
 """Triton's global settings that can change code: environment variables, and triton.knobs."""
 
 import os
+from collections.abc import Mapping
 
 import triton
 
@@ -10,10 +11,10 @@ from ...model.variables import compiler_variables
 _IGNORED_GROUPS = {"autotuning", "build", "cache", "proton", "redis"}
 
 
-def read_settings() -> dict[str, object]:
+def read_settings(environment: Mapping[str, str] = os.environ) -> dict[str, object]:
     """The key of an environment variable is its name. The key of a knob is GROUP.NAME."""
     settings: dict[str, object] = {}
-    for entry in compiler_variables(os.environ):
+    for entry in compiler_variables(environment):
         name, _, value = entry.partition("=")
         settings[name] = value
     for name, group in vars(triton.knobs).items() if hasattr(triton, "knobs") else ():

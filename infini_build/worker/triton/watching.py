@@ -119,6 +119,24 @@ def watch(watcher: Watcher) -> None:
     CompiledKernel.__getitem__ = indexed_compiled
 
 
+def before_launches(note: Callable[[], None]) -> None:
+    """Call `note` when a launch starts. For kernel[grid](...), that is before its arguments."""
+
+    def watch_method(kind: Any, name: str) -> None:
+        original = getattr(kind, name)
+
+        @functools.wraps(original)
+        def method(*positional: Any, **named: Any) -> Any:
+            note()
+            return original(*positional, **named)
+
+        setattr(kind, name, method)
+
+    watch_method(KernelInterface, "__getitem__")
+    for kind in (JITFunction, autotuner.Autotuner, autotuner.Heuristics):
+        watch_method(kind, "run")
+
+
 def choose_first_usable_config() -> None:
     """Without a card, configs cannot be timed. Call this function before `watch`."""
     untried = [float("inf")] * 3

@@ -1,5 +1,6 @@
 """Launches kernels in many ways. The argument is a PyTorch device, or "stand-in"."""
 
+import argparse
 import multiprocessing
 import os
 import subprocess
@@ -18,6 +19,9 @@ else:
 
     def tensor(array):
         return torch.from_numpy(array).to(sys.argv[1])
+
+
+SETTINGS = tl.constexpr(argparse.Namespace(gain=len(sys.argv)))
 
 
 @triton.jit
@@ -44,13 +48,18 @@ def views():
         ops.pairs[(1,)](out, ((x[2:], 0.25), 7), (2, 3))
 
 
-def without_launchers():
+def awkward():
     @triton.jit
     def local(out):
         tl.store(out, 1)
 
+    @triton.jit
+    def uncopyable(out):
+        tl.store(out, SETTINGS.value.gain)
+
     target = tensor(np.zeros(1, "i4"))
     local[(1,)](target)
+    uncopyable[(1,)](target)
     ops.follow[(1,)](tensor(np.array([target.data_ptr()], "i8")))
     ops.count[(1,)](tensor(np.zeros(1 << 19, "i4")), 5)
 
@@ -69,7 +78,7 @@ elif __name__ == "__main__":
     process.start()
     process.join()
     subprocess.run([sys.executable, __file__, sys.argv[1], "child"], check=True)
-    without_launchers()
+    awkward()
     counted(3, num_warps=2)
     sys.stdout.flush()
     os.abort()

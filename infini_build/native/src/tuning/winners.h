@@ -59,6 +59,8 @@ class CachedWinner {
   void Write(const Result& result) const;
 
  private:
+  Result Migrate() const;
+
   const TunedCall& call_;
   CacheEntry entry_;
   CacheEntry entry_by_name_;

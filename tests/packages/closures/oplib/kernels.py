@@ -10,7 +10,6 @@ constexpr_function = getattr(triton, "constexpr_function", lambda function: func
 LARGE = tl.constexpr(Mode.large)
 PAIR = tl.constexpr(Pair(1))
 TILE = tl.constexpr(Tile(limits.NUMBER))
-add_number = limits.make_adder(limits.NUMBER)
 tl.added_by_the_package = shifted
 
 
@@ -21,7 +20,7 @@ def attribute(out, v):
 
 @triton.jit
 def chain(out, v):
-    tl.store(out, v + limits.nested.SHIFT + limits.LAZY - limits.settings.shift)
+    tl.store(out, v + limits.nested.SHIFT + limits.LAZY - limits.SHIFT)
 
 
 @triton.jit
@@ -37,21 +36,17 @@ def added(out, v):
 
 @triton.jit
 def objects(out, v):
-    tl.store(
-        out, v + PAIR.high + TILE.size - limits.Mode.large.value + (limits.Mode.small == LARGE)
-    )
+    tl.store(out, v + PAIR.high + (limits.Mode.small == LARGE))
 
 
-class Calculator:
-    """Triton lets a constexpr_function name a class, but not a plain function."""
-
-    def total(self, name):
-        return add_number(0) + limits.look_up(name) - limits.NUMBER
+@triton.jit
+def instances(out, v):
+    tl.store(out, v + TILE.size + limits.settings.shift - limits.SHIFT)
 
 
 @constexpr_function
 def computed(name):
-    return Calculator().total(name)
+    return limits.python.total(name)
 
 
 @triton.jit
@@ -93,7 +88,7 @@ def impure_pruner(out, v, BY: tl.constexpr):
 
 
 @triton.heuristics({"MODE": lambda args: Mode.large if args["v"] > 5 else Mode.small})
-@triton.autotune([triton.Config({"STEP": shifted, "SHAPE": Tile(1)})], key=[])
+@triton.autotune([triton.Config({"STEP": shifted, "SHAPE": Pair(1)})], key=[])
 @triton.jit
 def configured(out, v, MODE: tl.constexpr, STEP: tl.constexpr, SHAPE: tl.constexpr):
-    tl.store(out, STEP(v) * SHAPE.size if MODE == LARGE else 0)
+    tl.store(out, STEP(v) * SHAPE.low if MODE == LARGE else 0)

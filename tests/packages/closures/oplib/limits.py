@@ -13,9 +13,6 @@ UNUSED = "no kernel reads this text"
 
 
 class Settings:
-    def __init__(self):
-        self.lock = __import__("threading").Lock()
-
     @property
     def shift(self):
         return SHIFT
@@ -24,9 +21,6 @@ class Settings:
 class Mode(enum.Enum):
     small = 1
     large = NUMBER
-
-    def describe(self):
-        return open(self.name)  # noqa: PTH123
 
 
 class Pair(NamedTuple):
@@ -47,6 +41,7 @@ class Tile:
 settings = Settings()
 nested = types.ModuleType("nested")
 nested.SHIFT = SHIFT
+python = types.ModuleType("python")  # A kernel may not name a plain function, but may name this.
 TABLE = {name: NUMBER for name in {"one", "two", "three"}}  # noqa: C420, PLC0208
 
 
@@ -71,3 +66,6 @@ def make_adder(amount):
         return value + amount
 
     return add
+
+
+python.total = lambda name: make_adder(NUMBER)(0) + look_up(name) - NUMBER

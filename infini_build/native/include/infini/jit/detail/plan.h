@@ -79,6 +79,8 @@ struct Decorators {
   // The same hash, as the first release computed it. Results under this hash
   // are read, but never written.
   const char* first_releases_digest;
+  // True if the second release may have had a hash that we cannot compute.
+  bool has_new_digest;
 };
 
 // Returns the `bits` of a constant tuple, or 0. No parameter is a Value, so

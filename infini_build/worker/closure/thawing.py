@@ -3,17 +3,17 @@
 import ast
 import builtins
 import collections
-import dataclasses
 import functools
 import importlib
 import json
 import linecache
-import types
-from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
+import sys
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from ...model.failures import UnavailableError
+from ..syntax.definitions import parse_definition
 from ..triton import objects
-from .closure_reads import parse_definition
 
 _LITERALS: dict[str, Any] = {
     "float": float,
@@ -75,7 +75,13 @@ class _Thawer:
             case ["literal", kind, text]:
                 return _LITERALS[kind](text)
             case ["tuple" | "set" | "frozenset" as kind, *items]:
-                return getattr(builtins, kind)(map(self.value, items))
+                values = list(map(self.value, items))
+                if list(made := getattr(builtins, kind)(values)) != values:
+                    raise UnavailableError(
+                        f"{sys.executable} orders a set of the kernel differently than the build.\n"
+                        "  Use the same Python release as the build did, or use a tuple."
+                    )
+                return made
             case ["shared", module, name]:
                 return functools.reduce(getattr, name.split("."), importlib.import_module(module))
             case ["module", name, attributes, shared]:
@@ -85,8 +91,6 @@ class _Thawer:
                 vars(module).update(vars(importlib.import_module(name)) if shared else {})
                 vars(module).update(self._each(attributes))
                 return module
-            case ["namespace", attributes]:
-                return SimpleNamespace(**self._each(attributes))
             case ["annotation", name]:
                 return type(name, (), {})
         return frozen
@@ -100,14 +104,18 @@ class _Thawer:
                 (made := keep({})).update(map(self.value, pairs))
             case ["call", function, *arguments]:
                 made = self.value(function)(*map(self.value, arguments))
-            case ["instance", make, arguments, state, items, pairs]:
+            case ["instance", make, arguments, state, *_]:
                 made = keep(self.value(make)(*self.value(arguments)))
-                _restore(made, *map(self.value, (state, items, pairs)))
-            case ["class", form, module, name, qualname, bases, shape, attributes]:
-                made = self._class(
-                    form, name, self.value(bases), self.value(shape), attributes, keep
-                )
-                made.__module__, made.__qualname__ = module, qualname
+                if state is not None:
+                    vars(made).update(self.value(state))
+            case ["class", "enum", module, name, qualname, bases, members, _]:
+                values = {member: value for member, (value, _) in self.value(members).items()}
+                made = self.value(bases)[0](name, values, module=module, qualname=qualname)
+            case ["class", "namedtuple", module, name, qualname, _, shape, _]:
+                names, defaults = self.value(shape)
+                make_tuple: Any = collections.namedtuple
+                made = make_tuple(name, names, defaults=defaults.values(), module=module)
+                made.__qualname__ = qualname
             case ["function", fields, attributes, _]:
                 made = keep(self._blank_function(fields))
                 self._fill_header(made, fields)
@@ -155,51 +163,6 @@ class _Thawer:
             function.__code__.co_freevars, function.__closure__ or (), strict=True
         ):
             cell.cell_contents = values.get(name)
-
-    def _class(
-        self,
-        form: str,
-        name: str,
-        bases: tuple[type, ...],
-        shape: Any,
-        attributes: dict[str, Any],
-        keep: Any,
-    ) -> Any:
-        def define_members(namespace: dict[str, object]) -> None:
-            for member, (value, _) in shape.items() if form == "enum" else ():
-                namespace[member] = value
-
-        if form == "namedtuple":
-            fields, defaults = shape
-            made = keep(collections.namedtuple(name, fields, defaults=defaults.values()))
-        else:
-            made = keep(types.new_class(name, bases, exec_body=define_members))
-        if form == "enum":
-            for member, (_, state) in shape.items():
-                vars(made[member]).update(state)
-        for attribute, value in attributes.items():
-            setattr(made, attribute, self.value(value))
-        if form == "dataclass":
-            fields, settings = shape
-            made.__annotations__ = dict.fromkeys(fields, object)
-            for field, given in fields.items():
-                setattr(made, field, dataclasses.field(**given))
-            dataclasses.dataclass(made, **settings)
-        return made
-
-
-def _restore(instance: Any, state: Any, items: Any, pairs: Any) -> None:
-    """Restore an object's state from the result of `__reduce_ex__`, as copy and pickle do."""
-    if state is not None and hasattr(type(instance), "__setstate__"):
-        instance.__setstate__(state)
-    elif state is not None:
-        for part in state if isinstance(state, tuple) else [state]:
-            for name, value in (part or {}).items():
-                object.__setattr__(instance, name, value)
-    for item in items:
-        instance.append(item)
-    for key, value in pairs:
-        instance[key] = value
 
 
 def thaw(text: str, files: list[str]) -> object:

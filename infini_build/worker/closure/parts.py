@@ -3,15 +3,16 @@
 To freeze a kernel is to write this data. To thaw it is to rebuild the kernel from the data.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
-from ..model.description import Frozen
-from .importing.freezing import freeze
-from .importing.thawing import thaw
-from .triton.decorators import Autotune, DecoratedKernel, Heuristics, Pruner
-from .triton.functions import JitFunction
-from .triton.objects import changes_to_compiler
-from .triton.settings import apply_settings
+from ...model.description import Frozen
+from ..triton.decorators import Autotune, DecoratedKernel, Heuristics, Pruner
+from ..triton.functions import JitFunction
+from ..triton.objects import changes_to_compiler
+from ..triton.settings import apply_settings
+from .freezing import freeze
+from .thawing import thaw
 
 # For each decorator: whether it is a tuner, and the names that it sets.
 _Layers = tuple[tuple[bool, tuple[str, ...]], ...]
@@ -25,6 +26,17 @@ class KernelParts(NamedTuple):
     objects: dict[str, object]  # See constants.py.
     block_hooks: dict[str, object]  # See hooks/.
     settings: dict[str, object]  # The settings of Triton that the import changed.
+
+
+def _checked(frozen: Frozen, rebuild: Callable[[Frozen], object]) -> Frozen:
+    """Find out now, and not in a running program, if Triton rejects a copy of its own object."""
+    try:
+        if frozen.text:
+            # Other paths keep the copy's text from replacing the original's.
+            rebuild(frozen._replace(paths=[f"{path}.copy" for path in frozen.paths]))
+    except Exception as error:
+        return frozen._replace(text="", obstacle=f"a copy fails ({type(error).__name__}: {error})")
+    return frozen
 
 
 def freeze_kernel(parts: KernelParts) -> Frozen:
@@ -44,6 +56,23 @@ def freeze_kernel(parts: KernelParts) -> Frozen:
         parts.block_hooks,
         parts.settings,
     )
+    return _checked(freeze(root, changes_to_compiler()), thaw_kernel)
+
+
+def freeze_whole(parts: KernelParts) -> Frozen:
+    """Freeze the kernel with its decorators, in the form that `record` writes as a module."""
+    layers = tuple(
+        ("heuristics", layer.functions)
+        if isinstance(layer, Heuristics)
+        else ("autotune", layer.given)
+        for layer in parts.kernel.layers
+    )
+    root = (
+        parts.kernel.function.value,
+        layers,
+        dict(sorted(parts.named_constants.items())),
+        parts.settings,
+    )
     return freeze(root, changes_to_compiler())
 
 
@@ -61,7 +90,7 @@ def thaw_kernel(frozen: Frozen) -> KernelParts:
 
 
 def freeze_pruner(pruner: Pruner) -> Frozen:
-    return freeze(tuple(pruner))
+    return _checked(freeze(tuple(pruner)), thaw_pruner)
 
 
 def thaw_pruner(frozen: Frozen) -> Pruner:

@@ -1,0 +1,1 @@
+"""Copies a kernel out of its modules, so that it compiles without them."""
