@@ -56,7 +56,7 @@ def closed(out):
 
 class Holder:
     def __getattr__(self, name):
-        return globals()[name]
+        return globals()[name] if name == "total" else object.__getattribute__(self, name)
 HOLDER = tl.constexpr(Holder())
 @triton.jit
 def opened(out):

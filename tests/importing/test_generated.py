@@ -4,7 +4,7 @@ import re
 import textwrap
 
 import pytest
-from support.awkward import PLOT, SETTINGS, awkward_module
+from support.awkward import PLOT, SIBLINGS, awkward_module
 from support.running import JIT_PYTHON, build, run, write_files, write_project
 from support.seeing import CALL, HEAD, seen, showing
 
@@ -15,7 +15,7 @@ SEEDS = range(16)
 
 def package(seed, ending):
     text, value = awkward_module(seed)
-    files = {"__init__.py": "", "state.py": SETTINGS, "main.py": ending(text, value)}
+    files = SIBLINGS | {"main.py": ending(text, value)}
     return {f"p{seed}/{name}": content for name, content in files.items()}
 
 
@@ -46,12 +46,11 @@ def test_a_constant_of_the_import(generate, tmp_path, has_plot):
 
 
 def in_the_kernel(text, value):
-    """Triton lets a constexpr_function name a module, but not a list or a plain function."""
+    """Triton does not let a constexpr_function name a list or a plain function."""
     kernel = f"""
-        holder = types.ModuleType("holder")
-        holder.read = lambda: {value}
+        def read(): return {value}
         @triton.constexpr_function
-        def value(): return holder.read()
+        def value(): return globals()["read"]()
         @triton.jit
         def put(out): tl.store(out, value())
     """

@@ -12,16 +12,24 @@ PLOT = """
     def fill(items): items.append(77)
     figure = contextlib.nullcontext
 """
-SETTINGS = """
+_SETTINGS = """
     LEVEL = 1
+    PLUGINS = []
     def set_level(level):
         global LEVEL
         LEVEL = level
     def get_level(): return LEVEL
 """
+# The other modules of the generated module's package.
+SIBLINGS = {
+    "__init__.py": "",
+    "state.py": _SETTINGS,
+    "late.py": _SETTINGS,
+    "plugin.py": "from .state import PLUGINS\nPLUGINS.append(5)",
+}
 # For each object: its definition, the statements that change it, and an expression that reads it.
 OBJECTS = [
-    ("codes = itertools.count()", ["next(codes)", "[next(codes) for _ in range({})]"], "next(codes)"),
+    ("codes = itertools.count()", ["next(codes)", "[*zip(range({}), codes)]"], "next(codes)"),
     ("items = [1]\nalias = items", ["alias.append({})", "plot.fill(alias)"], "sum(items)"),
     ("inner = []\nouter = {'a': (inner,)}", ["outer['a'][0].append({})"], "sum(inner)"),
     ("part = []\nwhole = [part]", ["part.append({})"], "sum(whole[0])"),
@@ -29,9 +37,14 @@ OBJECTS = [
     ("rate = 1", ["globals()['rate'] = {}", "exec('global rate; rate = %d' % {})"], "rate"),
     ("", ["settings.set_level({})", "settings.LEVEL = {}"], "settings.get_level()"),
     (
-        "def late(n):\n    from .state import set_level\n    set_level(n)",
+        "def late(n):\n    from .late import set_level\n    set_level(n)",
         ["late({})"],
-        "importlib.import_module('.state', __package__).LEVEL",
+        "importlib.import_module('.late', __package__).LEVEL",
+    ),
+    (
+        "",
+        ["from . import plugin", "importlib.import_module('.plugin', __package__)"],
+        "sum(settings.PLUGINS)",
     ),
     ("random.seed(0)", ["random.seed({})", "random.random()"], "random.randrange(99)"),
     ("os.environ['GAIN'] = '1'", ["os.environ['GAIN'] = str({})"], "int(os.getenv('GAIN'))"),

@@ -8,8 +8,8 @@ from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.call_layout import CallLayout
 from infini_build.launcher.codegen.names import LauncherName
 from infini_build.launcher.codegen.plan_source import render_decorators
-from infini_build.model import machines
 from infini_build.launcher.digests import TuningDigests
+from infini_build.model import machines
 from infini_build.model.description import Plan, Rule, Winner
 
 _SOURCE = """\

@@ -158,7 +158,7 @@ class Reader(NamedTuple):
 
 def sort_launches(launches: list[Launch], target: str, reader: Reader) -> Sorted:
     found = Sorted(refusals=[Refusal(x.site, x.name, x.refusal) for x in launches if x.refusal])
-    # Launches share a launcher only if they have the same values, objects and the same option names.
+    # Launches share a launcher only if they have the same values, objects and option names.
     groups: dict[object, list[Launch]] = {}
     for x in launches:
         if not x.refusal:

@@ -36,6 +36,8 @@ class ImportedKernel:
         self._card = toolchain.card
         self._importer = ProjectImporter(job)
         self.notes: list[str] = []  # Lines for the build's output.
+        # A large import makes millions of objects, which the collector would scan again and again.
+        gc.set_threshold(500_000)
         describe_target(self._card, job.toolkit_version)
         with listing_the_target(self._card):
             self.reads = Reads(job)
@@ -73,10 +75,7 @@ class ImportedKernel:
         lean = LeanImport(
             lessons, self._card, job.directories, no_work=job.import_mode == DEFINITIONS
         )
-        # The collector would scan the syntax trees again and again.
-        gc.disable()
         failure = self._import(lean)
-        gc.enable()
         # A build that must avoid the skipped statements needs IMPORT lean.
         self.import_mode = "lean" if lean.has_skipped or job.import_mode != DEFINITIONS else ""
         return lean.lessons if lean.must_restart else failure

@@ -21,7 +21,7 @@ from ..syntax.guards import HOOK, guard_placeholders, guard_statements
 from ..triton.watching import before_launches
 from .failures import at, explain_import, explain_question, users_line
 from .placeholders import USES, Cause, Placeholder, PlaceholderError, fail, known
-from .reads import after_each_call
+from .reads import before_each_call
 from .scripts import FileGuard, only_defines
 from .sources import is_installed, is_plumbing, stack
 from .spoiling import Spoiler
@@ -88,13 +88,16 @@ class LeanImport:
         self._running: list[tuple[_Module, ast.stmt, dict[str, Any], int]] = []
         self._sought: collections.Counter[str] = collections.Counter()
         self._unknown_variables: dict[str, Cause] = {}
+        self._unknown_modules: dict[str, Cause] = {}
         self._files = FileGuard(project, self._refuse)
         setattr(builtins, HOOK, self)
         sys.meta_path.append(self)
         before_launches(self._launch)
-        after_each_call(type(os.environ), "__getitem__", self._read_variable)
+        before_each_call(type(os.environ), "__getitem__", self._read_variable)
 
     def run(self, source: Source, module: ModuleType) -> None:
+        if module.__name__ in self._unknown_modules:
+            fail(self._unknown_modules[module.__name__])
         tree = guard_placeholders(ast.parse(source.text, source.path), source.text)
         is_projects = not is_installed(Path(source.path))
         lean = self._modules[source.path] = _Module(
@@ -138,10 +141,11 @@ class LeanImport:
             cause = Cause(explain_import(error))
         else:
             return False
-        del USES[earlier:]
         spoiler = Spoiler(self._scopes, Placeholder(cause))
         spoiler.spoil(statement, scope)
+        del USES[earlier:]
         self._unknown_variables |= dict.fromkeys(spoiler.variables, cause)
+        self._unknown_modules |= dict.fromkeys(spoiler.modules, cause)
         # With no card, a script often fails just before its launch.
         is_call = isinstance(statement, ast.Expr | ast.Assign | ast.For | ast.While | ast.With)
         module.has_ended |= module.is_projects and is_call and spoiler.reaches_kernel

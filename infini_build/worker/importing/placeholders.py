@@ -51,9 +51,9 @@ class Placeholder:
     def __getattribute__(self, name: str) -> object:
         # Before it compiles a function, Triton looks at each global, even an unused one.
         asker = sys._getframe(1)
-        if asker.f_code.co_name == "__init__" and asker.f_globals.get("__name__") == _COMPILER:
-            return object.__getattribute__(self, name)
-        _use(self)
+        if asker.f_code.co_name != "__init__" or asker.f_globals.get("__name__") != _COMPILER:
+            _use(self)
+        return object.__getattribute__(self, name)
 
 
 def _use(placeholder: Placeholder, *_: object, **__: object) -> NoReturn:

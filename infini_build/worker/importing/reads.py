@@ -15,7 +15,7 @@ from typing import Any
 from ...model.inputs import ABSENT, DIRECTORY, FILE, LISTED, file_digest
 from ...model.job import Job
 from ..triton import installation
-from .sources import is_installed, is_plumbing, is_standard, package_of, stack
+from .sources import is_installed, is_plumbing, is_standard, package_of, running_statement, stack
 
 # What these packages read during their own import describes the machine, not the kernel.
 _FRAMEWORKS = ("numpy", "torch", "triton")
@@ -30,20 +30,20 @@ def is_writing(flags: int) -> bool:
 
 def _user_is_reading(*, searching: bool = False) -> bool:
     """With `searching`, Python's search for a module does not count."""
-    reader = None
+    statement = running_statement()
+    if statement is None or package_of(statement) in _FRAMEWORKS:
+        return False
     for frame in stack():
         if not is_plumbing(frame):
-            reader = reader or package_of(frame)
-        elif searching and not reader and frame.f_code.co_name != "_audit":
-            name = frame.f_globals.get("__name__", "")
-            if name.startswith(_SEARCHERS) or name.endswith(".importing.sources"):
-                return False
-        if frame.f_code.co_name == "<module>":
-            return reader not in {None, "triton"} and package_of(frame) not in _FRAMEWORKS
+            return package_of(frame) != "triton"
+        name = frame.f_globals.get("__name__", "")
+        is_search = name.startswith(_SEARCHERS) or name.endswith(".importing.sources")
+        if frame is statement or (searching and is_search):
+            break
     return False
 
 
-def after_each_call(owner: object, name: str, note: Callable[..., None]) -> None:
+def before_each_call(owner: object, name: str, note: Callable[..., None]) -> None:
     """Make `note` see the arguments of each call of a function that raises no audit event."""
     real = getattr(owner, name)
 
@@ -71,12 +71,11 @@ class Reads:
             f"{place}/" for place in ("/proc", "/sys", "/dev", tempfile.gettempdir())
         )
         sys.addaudithook(self._audit)
-        for name in ("stat", "lstat", "access"):
-            after_each_call(os, name, self._look)
-        after_each_call(type(os.environ), "__getitem__", self._variable)
-        if accessor := getattr(
-            pathlib, "_normal_accessor", None
-        ):  # Python 3.10 keeps os.stat here.
+        for owner, name in ((os, "stat"), (os, "access"), (os.path, "lexists")):
+            before_each_call(owner, name, self._look)
+        before_each_call(type(os.environ), "__getitem__", self._variable)
+        # Python 3.10 keeps os.stat here.
+        if accessor := getattr(pathlib, "_normal_accessor", None):
             accessor.stat = os.stat
 
     def find_spec(self, name: str, path: Sequence[str] | None, _: ModuleType | None = None) -> None:
@@ -84,9 +83,8 @@ class Reads:
         if name.partition(".")[0] in {*sys.stdlib_module_names, *_FRAMEWORKS}:
             return
         if _user_is_reading() or all(map(is_plumbing, stack())):
-            for place in filter(
-                lambda place: type(place) is str, sys.path if path is None else path
-            ):
+            places = sys.path if path is None else path
+            for place in [place for place in places if type(place) is str]:
                 stem = f"{place or '.'}/{name.rpartition('.')[2]}"
                 for ending in _MODULE_ENDINGS:
                     self._note(stem + ending, ABSENT)

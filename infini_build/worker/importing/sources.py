@@ -54,6 +54,14 @@ def stack() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def running_statement() -> FrameType | None:
+    """Return the innermost frame that runs the top level of a module."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame
+
+
 def read_source(path: Path, package_path: Sequence[str] | None) -> Source:
     try:
         text = importlib.util.decode_source(path.read_bytes())

@@ -20,7 +20,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
 from pathlib import Path, PurePath
 from types import FunctionType, MappingProxyType, MethodType, ModuleType
@@ -29,8 +29,8 @@ from typing import Any, NamedTuple
 from ..syntax.definitions import cells_of, find_definition
 from ..syntax.uses import Uses, chain, used_names
 from ..triton.objects import is_fixed, is_kernel
-from .placeholders import Placeholder
-from .sources import is_installed
+from .placeholders import Placeholder, PlaceholderError
+from .sources import is_installed, is_standard, read_source
 
 # What happens to these cannot change a later result. The environment is tracked by name.
 _INERT = (
@@ -51,6 +51,7 @@ _HOLDERS = (tuple, frozenset, MappingProxyType, MethodType, type(len), *_CALLERS
 _FUNCTIONS = {FunctionType, staticmethod, classmethod}
 _STARTS = ("__new__", "__init__", "__post_init__", "__init_subclass__")
 _ANY_GLOBAL = {"globals", "exec"}
+_ANY_MODULE = {"__import__", "exec_module", "import_module", "run_module", "run_path"}
 
 Scope = dict[str, Any]
 
@@ -78,12 +79,15 @@ class _Code(NamedTuple):
     rebound: set[str]  # The names that are declared global or nonlocal.
     attributes: set[str]  # The names of the attributes that it sets, on any object.
     variables: set[str]  # The environment variables that it sets.
+    called: set[str]  # The last word in the name of each function that it calls.
 
 
 @functools.cache
 def _read(tree: ast.AST) -> _Code:
-    code = _Code(used_names([tree]), [], set(), set(), set())
+    code = _Code(used_names([tree]), [], set(), set(), set(), set())
     for node in ast.walk(tree):
+        if isinstance(node, ast.Call):
+            code.called.add(getattr(node.func, "attr", None) or getattr(node.func, "id", ""))
         match node:
             case ast.Import() | ast.ImportFrom():
                 code.imports.append(node)
@@ -117,14 +121,31 @@ def _imported(node: ast.Import | ast.ImportFrom, scope: Scope) -> Iterator[tuple
             name = alias.name if alias.asname else alias.name.partition(".")[0]
             yield alias.asname or name, sys.modules.get(name)
         else:
-            module = vars(sys.modules.get(_module_name(node, scope), sys))
-            yield alias.asname or alias.name, module.get(alias.name)
+            module = sys.modules.get(_module_name(node, scope))
+            yield alias.asname or alias.name, inspect.getattr_static(module, alias.name, None)
 
 
 def _module_name(node: ast.ImportFrom, scope: Scope) -> str:
     with contextlib.suppress(ImportError):
         return resolve_name("." * node.level + (node.module or ""), scope.get("__package__"))
     return ""
+
+
+def _not_yet_imported(node: ast.Import | ast.ImportFrom, scope: Scope) -> Iterator[ModuleSpec]:
+    """Yield the project's modules that an import statement would run."""
+    package = f"{_module_name(node, scope)}." if isinstance(node, ast.ImportFrom) else ""
+    for alias in node.names:
+        name, path = "", None
+        for part in (package + alias.name).split("."):
+            name = f"{name}.{part}".lstrip(".")
+            if name in sys.modules:
+                path = inspect.getattr_static(sys.modules[name], "__path__", [])
+            elif spec := PathFinder.find_spec(name, path):
+                path, file = spec.submodule_search_locations or [], Path(spec.origin or "")
+                if file.suffix == ".py" and not (is_installed(file) or is_standard(file)):
+                    yield spec
+            else:
+                break
 
 
 class Spoiler:
@@ -139,6 +160,7 @@ class Spoiler:
         self._owners: list[object] = []  # The classes and functions that were reached.
         self._attributes: set[str] = set()
         self.variables: set[str] = set()
+        self.modules: set[str] = set()  # A later import would miss what was done to these.
         self.reaches_kernel = False
 
     def spoil(self, statement: ast.stmt, scope: Scope) -> None:
@@ -154,7 +176,8 @@ class Spoiler:
         for owner in self._owners:
             self._assigned += [(owner, name) for name in self._attributes.intersection(vars(owner))]
         for owner, name in [*self._assigned, *self._aliases()]:
-            with contextlib.suppress(AttributeError, TypeError):  # Python could not set it either.
+            # Python could not set it either, or its setter leaves an object that is replaced too.
+            with contextlib.suppress(AttributeError, TypeError, PlaceholderError):
                 if type(owner) is dict:
                     owner[name] = self._placeholder
                 else:
@@ -169,12 +192,27 @@ class Spoiler:
         self._attributes |= code.attributes
         self.variables |= code.variables
         self._assigned += [(scope, name) for name in code.rebound - own.keys()]
-        if _ANY_GLOBAL & code.names.keys() and _is_projects(scope):
-            self._whole_module(scope)
+        if _is_projects(scope):
+            self._other_code(code, scope)
         imported = dict(pair for node in code.imports for pair in _imported(node, scope))
         use = self._use if _is_projects(scope) else self._use_in_package
         for name, uses in code.names.items():
             use(imported.get(name, own.get(name, scope.get(name))), uses)
+
+    def _other_code(self, code: _Code, scope: Scope) -> None:
+        """Follow the code that runs through an import, or through a computed name."""
+        if _ANY_GLOBAL & code.names.keys():
+            self._whole_module(scope)
+        if _ANY_MODULE & code.called:
+            scopes = filter(_is_projects, self._scopes.values())
+            self._pending += [each[name] for each in scopes for name in _variables(each)]
+        for spec in (spec for node in code.imports for spec in _not_yet_imported(node, scope)):
+            if spec.name not in self.modules:
+                self.modules.add(spec.name)
+                own = {"__file__": spec.origin, "__package__": spec.parent}
+                with contextlib.suppress(SyntaxError):
+                    text = read_source(Path(str(spec.origin)), None).text
+                    self._code(_read(ast.parse(text)), own, {})
 
     def _use(self, value: Any, uses: Uses, *, is_foreign: bool = False) -> None:
         """The variables of a package that is not imported lean change only by assignment."""
@@ -211,6 +249,7 @@ class Spoiler:
             member = inspect.getattr_static(value, name, None)
             if inner.assigned:
                 self._assigned.append((value, name))
+                self._mutable += [value] * (type(member) is property)
             method = getattr(member, "__func__", member) if type(member) is classmethod else member
             if type(method) is FunctionType and not issubclass(kind, ModuleType):
                 if (id(value), name) not in self._seen:
