@@ -49,7 +49,7 @@ FILES = {
         GAIN = tl.constexpr(int(sys.argv[1]) if sys.argv[1:] else 1)
         MULTIPLY = tl.constexpr(Mode.multiply)
 
-        @triton.heuristics({"MODE": lambda args: Mode(1 + (args["v"] > 5))})
+        @triton.heuristics({"MODE": lambda args: Mode.multiply if args["v"] > 5 else Mode.add})
         @triton.jit
         def own(out, v, MODE: tl.constexpr):
             tl.store(out, v * GAIN if MODE == MULTIPLY else 0)

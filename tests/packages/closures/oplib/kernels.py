@@ -46,7 +46,7 @@ def instances(out, v):
 
 @constexpr_function
 def computed(name):
-    return limits.python.total(name)
+    return limits.FUNCTIONS[0](name)
 
 
 @triton.jit

@@ -41,7 +41,6 @@ class Tile:
 settings = Settings()
 nested = types.ModuleType("nested")
 nested.SHIFT = SHIFT
-python = types.ModuleType("python")  # A kernel may not name a plain function, but may name this.
 TABLE = {name: NUMBER for name in {"one", "two", "three"}}  # noqa: C420, PLC0208
 
 
@@ -68,4 +67,5 @@ def make_adder(amount):
     return add
 
 
-python.total = lambda name: make_adder(NUMBER)(0) + look_up(name) - NUMBER
+# Triton does not let a kernel name a plain function, but a container may hold one.
+FUNCTIONS = (lambda name: make_adder(NUMBER)(0) + look_up(name) - NUMBER,)
