@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from infini_build.headers import tree
-from infini_build.toolkits.platforms import PLATFORMS
+from infini_build.platforms import PLATFORMS
 
 ROOT = Path(__file__).resolve().parents[1]
 NATIVE = ROOT / "infini_build/native"
@@ -18,12 +18,11 @@ CUDA = sorted(Path(sysconfig.get_path("purelib")).glob("nvidia/cuda_*/include"))
 def product_jobs(scratch: Path) -> list[list[str]]:
     jobs = []
     for device in ("nvidia", "iluvatar", "hygon"):
-        launcher = PLATFORMS[device].launcher
         headers = tree.runtime_headers(["cpu", device]) | tree.launcher_headers(device)
         tree.write_tree(
             headers
             | tree.private_headers()
-            | tree.backend_headers(device, "cuda", launcher.triton_backend, launcher.header, "hip"),
+            | tree.backend_headers(PLATFORMS[device], "cuda", "hip"),
             scratch / device,
         )
         flags = [

@@ -3,4 +3,4 @@
 The interface is the command line, CMake and the generated C++. Every module here is private.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

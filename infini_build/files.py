@@ -8,8 +8,7 @@ from typing import Any
 
 PACKAGE = Path(__file__).resolve().parent
 NATIVE = PACKAGE / "native"
-# In a wheel, cmake/ is inside the package. In a source checkout, it is next to the package.
-CMAKE = PACKAGE / "cmake" if (PACKAGE / "cmake").is_dir() else PACKAGE.parent / "cmake"
+CMAKE = PACKAGE / "cmake"
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -1,17 +1,13 @@
 import fcntl
 import os
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support.running import BIN, CHECKOUT, triton_release
+from support.running import BIN, triton_release
 from support.stand_in import build_dtk_over_cuda, build_stand_in
 from support.vendors import build_vendor
 from support.wheels import make_wheelhouse
 
-import infini_build
 from infini_build.toolkits import cuda
 from infini_build.toolkits.host import Host
 
@@ -38,23 +34,7 @@ _STRAY = (
 )
 
 
-def pytest_configure():
-    if Path(infini_build.__file__).is_relative_to(CHECKOUT / "infini_build"):
-        raise pytest.UsageError(
-            "The tests need the installed package, not the checkout's sources.\n"
-            "Run: pip install '.[test]' && pytest   (not: python -m pytest)"
-        )
-
-
-def pytest_collection_modifyitems(items):
-    smi = shutil.which("nvidia-smi")
-    if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
-        return
-    for item in items:
-        if item.get_closest_marker("gpu"):
-            item.add_marker(
-                pytest.mark.skip(reason="needs an NVIDIA GPU, and nvidia-smi lists none")
-            )
+pytest_plugins = ["support.skipping"]
 
 
 @pytest.fixture(scope="session")

@@ -47,8 +47,6 @@ def test_a_guide_for_the_cpu(page, lines, tmp_path):
     ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 3), ("pytorch-operator", 1)]
 )
 def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
-    if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:
-        pytest.skip("needs PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
     if (page, device) == ("kernel-libraries", "nvidia"):
         pytest.skip("this guide uses the CPU device")
     # In the guides, `python` must be the Python that has PyTorch.
@@ -60,9 +58,8 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.needs("patch")
 def test_adding_a_platform(vendor, tmp_path):
-    if not shutil.which("patch"):
-        pytest.skip("needs patch")
     clone = copy_source(tmp_path / "clone")
     shutil.copytree(PACKAGES, clone / "tests/packages")
     env = {"ACME_HOME": vendor("iluvatar")}
@@ -86,9 +83,8 @@ def test_a_launcher_takes_a_dltensor(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_infiniops_operator(release, tmp_path):
-    if release < (3, 3):
-        pytest.skip("tuples need Triton 3.3 or later")
+@pytest.mark.triton(3, 3)
+def test_the_infiniops_operator(tmp_path):
     main = """
         #include <iostream>
         #include "src/native/cpu/ops/relu/jit.h"

@@ -112,9 +112,8 @@ def test_from_a_wheel(wheel, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.needs("git")
 def test_from_a_git_url(tmp_path):
-    if not shutil.which("git"):
-        pytest.skip("needs git")
     repository = copy_source(tmp_path / "repository")
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "test"]):

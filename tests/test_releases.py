@@ -11,7 +11,6 @@ import sys
 import pytest
 from support.running import (
     CHECKOUT,
-    CXX_FLAGS,
     build,
     infini_build,
     run,
@@ -196,19 +195,6 @@ def test_its_recording_builds_a_program_that_needs_no_python(earlier, stored, tm
         assert ("choose the recorded config" in result.err) == (call[0] != "total")
 
 
-def test_its_program_loads_a_shared_library_that_is_built_now(earlier, release, tmp_path):
-    skip_if_before(earlier, "08d3ee8", "SHARED")
-    if release < (3, 4):
-        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
-    source = earlier.directory / "tests/packages/callers"
-    earlier.build(source, tmp_path / "old")
-    build(source, tmp_path / "new", "--device", "cpu", step="configure")
-    run("cmake", "--build", tmp_path / "new", "--target", "ops")
-    shutil.copy(tmp_path / "new/libops.so", tmp_path / "old")
-    for program in ("alone", "beside"):
-        assert run(tmp_path / "old" / program, env={"INFINI_JIT_AUTOTUNE": 0}).out == "7 10\n"
-
-
 def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
     skip_if_before(earlier, "08d3ee8", "record")
     program = """
@@ -280,42 +266,20 @@ KERNEL = """
     def put(out, v, MODE: tl.constexpr, TWICE: tl.constexpr):
         tl.store(out, v * 2 if TWICE else v)
 """
-CONSUMER = """
-    #include <theirs/put.h>
-    #if __has_include(<ours/put.h>)
-    #include <ours/put.h>
-    #else
-    namespace ours = theirs;
-    #endif
-    #include <iostream>
-
-    int main() {
-      int out[2] = {};
-      std::cout << theirs::put({1}, nullptr, out + 0, 3, "twice").message()
-                << ours::put({1}, nullptr, out + 1, 4, "twice").message() << out[0] << out[1];
-    }
-"""
 
 
-def test_its_installed_launchers_link_alone_and_beside_new_ones(earlier, tmp_path):
-    cmake = """
-        infini_add_jit_launcher(theirs SOURCE put.py KERNEL put)
-        infini_install_package(Earlier TARGETS theirs)
-    """
-    package = write_project(tmp_path / "package", cmake, {"put.py": KERNEL})
-    options = ["--prefix", tmp_path / "prefix", f"-DCMAKE_CXX_FLAGS={CXX_FLAGS}"]
-    earlier.build(package, tmp_path / "package-build", *options, step="install")
-    cmake = """
-        find_package(Earlier REQUIRED)
-        infini_add_jit_launcher(ours SOURCE put.py KERNEL put)
-        foreach(name alone before after)
-          add_executable(${name} main.cc)
-        endforeach()
-        target_link_libraries(alone PRIVATE Earlier::theirs)
-        target_link_libraries(before PRIVATE Earlier::theirs ours)
-        target_link_libraries(after PRIVATE ours Earlier::theirs)
-    """
-    source = write_project(tmp_path / "consumer", cmake, {"put.py": KERNEL, "main.cc": CONSUMER})
-    build(source, tmp_path / "build", "--device", "cpu", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
-    for name in ("alone", "before", "after"):
-        assert run(tmp_path / "build" / name).out == "68"
+@pytest.mark.parametrize("order", ["before", "after"])
+def test_its_installed_package_stops_the_configure(earlier, once, order, tmp_path):
+    def install(directory):
+        cmake = "add_library(old INTERFACE)\ninfini_install_package(Earlier TARGETS old)"
+        source = write_project(directory / "source", cmake)
+        earlier.build(source, directory / "build", "--prefix", directory, step="install")
+
+    prefix = once(f"package-{earlier.commit}", install)
+    finds = [f"find_package({name} CONFIG REQUIRED)" for name in ("Earlier", "InfiniBuild")]
+    lines = ["cmake_minimum_required(VERSION 3.22)", "project(user CXX)"]
+    lines += finds if order == "before" else finds[::-1]
+    source = write_files(tmp_path, {"CMakeLists.txt": "\n".join(lines)})
+    options = ["--device", "cpu", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    words = build(source, tmp_path / "build", *options, step="configure", status=1).words
+    assert re.search(r"the package Earlier .* ABI numbers. Build and install", words)

@@ -1,6 +1,7 @@
 """The source tree matches docs/architecture.md, and its imports follow the order on that page."""
 
 import ast
+import hashlib
 import re
 import sys
 from importlib.util import resolve_name
@@ -9,8 +10,9 @@ import pytest
 from support import manual
 from support.running import CHECKOUT
 
-from infini_build.headers.tables import APIS
-from infini_build.model.platforms import ACCELERATORS
+from infini_build.launcher.archive import FOLDERS
+from infini_build.model.formats import ABI
+from infini_build.platforms import ACCELERATORS, PLATFORMS
 
 PACKAGE = CHECKOUT / "infini_build"
 RUNTIME = PACKAGE / "native/src"
@@ -65,10 +67,10 @@ def test_the_page_lists_every_folder_and_no_other():
         f"{path.parent.relative_to(PACKAGE)}/"
         for path in PACKAGE.rglob("*")
         if path.suffix in {".py", ".h", ".cc"}
-        and not path.is_relative_to(PACKAGE / "native/include")
+        and not any(path.is_relative_to(PACKAGE / name) for name in ("native/include", "cmake"))
     }
     files = {path.name for path in PACKAGE.glob("*.py")}
-    assert set(ORDER) == (folders - {"./"}) | files | {"native/src/", "native/include/"}
+    assert set(ORDER) == (folders - {"./"}) | files | {"native/src/", "native/include/", "cmake/"}
     assert [path.name for path in RUNTIME.iterdir() if not path.is_dir()] == []
 
 
@@ -93,27 +95,48 @@ def test_includes_point_down():
     assert [(str(a), str(b)) for a, b in arrows if level(b) < level(a)] == []
 
 
-def test_only_one_folder_imports_more_than_the_standard_library():
+def test_only_two_folders_import_more_than_the_standard_library():
     foreign = {
         (str(path.parent.relative_to(PACKAGE)), name.partition(".")[0])
         for path in modules()
         for name in imports(path)
         if name.partition(".")[0] not in {*sys.stdlib_module_names, "infini_build"}
     }
-    assert foreign == {("worker/triton", "triton")}
+    assert foreign == {("worker/triton", "triton"), ("project", "packaging")}
 
 
-@pytest.mark.parametrize("folder", ["worker", "model"])
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_the_workers_archive_needs_nothing_that_it_does_not_carry(folder):
     for path in (PACKAGE / folder).rglob("*.py"):
         assert not re.search(r"^\s*(from|import) infini_build", path.read_text(), re.MULTILINE), (
             path
         )
         own = {name.split(".")[1] for name in imports(path) if name.startswith("infini_build.")}
-        assert own <= {"worker", "model"}, path
+        assert own <= set(FOLDERS), path
 
 
-def test_each_platform_has_its_own_number_and_an_api_table():
-    numbers = sorted(accelerator.number for accelerator in ACCELERATORS.values())
-    assert numbers == list(range(1, len(ACCELERATORS) + 1))
-    assert APIS.keys() == ACCELERATORS.keys()
+def test_each_platform_has_its_own_number():
+    assert sorted(each.number for each in PLATFORMS.values()) == list(range(len(PLATFORMS)))
+
+
+def test_only_a_platforms_own_files_have_its_name():
+    names = {name for each in ACCELERATORS.values() for name in (each.name, each.triton_backend)}
+    # "cuda" and "hip" are also the names of APIs, and of parts of PyTorch.
+    exempt = r"platforms/|toolkits/(cuda|dtk|hygon)|worker/simulated_card/pytorch"
+    found = {
+        (str(path.relative_to(PACKAGE)), node.value)
+        for path in modules()
+        if not re.match(exempt, str(path.relative_to(PACKAGE)))
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and node.value in names - {""}
+    }
+    assert found == {("worker/triton/installation.py", "nvidia")}  # A folder of upstream Triton.
+
+
+def test_the_abi_number_follows_the_code_that_it_stands_for():
+    paths = [*sorted((PACKAGE / "native/include/infini/jit").rglob("*.h"))]
+    paths += [RUNTIME / "batches/record.h", PACKAGE / "launcher/codegen/header.py"]
+    words = re.sub(r"//.*", "", "".join(path.read_text() for path in paths)).split()
+    digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
+    fix = "If a release has this ABI number, increase the number. Then write the new digest here."
+    assert (ABI, digest) == (4, "66ae2c88d97c"), fix

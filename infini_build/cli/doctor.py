@@ -6,11 +6,11 @@ import json
 import sys
 import textwrap
 
-from infini_build.cli.options import add_device_options, host_with
 from infini_build.cli.output import say
+from infini_build.cli.shared_flags import add_device_options, host_with
 from infini_build.errors import BuildError
+from infini_build.platforms import ACCELERATORS
 from infini_build.project.doctor import Report, examine
-from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.search import USUAL_PLACE
 
 
@@ -31,10 +31,13 @@ def _readable(report: Report) -> str:
     absent = []
     for name, found in report.platforms.items():
         hinted = any(item["origin"] != USUAL_PLACE for item in found.passed_over)
-        if PLATFORMS[name].secondary and not (found.toolkit or found.cards or hinted):
+        if ACCELERATORS[name].secondary and not (found.toolkit or found.cards or hinted):
             where = found.passed_over[0]
             absent.append(
-                (name, f"{where['path']}: {where['reason']}; set {PLATFORMS[name].root_variable}")
+                (
+                    name,
+                    f"{where['path']}: {where['reason']}; set {ACCELERATORS[name].root_variable}",
+                )
             )
             continue
         toolkit = found.toolkit or {"toolkit": "not found"}

@@ -2,7 +2,7 @@
 
 import argparse
 
-from infini_build.cli.options import add_device_options, host_with
+from infini_build.cli.shared_flags import add_device_options, host_with
 from infini_build.toolkits import shell
 from infini_build.toolkits.selection import select_toolkit
 

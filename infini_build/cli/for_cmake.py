@@ -9,14 +9,15 @@ from infini_build.cli.output import guarded, say
 from infini_build.errors import BuildError
 from infini_build.launcher.generate import generate, generate_headers
 from infini_build.launcher.spec import Spec, call_site, read_spec
+from infini_build.platforms import ACCELERATORS
 from infini_build.project import progress
 from infini_build.project.for_cmake import cards, find_dtk
 from infini_build.project.for_cmake.cmake_script import cmake_script
 from infini_build.project.for_cmake.configure import configure
 from infini_build.project.slurm import compute_nodes
 from infini_build.toolkits import dtk
+from infini_build.toolkits.finders import LAYOUT_VARIABLES
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import LAYOUT_VARIABLES, PLATFORMS
 
 
 def _host(variables: tuple[str, ...]) -> Host:
@@ -26,7 +27,7 @@ def _host(variables: tuple[str, ...]) -> Host:
 
 def _cmake_host(path: str) -> Host:
     """CMake passes every variable that might name a toolkit. Keep only the ones that we use."""
-    known = {*LAYOUT_VARIABLES, *dtk.HINTS, *(each.root_variable for each in PLATFORMS.values())}
+    known = {*LAYOUT_VARIABLES, *dtk.HINTS, *(each.root_variable for each in ACCELERATORS.values())}
     variables = {
         name: value
         for name, value in files.read_cmake_json(Path(path)).items()

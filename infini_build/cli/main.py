@@ -10,13 +10,12 @@ from infini_build.cli import cache, doctor, env, init, inspect, record, steps
 from infini_build.cli.output import guarded
 from infini_build.errors import UsageError
 from infini_build.headers import tree
-from infini_build.headers.tables import APIS
-from infini_build.model.platforms import CPU, DEVICES
+from infini_build.platforms import CPU, DEVICES, PLATFORMS
 
 
 def _headers(arguments: argparse.Namespace) -> None:
     devices = list(dict.fromkeys([CPU, arguments.device]))
-    if arguments.api and arguments.api not in APIS.get(arguments.device, {}):
+    if arguments.api and arguments.api not in PLATFORMS[arguments.device].apis:
         raise UsageError(
             f"The device {arguments.device} has no API called {arguments.api}.\n  Remove --api."
         )
@@ -55,8 +54,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="the include directory to write the headers into",
     )
+    several = {name: list(each.apis) for name, each in PLATFORMS.items() if len(each.apis) > 1}
     headers.add_argument(
-        "--api", choices=APIS["hygon"], help="the API to use with --device hygon (default: cuda)"
+        "--api",
+        choices=sorted({api for apis in several.values() for api in apis}),
+        help=f"the API to use with --device {' or '.join(several)} (default: the first)",
     )
     headers.set_defaults(run=_headers)
     return parser

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from infini_build.cli.options import add_device_options
 from infini_build.cli.output import say
+from infini_build.cli.shared_flags import add_device_options
 from infini_build.errors import UsageError
 from infini_build.project.for_cmake.cmake_cache import read_cache
 from infini_build.project.steps import Options, Project

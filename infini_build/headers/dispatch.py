@@ -2,9 +2,9 @@
 
 import re
 
-from infini_build.headers import offered
 from infini_build.headers.render import device_type, header, wrapped
-from infini_build.model.platforms import CPU
+from infini_build.platforms import CPU
+from infini_build.platforms.common import offered
 
 # These types are void* on every device. In a Runtime, they are the vendor's own types.
 _OPAQUE = ("Event", "Graph", "GraphExec")

@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from infini_build.headers import offered
-from infini_build.headers.offered import OfferedApi
-from infini_build.headers.tables import Api, Half, Mapping
+from infini_build.platforms.common import offered
+from infini_build.platforms.common.api import Api, Half, Mapping
+from infini_build.platforms.common.offered import OfferedApi
 
 
 def header(path: str, includes: Iterable[str], namespace: str = "", body: str = "") -> str:

@@ -5,10 +5,11 @@ import textwrap
 from collections.abc import Iterable
 
 from infini_build.headers.render import header
-from infini_build.model import protocol, variables
+from infini_build.model import descriptors, protocol, variables
 from infini_build.model.description import MOST_ARGUMENTS
 from infini_build.model.dtypes import INFINIRT_TYPES, TYPES
 from infini_build.model.formats import (
+    ABI,
     CACHE_FILE_VERSIONS,
     CACHE_MEBIBYTES,
     MODULE_FILE_KIND,
@@ -16,7 +17,7 @@ from infini_build.model.formats import (
     SAVED_CALL_VERSION,
 )
 from infini_build.model.operations import LAUNCH_FACTS, OPERATIONS, PYTHON_TYPES, cpp_name
-from infini_build.model.platforms import ACCELERATORS, CPU
+from infini_build.platforms import PLATFORMS
 
 
 def _list(head: str, items: Iterable[str]) -> str:
@@ -29,7 +30,7 @@ def _macro(name: str, items: Iterable[str]) -> str:
 
 def enumerators(path: str) -> str:
     """Return the macros that define Device::Type, DataType and their tables."""
-    devices = [CPU, *sorted(ACCELERATORS, key=lambda name: ACCELERATORS[name].number)]
+    devices = sorted(PLATFORMS, key=lambda name: PLATFORMS[name].number)
     macros = [
         _macro("INFINI_RT_DEVICE_TYPES", (f"k{name.capitalize()}" for name in devices)),
         _macro("INFINI_RT_DEVICE_NAMES", (f'"{name}"' for name in devices)),
@@ -38,6 +39,10 @@ def enumerators(path: str) -> str:
         _macro("INFINI_RT_DATA_TYPE_NAMES", (f'"{TYPES[name].triton}"' for name in INFINIRT_TYPES)),
     ]
     return header(path, macros)
+
+
+def abi(path: str) -> str:
+    return header(path, [f"#define INFINI_JIT_ABI abi{ABI}"])
 
 
 def dtype(path: str) -> str:
@@ -95,6 +100,10 @@ def runtime_tables(path: str) -> str:
     def strings(name: str, items: Iterable[str]) -> str:
         return _list(f"constexpr std::string_view {name}[] =", (f'"{item}"' for item in items))
 
+    def parts(name: str, layout: Iterable[tuple[str, int]]) -> str:
+        items = (f"DescriptorPart::{cpp_name(part)}" for part, _ in layout)
+        return _list(f"constexpr DescriptorPart {name}[] =", items)
+
     versions = {f"{kind.title()}File": number for kind, number in CACHE_FILE_VERSIONS.items()}
     words = {name: word for name, word in vars(protocol).items() if isinstance(word, bytes)}
     sections = [
@@ -106,6 +115,9 @@ def runtime_tables(path: str) -> str:
         f'constexpr char kDumpVariable[] = "{variables.DUMP_VARIABLE}";',
         f"constexpr int kCacheMebibytes = {CACHE_MEBIBYTES};",
         f"constexpr int kMostCompilers = {protocol.MOST_COMPILERS};",
+        _list("enum class DescriptorPart : char", map(cpp_name, descriptors.counts(0, 0))),
+        parts("kMappedDescriptor", descriptors.MAPPED),
+        parts("kPlainDescriptor", descriptors.PLAIN),
         strings("kVariablesThatChangeCode", variables.CHANGE_CODE),
         strings("kVariablesThatChangeNoCode", variables.CHANGE_NO_CODE),
         strings("kWorkerVariables", (f"{n}={v}" for n, v in variables.WORKER_VARIABLES.items())),

@@ -7,7 +7,8 @@ from infini_build import files
 from infini_build.headers import render, shared_tables
 from infini_build.headers.dispatch import dispatch
 from infini_build.headers.launcher_api import launcher_api
-from infini_build.headers.tables import APIS, Api
+from infini_build.platforms import CPU, PLATFORMS, Platform
+from infini_build.platforms.common.api import Api
 
 _INCLUDE = files.NATIVE / "include"
 
@@ -39,13 +40,16 @@ def tree_digest(tree: Tree) -> str:
     return hashlib.sha256(repr(sorted(tree.items())).encode()).hexdigest()[:12]
 
 
-def _api(device: str, name: str | None) -> Api:
-    return APIS[device][name] if name else next(iter(APIS[device].values()))
+def _api(device: str, name: str | None) -> Api | None:
+    """The CPU has no table."""
+    apis = PLATFORMS[device].apis
+    return apis[name or next(iter(apis))] if apis else None
 
 
 def _device_headers(device: str) -> list[str]:
     names = ["device_.h", "data_type_.h", "runtime_.h"]
-    names += ["driver_.h"] if device not in APIS or _api(device, None).driver else []
+    api = _api(device, None)
+    names += ["driver_.h"] if api is None or api.driver else []
     return [f"infini/rt/{device}/{name}" for name in names]
 
 
@@ -63,7 +67,7 @@ def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
         tree |= _fixed(f"infini/rt/{device}/*.h")
         marker, types, runtime, *driver = _device_headers(device)
         everything += [marker, types, runtime, *driver]
-        api = _api(device, api_name) if device in APIS else None
+        api = _api(device, api_name)
         tree[marker] = render.marker(marker, device)
         tree[types] = render.data_types(types, device, api)
         if api:
@@ -80,9 +84,11 @@ def launcher_headers(device: str) -> Tree:
     path = "infini/jit/device.h"
     body = f"constexpr rt::Device::Type kDevice = rt::{render.device_type(device)};"
     # An installed InfiniRT's <infini/rt.h> may not include all of the device headers.
-    includes = dict.fromkeys([*_device_headers("cpu"), *_device_headers(device)])
+    includes = dict.fromkeys([*_device_headers(CPU), *_device_headers(device)])
     dtype, tables = "infini/jit/dtype.h", "infini/jit/detail/tables.h"
+    abi = "infini/jit/detail/abi.h"
     generated = {
+        abi: shared_tables.abi(abi),
         path: render.header(path, includes, "infini::jit", body),
         dtype: shared_tables.dtype(dtype),
         tables: shared_tables.launcher_tables(tables),
@@ -98,14 +104,10 @@ def private_headers() -> Tree:
     return {"runtime_tables.h": shared_tables.runtime_tables("infini/jit/runtime_tables.h")}
 
 
-def backend_headers(
-    device: str, api_name: str, backend: str, backend_header: str, target_library: str
-) -> Tree:
+def backend_headers(platform: Platform, api_name: str, target_library: str) -> Tree:
     """The private headers that an accelerator adds."""
-    text = launcher_api(
-        "infini/jit/accelerator_api.h", _api(device, api_name), backend, target_library
-    )
-    chosen = f'#include "backends/{backend_header}"\n'
+    text = launcher_api("infini/jit/accelerator_api.h", platform, api_name, target_library)
+    chosen = f'#include "backends/{platform.backend_header}"\n'
     return {"accelerator_api.h": text, "accelerator_backend.h": chosen}
 
 

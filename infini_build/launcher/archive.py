@@ -10,6 +10,7 @@ from pathlib import Path
 from infini_build import files
 from infini_build.worker.cpu import HEADERS
 
+FOLDERS = ("worker", "platforms", "model")
 _PACKAGE = "infini_jit_worker"
 _CPU = f"{_PACKAGE}/worker/cpu"
 # Every Python version must be able to parse this code, so that an old version prints the message.
@@ -17,7 +18,7 @@ _MAIN = f"""\
 import sys
 if sys.version_info < (3, 10):
     sys.exit("This is Python %d.%d. Compiling kernels needs 3.10 or later." % sys.version_info[:2])
-from {_PACKAGE}.worker.serve import main
+from {_PACKAGE}.worker.server.serve import main
 main()
 """
 
@@ -26,7 +27,7 @@ def _members() -> dict[str, bytes]:
     worker = files.PACKAGE / "worker"
     members = {"__main__.py": _MAIN.encode()}
     members[f"{_PACKAGE}/__init__.py"] = b""
-    for path in sorted([*worker.rglob("*.py"), *(files.PACKAGE / "model").rglob("*.py")]):
+    for path in sorted(path for name in FOLDERS for path in (files.PACKAGE / name).rglob("*.py")):
         members[f"{_PACKAGE}/{path.relative_to(files.PACKAGE)}"] = path.read_bytes()
     for name in HEADERS:
         places = (worker / "cpu" / name, files.NATIVE / "include/infini/rt/support" / name)

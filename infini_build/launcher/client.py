@@ -30,7 +30,16 @@ class UnfitError(KernelError):
     """The kernel or the assembler rejected a variant's constants."""
 
 
+class UntranslatedError(KernelError):
+    """C++ cannot compute the heuristic for `name`."""
+
+    def __init__(self, payload: str) -> None:
+        self.name, _, message = payload.partition("\n")
+        super().__init__(message)
+
+
 _REFUSALS: dict[bytes, type[BuildError]] = {
+    protocol.UNTRANSLATED: UntranslatedError,
     protocol.FAILED: KernelError,
     protocol.UNFIT: UnfitError,
 }

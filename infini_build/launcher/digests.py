@@ -6,12 +6,13 @@ explicitly, and a new part may change the cache key only for a launcher that use
 
 import hashlib
 import json
-from typing import NamedTuple
 
 from infini_build.launcher.archive import cpu_translator
+from infini_build.launcher.codegen.plan_source import TuningDigests
 from infini_build.model.description import Closure, Description
 from infini_build.model.job import Job
 from infini_build.model.path_map import mapped
+from infini_build.platforms import PLATFORMS
 
 
 def digest(*parts: object) -> str:
@@ -20,7 +21,7 @@ def digest(*parts: object) -> str:
 
 def _call(job: Job) -> list[object]:
     return [
-        [job.name, job.kernel, job.backend, job.no_autotune],
+        [job.name, job.kernel, PLATFORMS[job.device].triton_backend, job.no_autotune],
         [job.constants, job.options, job.from_caller, job.do_not_specialize, job.environment],
     ]
 
@@ -43,7 +44,7 @@ def variant_digest(job: Job, descriptions: list[Description]) -> str:
     kernels.append([mapped(d.path, job.path_map) for d in descriptions])
     # Such a kernel is imported again for an architecture that the build did not name.
     files = [d.closure.files for d in descriptions if d.closure.depends_on_target]
-    translator = cpu_translator() if job.backend == "cpu" else ""
+    translator = cpu_translator() if PLATFORMS[job.device].is_cpu else ""
     return digest(
         *_call(job), kernels, files, job.toolkit_environment, translator, job.compiler[1:]
     )
@@ -52,14 +53,6 @@ def variant_digest(job: Job, descriptions: list[Description]) -> str:
 def launcher_identity(job: Job, header: str, source: str | None) -> str:
     """With `source`, any change to the kernel changes the identity and recompiles the callers."""
     return digest(*_call(job), header, source)
-
-
-class TuningDigests(NamedTuple):
-    """See Decorators in native/include/infini/jit/detail/plan.h."""
-
-    current: str
-    first_releases: str
-    is_new: bool
 
 
 def tuning_digests(job: Job, descriptions: list[Description], candidates: object) -> TuningDigests:

@@ -10,7 +10,7 @@ from infini_build.launcher import digests, inputs, interface, job_slots
 from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.codegen.call_layout import lay_out
 from infini_build.launcher.codegen.names import without_symbols
-from infini_build.launcher.codegen.source import Compilation, Contents, render_source
+from infini_build.launcher.codegen.source import Compilation, Contents, render_source, worker_symbol
 from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import VariantChooser
@@ -18,9 +18,9 @@ from infini_build.launcher.variants.fixed_values import without_fixed_values
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
 from infini_build.model.description import Closure, Description, Frozen, Winner
-from infini_build.model.job import Job, Source
+from infini_build.model.job import EmbeddedJob, Source
 from infini_build.model.path_map import mapped
-from infini_build.model.platforms import CPU
+from infini_build.platforms import PLATFORMS
 
 Report = Callable[[str], None]
 
@@ -71,7 +71,7 @@ def _notes(spec: Spec, description: Description) -> list[str]:
     ]
 
 
-def _carried_job(spec: Spec, descriptions: dict[str, Description]) -> Job:
+def _embedded_job(spec: Spec, descriptions: dict[str, Description]) -> EmbeddedJob:
     """A compile at run time reads no file of the project, so these paths are only labels."""
 
     def rename(path: str) -> str:
@@ -87,32 +87,39 @@ def _carried_job(spec: Spec, descriptions: dict[str, Description]) -> Job:
         kernel, pruner, depends_on_target, read = description.closure
         closure = Closure(renamed(kernel), pruner and renamed(pruner), depends_on_target, read)
         closures[target] = closure.encode()
-    return dataclasses.replace(
+    job = dataclasses.replace(
         spec.job,
         source=rename(spec.job.source),
         search_path=list(map(rename, spec.job.search_path)),
         path_map={},
+        import_mode=first.import_mode,
+        toolkit_environment=spec.job.toolkit_environment if spec.device.embed_paths else {},
+    )
+    return EmbeddedJob(
+        **vars(job),
         sources={
             name: Source(rename(path), text, package and list(map(rename, package)))
             for d in imported
             for name, (path, text, package) in d.sources.items()
         },
         entry_module=first.entry_module,
-        import_mode=first.import_mode,
         triton=first.triton,
         closures=closures,
-        toolkit_environment=spec.job.toolkit_environment if spec.device.embed_paths else {},
     )
 
 
 def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilation:
-    job = _carried_job(spec, descriptions)
+    job = _embedded_job(spec, descriptions)
+    worker = (spec.own_directory / "worker.zip").read_bytes()
     return Compilation(
+        worker=worker,
         job=job.encode(),
         digest=digests.variant_digest(
             dataclasses.replace(job, path_map=spec.job.path_map), list(descriptions.values())
         ),
-        environment=digests.digest(job.environment, job.toolkit_environment, job.backend),
+        environment=digests.digest(
+            job.environment, job.toolkit_environment, job.device, worker_symbol(worker)
+        ),
         python=spec.python,
         library_path=os.pathsep.join(spec.device.library_path) if spec.device.embed_paths else "",
     )
@@ -160,7 +167,7 @@ def generate(spec: Spec, report: Report) -> None:
     layout = lay_out(spec.job.kernel, described)
     won = [sorted({winner.config for winner in found}) for found in winners.values()]
     contents = Contents(
-        on_cpu=spec.job.backend == CPU,
+        on_cpu=PLATFORMS[spec.job.device].is_cpu,
         shared=spec.is_shared,
         layout=layout,
         plans={target: (d.plan, winners[target]) for target, d in descriptions.items()},

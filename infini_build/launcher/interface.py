@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from infini_build import files
 from infini_build.launcher import digests
 from infini_build.launcher.codegen.c_api import render_c_api
 from infini_build.launcher.codegen.call_layout import CallLayout
@@ -12,9 +11,7 @@ from infini_build.launcher.codegen.names import LauncherName
 from infini_build.launcher.codegen.source import Contents, render_source
 from infini_build.launcher.spec import Spec
 from infini_build.model.description import Description
-
-# The headers that define the data that passes between a caller and a SHARED target.
-_EXCHANGED = ("packed.h", "shared_launcher.h")
+from infini_build.model.formats import ABI
 
 
 def _short_path(spec: Spec, description: Description) -> str:
@@ -39,15 +36,12 @@ def render(
 
 def identified(spec: Spec, description: Description, contents: Contents) -> LauncherName:
     """Return the launcher's name, with the identity from which its symbols are computed."""
-    header = render(spec, spec.launcher, contents.layout, description)[spec.header]
     if spec.is_shared:
-        # A caller can use any later library, if these headers differ only in comments and spaces.
-        detail = files.NATIVE / "include/infini/jit/detail"
-        texts = [header, *(files.read_text(detail / name) for name in _EXCHANGED)]
-        identity = digests.digest(
-            spec.job.backend, [re.sub(r"(?m)^\s*//.*", "", text).split() for text in texts]
-        )
+        # A caller can use any later library that has the same ABI number and the same layout.
+        parts = [sorted(p) if isinstance(p, set) else p for p in vars(contents.layout).values()]
+        identity = digests.digest(ABI, spec.job.device, parts)
     else:
+        header = render(spec, spec.launcher, contents.layout, description)[spec.header]
         source = render_source(spec.launcher, contents, Path())[0] if spec.callers_travel else None
         identity = digests.launcher_identity(spec.job, header, source)
     return spec.launcher._replace(identity=identity)

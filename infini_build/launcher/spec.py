@@ -13,14 +13,14 @@ from infini_build.model.card import Facts, read_fact
 from infini_build.model.debugging import debug_flags
 from infini_build.model.job import Job, Tuning
 from infini_build.model.signature import split_items
-from infini_build.toolkits.platforms import PLATFORMS
+from infini_build.platforms import ACCELERATORS, PLATFORMS
 
 
 @dataclass(frozen=True)
 class DeviceSettings:
     """The settings that the configure step chose for one device's launchers."""
 
-    backend: str
+    device: str
     targets: list[str]
     toolkit_environment: dict[str, str]
     library_path: list[str]
@@ -107,8 +107,7 @@ def _cards(call: dict[str, list[str]], device: DeviceSettings) -> dict[str, Fact
         )
     for architecture in items.keys() - {""}:
         if not any(
-            each.finder.read_architecture(architecture) == architecture
-            for each in PLATFORMS.values()
+            each.read_architecture(architecture) == architecture for each in ACCELERATORS.values()
         ):
             raise BuildError(
                 f"'{architecture}', in CARD, is not an architecture.\n"
@@ -191,7 +190,7 @@ def read_spec(path: Path) -> Spec:
     job = Job(
         name=launcher.qualified,
         kernel=kernel,
-        backend=device.backend,
+        device=device.device,
         source=fields["kernel_file"],
         module=call.get("MODULE", [""])[0],
         search_path=fields["search_path"],
@@ -207,7 +206,7 @@ def read_spec(path: Path) -> Spec:
         toolkit_version=device.toolkit_version,
         toolkit_environment=device.toolkit_environment,
         compiler=[*target["compiler"], *debug_flags(target["debug_flags"])]
-        if device.backend == "cpu"
+        if PLATFORMS[device.device].is_cpu
         else [],
         path_map=dict(pair.rpartition("=")[::2] for pair in target["prefix_maps"]),
     )

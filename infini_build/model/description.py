@@ -133,7 +133,8 @@ class Description:
     import_mode: str
     notes: list[str]  # Lines for the build's output.
     inputs: dict[str, str]  # See inputs.py.
-    triton: str
+    triton: str  # The distribution and its version.
+    triton_release: str  # The upstream release on which that distribution is based.
     closure: Closure
     whole: str  # Only for `record`: the identity of the kernel with its decorators.
     compiler: str  # A hash of Triton's build, and the C++ compiler's version for the CPU.

@@ -12,6 +12,10 @@ class UnfitError(KernelError):
     """The kernel rejects these constants, or they need more resources than the target has."""
 
 
+class UntranslatedError(KernelError):
+    """C++ cannot compute a heuristic. See protocol.UNTRANSLATED."""
+
+
 class ToolError(KernelError):
     """A tool that the worker ran has failed. This does not show that the kernel is wrong."""
 

@@ -34,7 +34,7 @@ class Job:
 
     name: str
     kernel: str
-    backend: str
+    device: str  # The name of a platform.
     source: str = ""
     module: str = ""
     search_path: list[str] = field(default_factory=list)
@@ -53,12 +53,6 @@ class Job:
     compiler: list[str] = field(default_factory=list)
     path_map: dict[str, str] = field(default_factory=dict)  # See path_map.py.
 
-    # The build fills in these fields. A compile at run time uses them, and reads no project file.
-    sources: dict[str, Source] | None = None
-    entry_module: str = ""
-    triton: str = ""
-    closures: dict[str, str] = field(default_factory=dict)  # By target. See closure.py.
-
     @property
     def directories(self) -> list[str]:
         """The directories that have the project's files."""
@@ -67,13 +61,23 @@ class Job:
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()
 
-    @classmethod
-    def decode(cls, data: bytes) -> "Job":
-        fields = json.loads(data)
-        if fields["sources"] is not None:
-            fields["sources"] = decode_sources(fields["sources"])
-        fields["tuning"] = fields["tuning"] and Tuning(*fields["tuning"])
-        return cls(**fields)
+
+@dataclass(frozen=True, kw_only=True)
+class EmbeddedJob(Job):
+    """The job that a program contains. A compile at run time reads no file of the project."""
+
+    sources: dict[str, Source]
+    entry_module: str
+    triton: str
+    closures: dict[str, str]  # By target. See Closure.
+
+
+def decode_job(data: bytes) -> Job:
+    fields = json.loads(data)
+    fields["tuning"] = fields["tuning"] and Tuning(*fields["tuning"])
+    if "closures" in fields:
+        return EmbeddedJob(**fields | {"sources": decode_sources(fields["sources"])})
+    return Job(**fields)
 
 
 def decode_sources(sources: dict[str, tuple[str, str, list[str] | None]]) -> dict[str, Source]:

@@ -24,6 +24,8 @@ CLOSE = b"close"
 OK = b"ok"
 FAILED = b"failed"
 UNFIT = b"unfit"
+# The first line of the payload names the value whose heuristic C++ cannot compute.
+UNTRANSLATED = b"untranslated"
 UNAVAILABLE = b"unavailable"
 TROUBLE = b"trouble"
 BROKEN = b"broken"

@@ -92,6 +92,16 @@ class Item(NamedTuple):
     items: tuple["Item", ...] = ()  # Set only for a tuple.
     constant: str = ""  # A constant item's value.
 
+    # These two give every hint that is true. Triton then says which of the hints it uses.
+
+    @classmethod
+    def of_integer(cls, kind: str, value: int) -> "Item":
+        return cls(kind, aligned=value % 16 == 0, one=value == 1 and kind != "i1")
+
+    @classmethod
+    def of_pointer(cls, element: str, address: int, size: int) -> "Item":
+        return cls(element, pointer=True, aligned=address % 16 == 0, bounded=0 < size < 2**31)
+
     def __str__(self) -> str:
         if self.type == "tuple":
             return f"({join_items(self.items)}{',' * (len(self.items) == 1)})"

@@ -1,5 +1,7 @@
 """Gathers the report of `doctor`: what this machine has, and whether a kernel really runs."""
 
+import contextlib
+import importlib.metadata
 import os
 import platform
 import re
@@ -15,10 +17,10 @@ from infini_build import __version__, programs
 from infini_build.errors import BuildError
 from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.spec import Spec, read_spec
-from infini_build.project.doctor_driver import driver_warnings
+from infini_build.platforms import ACCELERATORS, Platform
 from infini_build.project.steps import own_definitions
+from infini_build.toolkits.finders import LAYOUT_VARIABLES, finder
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import LAYOUT_VARIABLES, PLATFORMS, Platform
 from infini_build.toolkits.selection import DeviceChoice, select
 
 _PROJECT = Path(__file__).parent / "doctor_project"
@@ -110,7 +112,7 @@ def _versions() -> dict[str, str]:
 
 
 def _platform(described: Platform, host: Host) -> PlatformReport:
-    search = described.finder.find_toolkit(host, None)
+    search = finder(described).find_toolkit(host, None)
     toolkit = search.found
     return PlatformReport(
         toolkit=None
@@ -127,8 +129,8 @@ def _platform(described: Platform, host: Host) -> PlatformReport:
             {"path": str(path), "origin": origin, "reason": reason}
             for (path, origin), reason in search.rejected
         ],
-        cards=described.finder.find_cards(host, toolkit),
-        facts=described.finder.describe(host, toolkit),
+        cards=finder(described).find_cards(host, toolkit),
+        facts=finder(described).describe(host, toolkit),
     )
 
 
@@ -137,10 +139,29 @@ def _launcher(build: Path) -> tuple[Spec, WorkerCommand]:
     return spec, WorkerCommand(spec.python, spec.archive, spec.device.library_path)
 
 
-def _name_triton(build: Path) -> str:
+def release_warnings(release: str) -> list[str]:
+    """Compare a release of Triton with the range in our own metadata. A fork has a local part."""
+    # Only this check needs our dependencies, so all else works after `pip install --no-deps`.
+    with contextlib.suppress(ImportError, ValueError):
+        from packaging.requirements import Requirement  # noqa: PLC0415
+        from packaging.version import Version  # noqa: PLC0415
+
+        needed = map(Requirement, importlib.metadata.requires("infini-build") or ())
+        (tested,) = (each.specifier for each in needed if each.name == "triton")
+        if Version(release).base_version not in tested:
+            return [
+                f"Triton {release} is outside the releases that infini-build supports ({tested}).\n"
+                "  If a check fails, set INFINI_JIT_PYTHON to a Python that has one of those."
+            ]
+    return []
+
+
+def _name_triton(build: Path, report: Report) -> str:
     spec, command = _launcher(build)
     with start_worker(command, spec.job, spec.device.targets[0]) as worker:
-        return f"{worker.describe().triton} ({spec.python})"
+        description = worker.describe()
+    report.warnings += release_warnings(description.triton_release)
+    return f"{description.triton} ({spec.python})"
 
 
 def _compile_dot(build: Path) -> str:
@@ -160,7 +181,7 @@ def _try_kernel(
 ) -> None:
     with tempfile.TemporaryDirectory(prefix="infini-doctor-") as directory:
         build = Path(directory)
-        launches = selection.toolkit is None or PLATFORMS[selection.device].launcher is not None
+        launches = bool(selection.platform.triton_backend)
         choices = {
             "CHECK_LAUNCHER": str(launches),
             **own_definitions(),
@@ -180,7 +201,7 @@ def _try_kernel(
         making = "compile a kernel and link it" if launches else "link the runtime"
         built = (
             check("configure a project", quietly(configure))
-            and (not launches or check("find Triton", lambda: _name_triton(build)))
+            and (not launches or check("find Triton", lambda: _name_triton(build, report)))
             and check(making, quietly(["cmake", "--build", build]))
         )
         if built and launches:
@@ -209,7 +230,7 @@ def examine(host: Host, progress: Callable[[str], None]) -> Report:
         return report.checks[-1].status == "ok"
 
     try:
-        for name, described in PLATFORMS.items():
+        for name, described in ACCELERATORS.items():
             report.platforms[name] = _platform(described, host)
         selection = select(host)
     except BuildError as error:
@@ -217,9 +238,9 @@ def examine(host: Host, progress: Callable[[str], None]) -> Report:
         return report
     report.device, report.architectures = selection.device, selection.architectures
     report.warnings = [*selection.warnings, *selection.unused_toolkits]
-    if selection.device == "hygon" and selection.toolkit:
-        driver = report.platforms["hygon"].facts["kernel driver"]
-        report.warnings += driver_warnings(driver, selection.toolkit.version, selection.cards)
+    if selection.toolkit:
+        found = finder(selection.platform)
+        report.warnings += found.check_driver(host, selection.toolkit, selection.cards)
     report.checks.append(Check("choose a device", "ok", f"{selection.device} ({selection.reason})"))
     _try_kernel(selection, host, check, report)
     return report

@@ -2,7 +2,6 @@
 
 import json
 import re
-import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,12 +10,11 @@ from pathlib import Path
 from infini_build.errors import BuildError
 from infini_build.model import cache_file
 from infini_build.model.formats import CACHE_FILE_VERSIONS
+from infini_build.platforms.common.binaries import registers
 
 _VARIANT = re.compile(rb"infini-jit-variant ([0-9]{1,9}) ([0-9]{1,10})\n(?=kernel )")
 # The start of a Job (see model/job.py). A launcher contains a Job if it can compile at run time.
-_JOB = re.compile(rb'\{"name": ("[^"]*"), "kernel": "[^"]*", "backend": "')
-# In a cubin's section .nv.info, each entry starts with its form, its kind and its size.
-_REGISTER_COUNT = struct.pack("<BBH", 4, 0x2F, 8)
+_JOB = re.compile(rb'\{"name": ("[^"]*"), "kernel": "[^"]*", "')
 
 
 @dataclass(frozen=True)
@@ -34,26 +32,6 @@ class LauncherFacts:
     name: str
     compiles: bool = False  # Whether it can compile variants at run time.
     variants: list[VariantFacts] = field(default_factory=list)
-
-
-def _section(image: bytes, wanted: bytes) -> bytes:
-    """Return a section of a 64-bit ELF file, or empty bytes if there is no such section."""
-    (table,) = struct.unpack_from("<Q", image, 0x28)
-    size, count, names = struct.unpack_from("<3H", image, 0x3A)
-    headers = [struct.unpack_from("<I20xQQ", image, table + i * size) for i in range(count)]
-    for name, start, length in headers:
-        if image.startswith(wanted + b"\0", headers[names][1] + name):
-            return image[start : start + length]
-    return b""
-
-
-def _registers(image: bytes) -> int | None:
-    # A code object's notes use MessagePack, where a number above 127 has a prefix byte.
-    if found := re.search(rb"\xab\.vgpr_count(?:\xcd(..)|\xcc?(.))", image, re.DOTALL):
-        return int.from_bytes(found[1] or found[2], "big")
-    info = _section(image, b".nv.info") if image.startswith(b"\x7fELF\x02") else b""
-    starts = (i for i in range(0, len(info), 4) if info.startswith(_REGISTER_COUNT, i))
-    return max((int.from_bytes(info[i + 8 : i + 12], "little") for i in starts), default=None)
 
 
 def _with_checksum(data: bytes, checksum: int) -> bytes | None:
@@ -85,7 +63,7 @@ def _variants(path: Path, data: bytes) -> Iterator[tuple[str, VariantFacts]]:
         fields, image = cache_file.read_fields(body), body.partition(b"\n\n")[2]
         threads, shared = map(int, fields["block"].split())
         place = fields["target"], fields["signature"]
-        yield fields["kernel"], VariantFacts(*place, len(image), threads, shared, _registers(image))
+        yield fields["kernel"], VariantFacts(*place, len(image), threads, shared, registers(image))
 
 
 def inspect(path: Path) -> list[LauncherFacts]:

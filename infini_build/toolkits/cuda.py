@@ -8,6 +8,7 @@ from pathlib import Path
 
 from infini_build.files import read_text
 from infini_build.model.card import Facts
+from infini_build.platforms.nvidia import PLATFORM as NVIDIA
 from infini_build.toolkits.dtk import enclosing_dtk
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.search import (
@@ -23,7 +24,6 @@ from infini_build.toolkits.search import (
     numbers,
 )
 
-ROOT_VARIABLE = "CUDAToolkit_ROOT"
 _OLDEST = 11080  # The first release that has cuLaunchKernelEx.
 
 
@@ -84,13 +84,13 @@ def _inspect(root: Path) -> Toolkit | str:
 
 def find_toolkit(host: Host, earlier: Path | None = None) -> Search[Toolkit]:
     def inspect(root: Path) -> Toolkit | str:
-        chosen = host.setting(ROOT_VARIABLE) or root == earlier
+        chosen = host.setting(NVIDIA.root_variable) or root == earlier
         if not chosen and "PPU_SDK" in root.resolve().parts:
             return "it is part of T-Head's PPU SDK"
         return _inspect(root)
 
     return first_usable(
-        candidates_in_order(host, [ROOT_VARIABLE], earlier, _guesses(host)), inspect
+        candidates_in_order(host, [NVIDIA.root_variable], earlier, _guesses(host)), inspect
     )
 
 
@@ -115,15 +115,14 @@ def describe(host: Host, _: Toolkit | None) -> dict[str, str]:
     return {"kernel driver": stated[0] if stated else "not loaded"}
 
 
-def compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
+def _compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
     if toolkit.device_compiler is None:
         return toolkit.no_nvcc()
     return Compiler(toolkit.device_compiler, [name.removeprefix("sm_") for name in architectures])
 
 
-def read_architecture(text: str) -> str | None:
-    """Accept sm_90, sm_90a, 90, 9.0 and CMake's 90-real. Triton adds the "a" where it applies."""
-    match = re.fullmatch(
-        r"(?:sm_?|compute_)?([1-9]\d?)\.?(\d)[af]?(?:-real|-virtual|\+ptx)?", text.lower()
-    )
-    return f"sm_{match[1]}{match[2]}" if match else None
+def check_driver(*_: object) -> list[str]:
+    return []
+
+
+COMPILERS = {"CUDA": _compiler}

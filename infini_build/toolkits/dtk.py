@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infini_build.files import read_text
+from infini_build.platforms.hygon import PLATFORM as HYGON
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.search import (
     USUAL_PLACE,
@@ -18,7 +19,6 @@ from infini_build.toolkits.search import (
     numbers,
 )
 
-ROOT_VARIABLE = "DTK_ROOT"
 HINTS = ("DTKROOT", "DTK_PATH", "DTK_HOME", "ROCM_PATH", "HIP_PATH")
 # These variables have many uses, so an entry counts only if it is a path inside a DTK.
 _LOOSE_HINTS = ("CUDA_PATH", "CUDA_HOME", "PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH")
@@ -175,5 +175,5 @@ def find_dtk(
         return found if isinstance(found, str) else objection(found) or found
 
     return first_usable(
-        candidates_in_order(host, [ROOT_VARIABLE], earlier, _guesses(host)), inspect
+        candidates_in_order(host, [HYGON.root_variable], earlier, _guesses(host)), inspect
     )

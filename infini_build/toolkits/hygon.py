@@ -2,21 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.files import read_text
 from infini_build.model.card import Facts
-from infini_build.model.targets import HIP_ALIASES
+from infini_build.platforms.hygon import ARCHITECTURE, PLATFORM
+from infini_build.toolkits import dtk_compilers
 from infini_build.toolkits.dtk import Dtk, find_dtk
 from infini_build.toolkits.host import Host
+from infini_build.toolkits.hygon_driver import driver_warnings
 from infini_build.toolkits.search import Search, Toolkit, numbers
 
+COMPILERS = {"CUDA": dtk_compilers.cuda_compiler, "HIP": dtk_compilers.hip_compiler}
 _HYGON_VENDOR = 0x1D94
 _ACCELERATOR_CLASSES = ("0x0b40", "0x03", "0x12")
-_TARGET = "gfx[0-9a-f]{3,4}"
 # The label of each fact in rocminfo's output, and its unit. The first memory pool that rocminfo
 # lists is the card's own memory.
 _ROCMINFO_NUMBERS = {
@@ -163,15 +165,19 @@ def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
     return facts
 
 
+def check_driver(host: Host, toolkit: Toolkit, cards: Collection[str]) -> list[str]:
+    return driver_warnings(describe(host, toolkit)["kernel driver"], toolkit.version, cards)
+
+
 def _agents(text: str) -> Iterator[tuple[str, str]]:
     """Yield the architecture and the text of each agent that has an architecture.
 
     The device type is not checked, because a DCU's device type is HCU, not GPU.
     """
     for agent in re.split(r"^\s*Agent \d+\s*$", text, flags=re.MULTILINE):
-        isa = re.search(rf"amdgcn-amd-amdhsa--({_TARGET})\b", agent)
-        if match := isa or re.search(rf"^\s*Name:\s*({_TARGET})\b", agent, re.MULTILINE):
-            yield HIP_ALIASES.get(match[1], match[1]), agent
+        isa = re.search(rf"amdgcn-amd-amdhsa--({ARCHITECTURE})\b", agent)
+        if match := isa or re.search(rf"^\s*Name:\s*({ARCHITECTURE})\b", agent, re.MULTILINE):
+            yield PLATFORM.target_aliases.get(match[1], match[1]), agent
 
 
 def read_rocminfo(text: str) -> list[str]:
@@ -207,7 +213,7 @@ def _read_kernel_driver(host: Host) -> list[str]:
         version = facts.get("gfx_target_version", 0)
         if facts.get("vendor_id") == _HYGON_VENDOR and facts.get("simd_count") and version:
             target = f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}"
-            targets.append(HIP_ALIASES.get(target, target))
+            targets.append(PLATFORM.target_aliases.get(target, target))
     return targets
 
 
@@ -215,9 +221,3 @@ def find_cards(host: Host, toolkit: Toolkit | None) -> list[str]:
     """Do not use rocm_agent_enumerator or AMDGPU_TARGETS: both list every architecture of DTK."""
     listing = _rocminfo(host, toolkit) if toolkit else ""
     return read_rocminfo(listing) or _read_kernel_driver(host)
-
-
-def read_architecture(text: str) -> str | None:
-    """Accept GFX936 and gfx936:sramecc+:xnack-."""
-    match = re.fullmatch(rf"({_TARGET})(?::\w+[+-])*", text.lower())
-    return HIP_ALIASES.get(match[1], match[1]) if match else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infini_build.errors import BuildError
-from infini_build.model.platforms import DEVICES
+from infini_build.platforms import DEVICES
 from infini_build.toolkits.host import Host
 
 

@@ -4,14 +4,12 @@ import re
 from dataclasses import dataclass
 
 from infini_build.errors import BuildError
-from infini_build.model.platforms import CPU, DEVICES
+from infini_build.platforms import ACCELERATORS, CPU, DEVICES, Platform
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.infinirt import find_infinirt
-from infini_build.toolkits.platforms import HYGON, PLATFORMS, Platform
 
 _TRUE = {"1", "ON", "YES", "TRUE", "Y"}
 _FALSE = {"0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}
-_TOO_OLD_FOR_TRITON = re.compile(r"sm_[1-6]\d")
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,12 @@ def read_architectures(host: Host, variable: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for word in _words(host.variables.get(variable, "")):
         readings = {
-            name: p.name for p in PLATFORMS.values() if (name := p.finder.read_architecture(word))
+            name: p.name for p in ACCELERATORS.values() if (name := p.read_architecture(word))
         }
         if not readings:
-            launchers = (platform.launcher for platform in PLATFORMS.values())
-            examples = ", ".join(each.example_architecture for each in launchers if each)
+            examples = ", ".join(
+                e for p in ACCELERATORS.values() for e in p.example_architectures[:1]
+            )
             raise BuildError(
                 f"'{word}', in {variable}, is not an architecture.\n"
                 f"  Use a name such as {examples}. Or leave the list empty, to build for the "
@@ -56,9 +55,9 @@ def read_cmake_architectures(host: Host, platform: Platform) -> list[str]:
 
     Other code uses that list too, so it may contain `native`, or architectures that are too old.
     """
-    words = _words(host.variables.get(f"_INFINI_BUILD_GIVEN_{platform.name.upper()}", ""))
-    names = filter(None, map(platform.finder.read_architecture, words))
-    return [name for name in dict.fromkeys(names) if not _TOO_OLD_FOR_TRITON.fullmatch(name)]
+    words = _words(host.variables.get(f"_INFINI_BUILD_GIVEN_{platform.cmake_language}", ""))
+    names = filter(None, map(platform.read_architecture, words))
+    return [name for name in dict.fromkeys(names) if not platform.is_too_old(name)]
 
 
 def _only(devices: dict[str, str]) -> tuple[str, str]:
@@ -80,25 +79,28 @@ def _only(devices: dict[str, str]) -> tuple[str, str]:
 
 def read_request(host: Host) -> DeviceRequest:
     listed = read_architectures(host, "INFINI_ARCHITECTURES")
-    alias = read_architectures(host, "HYGON_ARCH")
-    if listed and alias and listed.keys() != alias.keys() and HYGON.name in listed.values():
-        raise BuildError(
-            f"INFINI_ARCHITECTURES ({';'.join(listed)}) and its alias HYGON_ARCH "
-            f"({';'.join(alias)}) "
-            "disagree.\n  Set one of them, and leave the other empty."
-        )
+    owners = [each for each in ACCELERATORS.values() if each.architectures_alias]
+    aliases = {owner: read_architectures(host, owner.architectures_alias) for owner in owners}
+    for owner, alias in aliases.items():
+        if alias and listed.keys() != alias.keys() and owner.name in listed.values():
+            raise BuildError(
+                f"INFINI_ARCHITECTURES ({';'.join(listed)}) and its alias "
+                f"{owner.architectures_alias} ({';'.join(alias)}) disagree.\n"
+                "  Set one of them, and leave the other empty."
+            )
     given = [word.lower() for word in _words(host.variables.get("INFINI_DEVICE", ""))]
     named = {device: "INFINI_DEVICE" for device in given if device != CPU}
     if given and not named:
         return DeviceRequest(CPU, "INFINI_DEVICE", [])
     named = named or {
         device: f"WITH_{device.upper()}"
-        for device in PLATFORMS
+        for device in ACCELERATORS
         if read_switch(host, f"WITH_{device.upper()}", default=False)
     }
-    # A project may set HYGON_ARCH even when it is built for another device.
-    if not listed and (not named or HYGON.name in named):
-        listed = alias
+    # A project may set an alias even when it is built for another device.
+    for owner, alias in aliases.items():
+        if not listed and (not named or owner.name in named):
+            listed = alias
     implied = {device: f"the architecture {name}" for name, device in listed.items()}
     infinirt = find_infinirt(host)
     installed = [name for name in infinirt.devices if name != CPU] if infinirt else []

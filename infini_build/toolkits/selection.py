@@ -7,9 +7,9 @@ from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.model.card import Facts, shared_facts
-from infini_build.model.platforms import CPU
+from infini_build.platforms import ACCELERATORS, CPU, PLATFORMS, Platform
+from infini_build.toolkits.finders import finder
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import PLATFORMS, Platform
 from infini_build.toolkits.request import DeviceRequest, read_cmake_architectures, read_request
 from infini_build.toolkits.search import EARLIER_CHOICE, USUAL_PLACE, Search, T, Toolkit
 
@@ -47,6 +47,10 @@ class DeviceChoice:
     # One message for each toolkit that has no card. That is common, so it is not a warning.
     unused_toolkits: list[str] = field(default_factory=list)
 
+    @property
+    def platform(self) -> Platform:
+        return PLATFORMS[self.device]
+
 
 def not_found(platform: Platform, search: Search[T]) -> str:
     tried = "".join(f"\n    {rejection}" for rejection in search.rejected)
@@ -58,7 +62,7 @@ def not_found(platform: Platform, search: Search[T]) -> str:
 
 def ask_for_architecture(platform: Platform, cards: list[str]) -> str:
     """Return the error message, or nothing if the platform needs no architecture."""
-    if platform.launcher is None:
+    if not platform.triton_backend:
         return ""
     cause = (
         f"infini-build does not recognise this machine's {platform.card_name} ({cards[0]})"
@@ -67,7 +71,7 @@ def ask_for_architecture(platform: Platform, cards: list[str]) -> str:
     )
     return (
         f"{cause}, so the target architecture is unknown.\n"
-        f"  Pass it, for example: -DINFINI_ARCHITECTURES={platform.launcher.example_architecture}"
+        f"  Pass it, for example: -DINFINI_ARCHITECTURES={platform.example_architectures[0]}"
     )
 
 
@@ -75,8 +79,10 @@ def _look(
     platform: Platform, host: Host, earlier: Earlier | None
 ) -> tuple[Search[Toolkit], list[str]]:
     known = earlier if earlier and earlier.device == platform.name else None
-    search = platform.finder.find_toolkit(host, known.root if known else None)
-    cards = known.cards if known and known.cards else platform.finder.find_cards(host, search.found)
+    search = finder(platform).find_toolkit(host, known.root if known else None)
+    cards = (
+        known.cards if known and known.cards else finder(platform).find_cards(host, search.found)
+    )
     return search, list(dict.fromkeys(cards))
 
 
@@ -89,7 +95,7 @@ def _accelerator(
 ) -> DeviceChoice:
     if search.found is None:
         raise BuildError(not_found(platform, search))
-    present = [card for card in cards if platform.finder.read_architecture(card)]
+    present = [card for card in cards if platform.read_architecture(card)]
     known = search.found.known_architectures
     usual = [n for n in read_cmake_architectures(host, platform) if not known or n in known]
     architectures = request.architectures or list(dict.fromkeys([*usual, *present]))
@@ -114,11 +120,9 @@ def _accelerator(
 
 
 def _toolkit_without_card(platform: Platform, toolkit: Toolkit) -> str:
-    how = (
-        f"its architecture, for example -DINFINI_ARCHITECTURES={launcher.example_architecture}"
-        if (launcher := platform.launcher)
-        else f"-DINFINI_DEVICE={platform.name}"
-    )
+    how = f"-DINFINI_DEVICE={platform.name}"
+    for example in platform.example_architectures[:1]:
+        how = f"its architecture, for example -DINFINI_ARCHITECTURES={example}"
     return (
         f"Building for the CPU: there is a {platform.toolkit_name} in {toolkit.root}, "
         f"but no {platform.card_name}.\n  To build for that device, pass {how}.\n"
@@ -127,20 +131,22 @@ def _toolkit_without_card(platform: Platform, toolkit: Toolkit) -> str:
 
 
 def _card_without_toolkit(platform: Platform, search: Search[Toolkit], card: str) -> str:
-    name = f"{card} card" if platform.finder.read_architecture(card) else platform.card_name
+    name = f"{card} card" if platform.read_architecture(card) else platform.card_name
     problem = not_found(platform, search)
     return f"Building for the CPU, although this machine has a {name}. {problem}"
 
 
 def _rounds() -> list[list[Platform]]:
-    return [[p for p in PLATFORMS.values() if p.secondary == later] for later in (False, True)]
+    return [[p for p in ACCELERATORS.values() if p.secondary == later] for later in (False, True)]
 
 
 def _named_through_cmake(platform: Platform, host: Host, earlier: Earlier | None) -> bool:
     """Only a list from the user counts. A project that sets its own list also builds on laptops."""
     typed = host.variables.get("_INFINI_BUILD_TYPED", "").split(";")
     still = earlier is not None and earlier.device == platform.name
-    return (still or platform.name in typed) and bool(read_cmake_architectures(host, platform))
+    return (still or platform.cmake_language in typed) and bool(
+        read_cmake_architectures(host, platform)
+    )
 
 
 def _only_choice(choices: list[DeviceChoice], how: str) -> DeviceChoice:
@@ -187,7 +193,7 @@ def select(host: Host, earlier: Earlier | None = None) -> DeviceChoice:
         return _detect(host, earlier)
     if request.device == CPU:
         return DeviceChoice(CPU, request.reason)
-    platform = PLATFORMS[request.device]
+    platform = ACCELERATORS[request.device]
     return _accelerator(platform, host, request, *_look(platform, host, earlier))
 
 
@@ -199,7 +205,7 @@ def card_facts(
         return {}
     if earlier and earlier.device == choice.device and earlier.facts:
         return earlier.facts
-    return shared_facts(PLATFORMS[choice.device].find_card_facts(host, choice.toolkit))
+    return shared_facts(finder(choice.platform).find_card_facts(host, choice.toolkit))
 
 
 def select_toolkit(host: Host) -> Toolkit:
@@ -209,7 +215,7 @@ def select_toolkit(host: Host) -> Toolkit:
         return selection.toolkit
     if read_request(host).device == CPU:
         raise BuildError("The CPU has no toolkit to set up.\n  Name an accelerator with --device.")
-    searches = {name: p.finder.find_toolkit(host, None) for name, p in PLATFORMS.items()}
+    searches = {name: finder(p).find_toolkit(host, None) for name, p in ACCELERATORS.items()}
     for platforms in _rounds():
         found = {p.name: toolkit for p in platforms if (toolkit := searches[p.name].found)}
         if len(found) > 1:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from support.running import BIN, infini_build, run, write_files, write_project
@@ -81,9 +80,8 @@ def test_a_failed_configure_is_tried_again(project):
 
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja Multi-Config"])
+@pytest.mark.needs("make")
 def test_a_preset_beats_the_defaults(project, tmp_path, generator):
-    if "Make" in generator and not shutil.which("make"):
-        pytest.skip("needs make")
     variables = {
         "CMAKE_BUILD_TYPE": "Debug",
         "INFINI_DEVICE": "cpu",

@@ -8,9 +8,9 @@ import pytest
 from support.running import infini_build, run, write_files
 from support.stand_in import recorded, vendor_triton
 
-from infini_build.project.doctor import examine
-from infini_build.project.doctor_driver import driver_warnings
+from infini_build.project.doctor import examine, release_warnings
 from infini_build.toolkits.host import Host
+from infini_build.toolkits.hygon_driver import driver_warnings
 
 
 def doctor(*options, **more):
@@ -143,3 +143,17 @@ def test_env_prints_no_exports_when_it_fails(device, said):
     result = infini_build("env", "--device", device, env={"DTK_ROOT": "/nowhere"}, status=1)
     assert result.out == ""
     assert said in result.err
+
+
+@pytest.mark.parametrize(
+    ("release", "warns"),
+    [
+        ("3.0.0", True),
+        ("3.1.0+das.opt1", False),
+        ("3.9.1", False),
+        ("3.10.0rc1", True),
+        ("x", False),
+    ],
+)
+def test_a_triton_outside_the_supported_range_gets_a_warning(release, warns):
+    assert (release in "".join(release_warnings(release))) == warns

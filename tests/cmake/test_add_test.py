@@ -5,9 +5,9 @@ import json
 import pytest
 from support.running import PACKAGES, build, run, write_project
 
+from infini_build.platforms.hygon import PLATFORM as HYGON
 from infini_build.project.for_cmake.cards import visible
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import HYGON
 
 THREE = {"STAND_IN_CARDS": "gfx906 gfx906 gfx906"}
 

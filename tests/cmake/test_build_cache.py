@@ -6,7 +6,6 @@ A wrapper script around the compiler counts the runs.
 import itertools
 import json
 import os
-import shutil
 
 import pytest
 from support.running import build, infini_build, run, write_files, write_project, write_script
@@ -156,9 +155,8 @@ def test_nothing_is_compiled_twice(project):
 
 @TWO_CORES
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.needs("make")
 def test_variants_compile_side_by_side_under_the_job_limit(project, generator):
-    if generator != "Ninja" and not shutil.which("make"):
-        pytest.skip("needs make")
     project.build("build", CMAKE_GENERATOR=generator)
     project.record(6)
     assert project.build("build", "-j", 1)[:2] == (3, 1)
@@ -190,9 +188,8 @@ def test_a_programs_configs_compile_side_by_side_and_once(project):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.needs("make")
 def test_a_kernel_waits_for_what_its_launcher_depends_on(generator, tmp_path):
-    if generator != "Ninja" and not shutil.which("make"):
-        pytest.skip("needs make")
     cmake = """
         add_custom_target(written COMMAND sleep 2 COMMAND cp ${CMAKE_SOURCE_DIR}/put.py late.py)
         infini_add_jit_launcher(k MODULE late KERNEL put)

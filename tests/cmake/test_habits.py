@@ -65,9 +65,8 @@ def test_compile_commands_work_as_an_editor_runs_them(tmp_path):
         )
 
 
+@pytest.mark.needs("ccache")
 def test_ccache_has_every_object_of_a_second_build(tmp_path):
-    if not shutil.which("ccache"):
-        pytest.skip("needs ccache")
     env = {"CCACHE_DIR": tmp_path / "ccache"}
 
     def hits_and_misses():
@@ -84,9 +83,8 @@ def test_ccache_has_every_object_of_a_second_build(tmp_path):
     assert hits_and_misses() == (sum(first), 0)
 
 
+@pytest.mark.needs("ccache")
 def test_a_changed_kernel_gets_past_ccache(tmp_path):
-    if not shutil.which("ccache"):
-        pytest.skip("needs ccache")
     source = shutil.copytree(SOURCE, tmp_path / "source")
     # People also make the compiler a symbolic link to ccache. That link then compiles the CPU's
     # kernels too.

@@ -6,13 +6,7 @@ import sys
 import pytest
 from support.running import PACKAGES, build, infini_build, run
 
-pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(autouse=True)
-def _has_descriptors(release):
-    if release < (3, 4):
-        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
+pytestmark = [pytest.mark.slow, pytest.mark.triton(3, 4)]
 
 
 @pytest.fixture

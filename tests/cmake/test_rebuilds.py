@@ -82,9 +82,8 @@ def counting(path, python):
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.needs("make")
 def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
-    if generator != "Ninja" and not shutil.which("make"):
-        pytest.skip("needs make")
     project = write_project(tmp_path / "my 项目 it's", CMAKE, FILES)
     binary = tmp_path / "my 构建 it's"
     pythons = [counting(tmp_path / "own", sys.executable), counting(tmp_path / "jit", JIT_PYTHON)]

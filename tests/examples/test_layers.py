@@ -30,8 +30,6 @@ def only_triton(tmp_path):
 
 @pytest.mark.parametrize("layer", WANTED)
 def test_it_gives_pythons_result(layer, device, only_triton, tmp_path):
-    if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:
-        pytest.skip("both libraries import PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
     site = tmp_path / "site-packages"
     install = [
         sys.executable,

@@ -14,8 +14,6 @@ HIDDEN = {"CUDA_VISIBLE_DEVICES": ""}
 
 @pytest.fixture
 def packages(once):
-    if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:
-        pytest.skip("both libraries import PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", *WANTED]
     return once("third-party", lambda directory: run(*pip, "--target", directory))
 

@@ -121,9 +121,8 @@ def test_only_a_real_card_of_the_targets_architecture_fills_a_gap(generate, real
     )
 
 
-def test_a_question_that_is_caught_while_a_kernel_compiles_still_stops_the_build(generate, release):
-    if release < (3, 6):
-        pytest.skip("this Triton has no constexpr_function")
+@pytest.mark.triton(3, 6)
+def test_a_question_that_is_caught_while_a_kernel_compiles_still_stops_the_build(generate):
     kernel = f"""import triton
 import triton.language as tl
 {PROCESSORS}

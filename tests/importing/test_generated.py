@@ -57,9 +57,8 @@ def in_the_kernel(text, value):
     return HEAD + text + textwrap.dedent(kernel)
 
 
-def test_a_value_that_a_running_program_computes(tmp_path, release):
-    if release < (3, 5):
-        pytest.skip("triton.constexpr_function needs Triton 3.5")
+@pytest.mark.triton(3, 5)
+def test_a_value_that_a_running_program_computes(tmp_path):
     seeds = SEEDS[:6]
     files = {name: text for seed in seeds for name, text in package(seed, in_the_kernel).items()}
     cmake = [f"infini_add_jit_launcher(k MODULE p{s}.main KERNEL put NAME p{s})" for s in seeds]

@@ -255,9 +255,8 @@ int main() {
 """
 
 
-def test_a_program_imports_lean_what_could_not_be_frozen(tmp_path, release):
-    if release < (3, 5):
-        pytest.skip("triton.constexpr_function needs Triton 3.5")
+@pytest.mark.triton(3, 5)
+def test_a_program_imports_lean_what_could_not_be_frozen(tmp_path):
     files = {
         "main.cc": MAIN,
         "table.py": """

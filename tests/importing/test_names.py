@@ -74,9 +74,8 @@ def test_dotted_names(mode, generate, tmp_path):
     assert "Its kernels are: Holder.put." in step("bare", status=1)
 
 
-def test_a_tuple_may_hold_names(generate, release):
-    if release < (3, 3):
-        pytest.skip("tuples need Triton 3.3 or later")
+@pytest.mark.triton(3, 3)
+def test_a_tuple_may_hold_names(generate):
     kernel = HOLDER.replace('"seen", MODE', '"seen", MODE[0], MODE[1][0], MODE[2]')
     call = 'SOURCE k.py KERNEL Holder.put CONSTANTS "MODE=(Round.up, (SIZE,), tl.float16)"'
     step = generate({"k": f'{call} SIGNATURES "*i32"'}, {"k.py": kernel})

@@ -69,17 +69,15 @@ def test_hooks(generate):
         assert "Add NO_AUTOTUNE" in error
 
 
-def test_gluon_on_the_cpu(generate, release):
-    if release < (3, 4):
-        pytest.skip("Gluon needs Triton 3.4")
+@pytest.mark.triton(3, 4)
+def test_gluon_on_the_cpu(generate):
     text = "from triton.experimental import gluon\n@gluon.jit\ndef put(out):\n    pass\n"
     error = generate({"k": "SOURCE k.py KERNEL put"}, {"k.py": text})("k", status=1)
     assert "is written in Gluon" in error
 
 
-def test_a_hint_that_cpp_does_not_test(generate, release):
-    if release < (3, 3):
-        pytest.skip("this Triton's back ends choose hints in a different way")
+@pytest.mark.triton(3, 3)
+def test_a_hint_that_cpp_does_not_test(generate):
     more_hints = """
 for backend in triton.backends.backends.values():
     backend.compiler.parse_attr = staticmethod(lambda text: [["tt.divisibility", 64]])

@@ -2,11 +2,7 @@
 
 import pytest
 
-
-@pytest.fixture(autouse=True)
-def _has_descriptors(release):
-    if release < (3, 4):
-        pytest.skip("tensor descriptor arguments need Triton 3.4 or later")
+pytestmark = pytest.mark.triton(3, 4)
 
 
 def test_blocks_are_clipped_and_padded_at_the_edges(decorated):

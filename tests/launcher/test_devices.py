@@ -42,9 +42,8 @@ def test_a_kernel_may_need_over_48_kib_of_shared_memory(scenario, device, cold):
         assert int(re.search(rb"\nblock \d+ (\d+)\n", entry.read_bytes())[1]) > 48 * 1024
 
 
-def test_every_launch_has_its_own_scratch_memory(scenario, device, release, cold):
-    if release < (3, 4):
-        pytest.skip("tl.make_tensor_descriptor needs Triton 3.4 or later")
+@pytest.mark.triton(3, 4)
+def test_every_launch_has_its_own_scratch_memory(scenario, device, cold):
     assert scenario("scratch", cache_dir=cold).out.split() == ["1"] * 5
     if device != "cpu":
         (entry,) = cold.iterdir()
@@ -63,9 +62,8 @@ def test_unloading_a_plugin_unloads_its_modules_and_threads(scenario):
         ((1, 0, 1), b"dependent_launch 1"),
     ],
 )
-def test_options_that_need_launch_attributes(gpu, release, cold, options, field):
-    if release < (3, 6):
-        pytest.skip("Triton before 3.6 shapes clusters differently, or does not have these options")
+@pytest.mark.triton(3, 6)
+def test_options_that_need_launch_attributes(gpu, cold, options, field):
     assert gpu("square", 128, 64, *options, cache_dir=cold).out == "0\n"
     (entry,) = cold.iterdir()
     assert field in entry.read_bytes()

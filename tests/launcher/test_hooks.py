@@ -27,7 +27,6 @@ def test_a_tuners_own_hooks_undo_trial_launches(takes):
 
 
 @either_way
-def test_a_configs_hook_sets_a_descriptors_block(takes, autotune, release):
-    if release < (3, 4):
-        pytest.skip("descriptors need Triton 3.4")
+@pytest.mark.triton(3, 4)
+def test_a_configs_hook_sets_a_descriptors_block(takes, autotune):
     assert takes("blocked", autotune=autotune).out.split() == ["8", "4"]

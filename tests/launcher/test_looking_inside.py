@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-import shutil
 
 import pytest
 from support.running import build, infini_build, run, write_project
@@ -61,12 +60,8 @@ def demo(once):
     return built
 
 
-def needs(tool):
-    return pytest.mark.skipif(not shutil.which(tool), reason=f"needs {tool}")
-
-
 @pytest.mark.slow
-@needs("gdb")
+@pytest.mark.needs("gdb")
 @pytest.mark.parametrize("access", LINES)
 def test_a_debugger_shows_the_kernels_line(demo, access):
     out = run(
@@ -84,7 +79,7 @@ def test_the_address_sanitizer_shows_the_kernels_line(demo, access):
 
 
 @pytest.mark.slow
-@needs("valgrind")
+@pytest.mark.needs("valgrind")
 @pytest.mark.parametrize("kind", ["debug", "release"])
 def test_valgrind_names_the_kernel(demo, kind, cold):
     env = {"INFINI_JIT_CACHE_DIR": cold}
@@ -106,7 +101,7 @@ def test_the_variable_decides_whether_a_kernel_gets_a_file(demo, kind, symbols, 
 
 
 @pytest.mark.slow
-@needs("perf")
+@pytest.mark.needs("perf")
 def test_perf_names_the_kernel(demo, tmp_path):
     if run("perf", "record", "-o", tmp_path / "data", "true", status=None).status:
         pytest.skip("perf cannot record on this machine")

@@ -15,9 +15,8 @@ def tune(directory, kernel, cache, **variables):
 @pytest.mark.slow
 @pytest.mark.usefixtures("cuda_toolkit")
 @pytest.mark.parametrize(("kernel", "why"), [("powers", REGISTERS), ("products", TENSOR_MEMORY)])
-def test_such_a_config_is_passed_over(package, release, kernel, why, cold, tmp_path):
-    if release < (3, 3):
-        pytest.skip("compiling for sm_100 needs Triton 3.3 or later")
+@pytest.mark.triton(3, 3)
+def test_such_a_config_is_passed_over(package, kernel, why, cold, tmp_path):
     driver = tmp_path / "libcuda.so.1"
     sources = [TESTS / f"stand_in/{name}_driver.cc" for name in ("limited", "idle")]
     flags = ["-std=c++17", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1,-z,muldefs"]

@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from support.running import JIT_PYTHON, PACKAGES, build, infini_build, run
+from support.running import PACKAGES, build, infini_build, run
 
 pytestmark = pytest.mark.third_party
 
@@ -30,8 +30,6 @@ LIBRARIES = {
 
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_it_passes_and_a_changed_kernel_fails(name, device, tmp_path):
-    if run(JIT_PYTHON, "-c", "import sys; sys.stderr = None; import torch", status=None).status:
-        pytest.skip("both libraries import PyTorch: set INFINI_JIT_PYTHON to a Python that has it")
     wanted, least, file, old, new = LIBRARIES[name]
     site = tmp_path / "site-packages"
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, *wanted)

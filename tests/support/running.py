@@ -1,5 +1,6 @@
-"""Runs commands, and builds projects with the installed package."""
+"""Runs commands, and builds projects."""
 
+import functools
 import os
 import re
 import subprocess
@@ -57,9 +58,8 @@ def run(*command, env=None, clean=False, cwd=None, status=0):
     done = subprocess.run(
         [str(word) for word in command],
         env=added if clean else os.environ | added,
-        # The default is not the checkout, because there Python would import the sources instead of
-        # the installed package.
-        cwd=cwd or os.environ["INFINI_TEST_DIRECTORY"],
+        # The default is not the checkout, so that no command writes there.
+        cwd=cwd or os.environ.get("INFINI_TEST_DIRECTORY"),
         capture_output=True,
         encoding="utf-8",
         errors="replace",
@@ -106,6 +106,12 @@ def write_project(directory, cmake="", files=None):
     return write_files(directory, {"CMakeLists.txt": lists} | (files or {}))
 
 
+@functools.cache
+def has_pytorch(python=JIT_PYTHON):
+    return not run(python, "-c", "import sys; sys.stderr = None; import torch", status=None).status
+
+
+@functools.cache
 def triton_release():
     text = run(JIT_PYTHON, "-c", "import triton; print(triton.__version__)").out
     return tuple(map(int, text.split(".")[:2]))

@@ -8,7 +8,7 @@ import zipfile
 from support.running import CHECKOUT, run
 
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
-_PARTS = ("pyproject.toml", "README.md", "LICENSE", "cmake", "infini_build")
+_PARTS = ("pyproject.toml", "README.md", "LICENSE", "infini_build")
 _BUILD_NEEDS = (
     *("scikit-build-core", "pathspec", "packaging", "cmake", "ninja", "nanobind", "pip"),
     *("exceptiongroup", "tomli", "typing-extensions"),

@@ -3,7 +3,7 @@
 import pytest
 
 from infini_build.errors import BuildError
-from infini_build.toolkits.platforms import PLATFORMS
+from infini_build.platforms import PLATFORMS
 from infini_build.toolkits.selection import ask_for_architecture, select, select_toolkit
 
 # Each entry has the toolkit's usual directory, the files in it, and a card's device node.

@@ -7,7 +7,8 @@ import pytest
 from support.running import PACKAGES, build, infini_build, run, write_files
 from support.vendors import VENDORS, build_vendor
 
-from infini_build.headers import tables, tree
+from infini_build.headers import tree
+from infini_build.platforms import ACCELERATORS
 
 UNMAPPED = "MallocHost MallocAsync MemGetInfo DeviceGetAttribute EventCreate "
 LAST_LINE = {
@@ -85,20 +86,21 @@ def test_ascend_links_with_the_drivers_stub_and_never_runs_with_it(vendor, tmp_p
     assert "devlib" not in dynamic
 
 
-@pytest.mark.parametrize("changed", tables.APIS)
+@pytest.mark.parametrize("changed", ACCELERATORS)
 def test_changing_one_table_changes_no_other_platforms_headers(changed, monkeypatch):
     def everything():
         return {
             (device, api): tree.runtime_headers(["cpu", device], api)
-            for device, apis in tables.APIS.items()
-            for api in apis
+            for device, platform in ACCELERATORS.items()
+            for api in platform.apis
         }
 
     before = everything()
-    for name, api in list(tables.APIS[changed].items()):
+    apis = ACCELERATORS[changed].apis
+    for name, api in list(apis.items()):
         overrides = api.runtime.overrides | {"Free": "Changed(pointer)"}
         runtime = dataclasses.replace(api.runtime, overrides=overrides)
-        monkeypatch.setitem(tables.APIS[changed], name, dataclasses.replace(api, runtime=runtime))
+        monkeypatch.setitem(apis, name, dataclasses.replace(api, runtime=runtime))
     differing = {
         (key[0], path)
         for key, headers in everything().items()

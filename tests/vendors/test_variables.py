@@ -5,7 +5,7 @@ import json
 import pytest
 from support.running import build, infini_build, write_project
 
-from infini_build.toolkits.platforms import LAYOUT_VARIABLES
+from infini_build.toolkits.finders import LAYOUT_VARIABLES
 
 pytestmark = pytest.mark.slow
 

@@ -392,9 +392,8 @@ def test_packs_several_outputs_and_tied_operands(compute, random):
     assert out[5, :2].tolist() == [~small[0], 0]
 
 
-def test_a_dependent_launch_has_nothing_to_wait_for(compute, release):
-    if release < (3, 4):
-        pytest.skip("gdc_wait needs Triton 3.4 or later")
+@pytest.mark.triton(3, 4)
+def test_a_dependent_launch_has_nothing_to_wait_for(compute):
     x = np.arange(64, dtype="i4")
     assert_array_equal(compute("dependent", x)[0], x + 1)
 

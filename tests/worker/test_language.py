@@ -156,9 +156,8 @@ def test_shape_changes(compute, random):
     assert_array_equal(out[6, :8], np.bincount(x & 7))
 
 
-def test_gather(compute, random, release):
-    if release < (3, 3):
-        pytest.skip("tl.gather needs Triton 3.3 or later")
+@pytest.mark.triton(3, 3)
+def test_gather(compute, random):
     x, index = random.normal(size=(8, 8)).astype("f4"), random.integers(0, 8, (8, 8), "i4")
     assert_array_equal(compute("gather", x, index).reshape(8, 8), np.take_along_axis(x, index, 1))
 
@@ -273,9 +272,8 @@ def test_pointers_that_a_loop_advances(compute, n):
 
 @pytest.mark.usefixtures("cpu_only")
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_a_dot_narrower_than_a_vector(compute, random, release, dtype):
-    if release < (3, 2):
-        pytest.skip("this Triton rejects a small tl.dot on every device")
+@pytest.mark.triton(3, 2)
+def test_a_dot_narrower_than_a_vector(compute, random, dtype):
     a, b = random.integers(-4, 5, (2, 128)).astype(dtype)
     out = compute("small_dots", a, b, rows=2)
     assert_array_equal(out[0, :4], (a[:64].reshape(2, 32) @ b[:64].reshape(32, 2)).ravel())
@@ -335,16 +333,14 @@ def test_tritons_standard_library(compute, random):
     assert_array_equal(out[4:, :8], [np.bitwise_xor.reduce(y, 0), y.argmax(0)])
 
 
-def test_top_k(compute, random, release):
-    if release < (3, 4):
-        pytest.skip("tl.topk needs Triton 3.4 or later")
+@pytest.mark.triton(3, 4)
+def test_top_k(compute, random):
     x = random.normal(size=64).astype("f4")
     assert_array_equal(compute("top_k", x)[0, :8], np.sort(x)[::-1][:8])
 
 
-def test_descriptors_pad_and_clip(compute, release):
-    if release < (3, 4):
-        pytest.skip("tl.make_tensor_descriptor needs Triton 3.4 or later")
+@pytest.mark.triton(3, 4)
+def test_descriptors_pad_and_clip(compute):
     x = np.arange(64, dtype="f4")
     expected = [*(x[8:48] + 1), *[1] * 16, *[0] * 8]
     assert_array_equal(compute("descriptors", x, n=6)[0], expected)
@@ -363,9 +359,8 @@ def test_atomics_on_halves(compute):
     assert_array_equal(compute("half_atomics", x, programs=30)[0], 30 * x)
 
 
-def test_atomic_loads_stores_and_polls(compute, release):
-    if release < (3, 9):
-        pytest.skip("this Triton has no tl.atomic_poll")
+@pytest.mark.triton(3, 9)
+def test_atomic_loads_stores_and_polls(compute):
     total = sum(turn << (19 - turn) for turn in range(20))
     assert compute("relay", np.zeros(4, "i4"), programs=20)[0, :3].tolist() == [20, total, 5]
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from infini_build.model import signature
 from infini_build.model.dtypes import TYPES
-from infini_build.worker.cpu import ir
-from infini_build.worker.triton.code_objects import parameter_sizes
+from infini_build.platforms import PLATFORMS
+from infini_build.worker.cpu.core import ir
 
 CONSTANTS = st.one_of(
     st.none(),
@@ -117,7 +117,7 @@ def test_ptx_parameters_are_measured():
             .param .f32 k_param_3
         )
     """
-    assert parameter_sizes("cuda", {"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
+    assert PLATFORMS["nvidia"].parameter_sizes({"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
 
 
 @given(
@@ -126,13 +126,13 @@ def test_ptx_parameters_are_measured():
 @example(b"__CLANG_OFFLOAD_BUNDLE__", bytes(31) + b"\x80")
 def test_a_damaged_code_object_is_refused(start, rest):
     with pytest.raises(ValueError, match="lists the kernel's parameters"):
-        parameter_sizes("hip", {}, start + rest, "k")
+        PLATFORMS["hygon"].parameter_sizes({}, start + rest, "k")
 
 
 def test_parameters_are_read_from_either_dialect_of_llvm():
     def sizes(parameters):
         text = f"declare void @k2(i8)\ndefine dso_local void @k({parameters}) #0 !dbg !7 {{\n"
-        return parameter_sizes("musa", {"llir": text}, b"", "k")
+        return PLATFORMS["moore"].parameter_sizes({"llir": text}, b"", "k")
 
     assert sizes("") == []
     assert sizes("ptr addrspace(1) captures(address, read) %0, i1 %1, half %2") == [8, 1, 2]

@@ -45,12 +45,12 @@ inline namespace {symbol} {{
 #endif  // {guard}
 """
 _IMPORTS = """\
-extern "C" INFINI_JIT_EXPORTED const Exports {symbol}_exports;
+extern "C" INFINI_JIT_EXPORTED const Exports {exports};
 template <>
-struct Launcher<{symbol}> : SharedLauncher<{symbol}_exports> {{}};
+struct Launcher<{symbol}> : SharedLauncher<{exports}> {{}};
 #if !defined(INFINI_JIT_HAS_STRINGS)
 #define INFINI_JIT_HAS_STRINGS
-INFINI_JIT_BORROW_STRINGS({symbol}_exports)
+INFINI_JIT_BORROW_STRINGS({exports})
 #endif
 """
 
@@ -294,7 +294,7 @@ def render_header(
         symbol=launcher.symbol,
         namespace=launcher.namespace,
         more_includes="#include <infini/jit/detail/shared_launcher.h>\n" * shared,
-        imports=_IMPORTS.format(symbol=launcher.symbol) * shared,
+        imports=_IMPORTS.format(symbol=launcher.symbol, exports=launcher.exports) * shared,
         hide_macros=hide,
         definitions="\n\n".join(definitions),
         restore_macros=restore,

@@ -4,6 +4,8 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from infini_build.model.formats import ABI
+
 
 class LauncherName(NamedTuple):
     project: str
@@ -22,6 +24,11 @@ class LauncherName(NamedTuple):
         """Different launchers get different symbols, even if their joined names would be equal."""
         text = f"{self.project} {self.target} {self.qualified} {self.identity}"
         return f"infini_jit_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+    @property
+    def exports(self) -> str:
+        """The symbol that a SHARED target exports."""
+        return f"{self.symbol}_abi{ABI}_exports"
 
 
 def without_symbols(text: str) -> str:

@@ -1,8 +1,9 @@
 """Writes a kernel's heuristics and configs as C++."""
 
+from typing import NamedTuple
+
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.call_layout import CallLayout
-from infini_build.launcher.digests import TuningDigests
 from infini_build.model.description import Plan, Winner, config_name, config_suffix
 from infini_build.model.operations import (
     ARGUMENT,
@@ -29,6 +30,14 @@ const Value* {name}(std::size_t config) {{
 {rows}  }};
   return kValues[config];
 }}"""
+
+
+class TuningDigests(NamedTuple):
+    """See Decorators in native/include/infini/jit/detail/plan.h."""
+
+    current: str
+    first_releases: str
+    is_new: bool
 
 
 def _value(text: str) -> str:

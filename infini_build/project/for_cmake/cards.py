@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from infini_build import files
+from infini_build.platforms import ACCELERATORS, Platform
 from infini_build.project.for_cmake.cmake_cache import read_cache
 from infini_build.project.for_cmake.cmake_script import Results
 from infini_build.project.slurm import srun
+from infini_build.toolkits.finders import finder
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import PLATFORMS, Platform
 from infini_build.toolkits.selection import Earlier
 
 # The task that starts ctest sets this variable to the cards of the whole Slurm allocation, as JSON.
@@ -27,7 +28,7 @@ class Card(NamedTuple):
 
 def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
     """Return this machine's cards, except the cards that an environment variable hides."""
-    count = len(platform.finder.find_cards(host, platform.finder.find_toolkit(host, root).found))
+    count = len(finder(platform).find_cards(host, finder(platform).find_toolkit(host, root).found))
     for variable in platform.card_variables if count else ():
         if (listed := host.environment.get(variable)) is None:
             continue
@@ -41,7 +42,7 @@ def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
 
 
 def _here(chosen: Earlier | None) -> list[str]:
-    return visible(PLATFORMS[chosen.device], Host(), chosen.root) if chosen else []
+    return visible(ACCELERATORS[chosen.device], Host(), chosen.root) if chosen else []
 
 
 def describe_this_node(build: Path) -> str:
@@ -98,7 +99,7 @@ def for_ctest(build: Path) -> Results:
         else [Card("", name) for name in _here(chosen)]
     )
     if chosen is None or not cards:
-        missing = PLATFORMS[chosen.device].card_name if chosen else "card"
+        missing = ACCELERATORS[chosen.device].card_name if chosen else "card"
         fix = (
             "Request a card in --slurm, with --gres or --gpus"
             if given
@@ -111,5 +112,5 @@ def for_ctest(build: Path) -> Results:
     # Nodes with different numbers of cards may share the build directory.
     path = build / f"infini-build/cards-{len(cards)}.json"
     files.write_if_changed(path, text)
-    variable = PLATFORMS[chosen.device].card_variables[0]
+    variable = ACCELERATORS[chosen.device].card_variables[0]
     return {"STARTER": _starter(variable, cards), "FILE": str(path)}

@@ -16,14 +16,14 @@ from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.codegen.source import render_worker_source
 from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.card import Facts
+from infini_build.model.formats import ABI
 from infini_build.model.machines import usual_name
-from infini_build.model.platforms import CPU
+from infini_build.platforms import ACCELERATORS, CPU
 from infini_build.project.for_cmake.cmake_script import Results
 from infini_build.project.for_cmake.device_language import language_results
 from infini_build.project.slurm import compute_nodes
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.infinirt import find_infinirt
-from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.request import read_request, read_switch
 from infini_build.toolkits.search import Toolkit
 from infini_build.toolkits.selection import (
@@ -40,11 +40,11 @@ from infini_build.toolkits.selection import (
 _RUNTIME_UNITS = {
     "cpu": ["launch/on_cpu.cc"],
     "accelerator": ["launch/on_accelerator.cc"],
-    # This file needs its own compiler flags. A comment in the file says why.
-    "strings": ["arguments/intern.cc"],
     # The worker's archive is a separate object file, which a NO_JIT program does not link.
     "worker": [],
-    "warm_calls": [f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor")],
+    "warm_calls": [
+        f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor", "intern")
+    ],
     "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
     "cold_calls": ["launch/*.cc", "arguments/*.cc"],
     "cold_tuning": ["tuning/*.cc", "support/*.cc", "backends/*.cc"],
@@ -75,9 +75,9 @@ def device_settings(
     """Return the settings of each of the build's devices that supports launchers."""
     processor = usual_name(host.variables.get("CMAKE_SYSTEM_PROCESSOR") or platform.machine())
     devices = {CPU: DeviceSettings(CPU, [processor], {}, [], rpath)}
-    if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
+    if (toolkit := selection.toolkit) and selection.platform.triton_backend:
         devices[selection.device] = DeviceSettings(
-            backend=launcher.triton_backend,
+            device=selection.device,
             targets=selection.architectures,
             toolkit_environment={
                 name: str(path) for name, path in toolkit.triton_environment.items()
@@ -95,14 +95,8 @@ def _write_launcher_support(
 ) -> tree.Tree:
     """Write the files that launchers need, and return the runtime's private headers."""
     private = tree.private_headers()
-    if (toolkit := selection.toolkit) and (launcher := PLATFORMS[selection.device].launcher):
-        private |= tree.backend_headers(
-            selection.device,
-            toolkit.api,
-            launcher.triton_backend,
-            launcher.header,
-            toolkit.target_library,
-        )
+    if (toolkit := selection.toolkit) and selection.platform.triton_backend:
+        private |= tree.backend_headers(selection.platform, toolkit.api, toolkit.target_library)
     tree.replace_tree(private, directory / "private")
     archive = worker_archive()
     files.write_if_changed(directory / "devices.json", DeviceSettings.encode_all(devices))
@@ -117,16 +111,16 @@ def _write_launcher_support(
 def _device_summary(selection: DeviceChoice) -> str:
     text = f"{selection.device} ({selection.reason})"
     if toolkit := selection.toolkit:
-        name = " ".join(filter(None, [PLATFORMS[selection.device].toolkit_name, toolkit.version]))
+        name = " ".join(filter(None, [selection.platform.toolkit_name, toolkit.version]))
         text += f"; {name} in {toolkit.root}"
-        if PLATFORMS[selection.device].launcher:
+        if selection.platform.triton_backend:
             text += f"; architectures: {', '.join(selection.architectures) or 'none'}"
     return text
 
 
 def _status(selection: DeviceChoice, notes: list[str]) -> str:
     lines = [*notes, f"Device: {_device_summary(selection)}"]
-    if selection.toolkit and PLATFORMS[selection.device].secondary:
+    if selection.toolkit and selection.platform.secondary:
         lines.append("This platform is untested on hardware. Run `infini-build doctor` to test it.")
     return "\n".join(lines)
 
@@ -139,12 +133,10 @@ def _toolkit_results(selection: DeviceChoice, *, rpath: bool) -> Results:
         "EARLIER": [selection.device, str(toolkit.root), *selection.cards]
         if selection.toolkit
         else [],
-        "NO_TARGET": ask_for_architecture(PLATFORMS[selection.device], selection.cards)
-        if unknown
-        else "",
+        "NO_TARGET": ask_for_architecture(selection.platform, selection.cards) if unknown else "",
         "TOOLKIT_ROOT": [toolkit.root] if selection.toolkit else [],
         "CUDA_ROOT": [nvcc.parents[1]] if nvcc else [],
-        "ROOT_VARIABLE": PLATFORMS[selection.device].root_variable if selection.toolkit else "",
+        "ROOT_VARIABLE": selection.platform.root_variable if selection.toolkit else "",
         "API": toolkit.api,
         "TOOLKIT_INCLUDES": toolkit.include_directories,
         "LIBRARIES": toolkit.libraries,
@@ -164,9 +156,9 @@ def _launcher_results(selection: DeviceChoice, directory: Path) -> Results:
         results[f"SOURCES_{unit}"] = sorted(sources)
         taken |= sources
     results["SOURCES_worker"] = [directory / "worker.cc"]
-    if selection.toolkit is None or PLATFORMS[selection.device].launcher:
+    if selection.platform.triton_backend:
         return results
-    able = ", ".join([CPU, *(name for name, each in PLATFORMS.items() if each.launcher)])
+    able = ", ".join([CPU, *(name for name, each in ACCELERATORS.items() if each.triton_backend)])
     refusal = (
         f"infini_add_jit_launcher does not support {selection.device} (chosen because: "
         f"{selection.reason}). It supports: {able}.\n  Give this launcher DEVICE cpu, or build "
@@ -181,20 +173,17 @@ def _runtime_headers(host: Host, selection: DeviceChoice, devices: list[str]) ->
     infinirt = find_infinirt(host)
     if infinirt is None:
         return headers
-    if api == "hip":
-        raise BuildError(
-            "The installed InfiniRT uses DTK's CUDA compatibility layer, whose headers clash with "
-            "HIP's.\n  Use a DTK that has that layer, and do not set INFINI_HYGON_API to hip."
-        )
+    if api and (refusal := selection.platform.apis[api].infinirt_refusal):
+        raise BuildError(refusal)
     return on_infinirt(headers, infinirt.include_directories, infinirt.devices[0])
 
 
-def _stamp_package(directory: Path) -> tuple[list[Path], str]:
-    """Return this package's files and their hash. A new hash rebuilds every launcher."""
-    paths = sorted(p for p in files.PACKAGE.rglob("*") if p.suffix in {".py", ".h", ".cc"})
-    digest = hashlib.sha256(b"\0".join(map(Path.read_bytes, paths)))
-    files.write_if_changed(directory / "package.sha256", digest.hexdigest())
-    return paths, digest.hexdigest()
+def _files(directory: Path) -> list[Path]:
+    return sorted(path for path in directory.rglob("*") if path.suffix in {".py", ".h", ".cc"})
+
+
+def _digest(paths: list[Path]) -> str:
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, paths))).hexdigest()
 
 
 def _cache_notes() -> list[str]:
@@ -219,10 +208,13 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
     private = _write_launcher_support(
         selection, device_settings(selection, facts, host, rpath=rpath), directory
     )
-    package_files, package_digest = _stamp_package(directory)
+    package_files = _files(files.PACKAGE)
+    # A new hash generates every launcher again.
+    files.write_if_changed(directory / "package.sha256", _digest(package_files))
 
     results: Results = {
         "DIRECTORY": str(directory),
+        "ABI": str(ABI),
         "DEVICE": selection.device,
         "DEVICES": devices,
         "ASKED": asked,
@@ -231,7 +223,7 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
         "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "PACKAGE_FILES": package_files,
-        "RUNTIME_DIGEST": package_digest + tree.tree_digest(headers | private),
+        "RUNTIME_DIGEST": _digest(_files(files.NATIVE)) + tree.tree_digest(headers | private),
         "DEVICE_SUMMARY": _device_summary(selection),
         "STATUS": _status(selection, notes),
         "NOTICE": "\n".join(selection.unused_toolkits),

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from infini_build import files
+from infini_build.platforms import ACCELERATORS
 from infini_build.project.for_cmake.cmake_script import Results
 from infini_build.toolkits import shell
-from infini_build.toolkits.platforms import PLATFORMS
+from infini_build.toolkits.finders import finder
 from infini_build.toolkits.search import Compiler
 from infini_build.toolkits.selection import DeviceChoice
 
@@ -13,11 +14,13 @@ _LANGUAGES = ("CUDA", "HIP")
 
 
 def _unsupported(language: str, device: str) -> str:
-    able = " and ".join(name for name, each in PLATFORMS.items() if language in each.compilers)
+    able = " and ".join(
+        name for name, each in ACCELERATORS.items() if language in finder(each).COMPILERS
+    )
     fix = (
         f"Call it only inside if(InfiniBuild_DEVICE STREQUAL {able}), and use .cu sources for "
         f"{device}."
-        if PLATFORMS[device].compilers
+        if finder(ACCELERATORS[device]).COMPILERS
         else f"Enable that vendor's compiler yourself, inside if(InfiniBuild_DEVICE STREQUAL "
         f"{device})."
     )
@@ -47,7 +50,7 @@ def language_results(selection: DeviceChoice, directory: Path) -> Results:
     toolkit = selection.toolkit
     if toolkit is None:
         return {}
-    compilers = PLATFORMS[selection.device].compilers
+    compilers = finder(selection.platform).COMPILERS
     results: Results = {}
     for language in _LANGUAGES:
         compiler = (

@@ -1,10 +1,10 @@
 """Implements find_package(DTK)."""
 
+from infini_build.platforms.hygon import PLATFORM as HYGON
 from infini_build.project.for_cmake.cmake_script import Results
 from infini_build.toolkits import hygon
 from infini_build.toolkits.dtk import Dtk, find_dtk
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import HYGON
 from infini_build.toolkits.request import read_architectures, read_cmake_architectures, read_switch
 from infini_build.toolkits.search import given_path, numbers
 from infini_build.toolkits.selection import not_found
@@ -45,7 +45,7 @@ def find(host: Host) -> Results:
 
     toolkit = hygon.toolkit_of(dtk)
     named = read_architectures(host, "INFINI_ARCHITECTURES") | read_architectures(
-        host, "HYGON_ARCH"
+        host, HYGON.architectures_alias
     )
     architectures = [name for name, device in named.items() if device == HYGON.name]
     cards = [*read_cmake_architectures(host, HYGON), *hygon.find_cards(host, toolkit)]

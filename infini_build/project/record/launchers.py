@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher.client import WorkerCommand, start_worker
+from infini_build.launcher.client import UntranslatedError, WorkerCommand, start_worker
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.call_layout import CallLayout, lay_out
 from infini_build.launcher.codegen.names import LauncherName
@@ -77,12 +77,11 @@ class Reader(NamedTuple):
             try:
                 with start_worker(command, job, self.device.targets[0]) as worker:
                     return job, worker.describe()
-            except BuildError as error:
+            except UntranslatedError as error:
                 # If C++ cannot run a heuristic, the caller passes the heuristic's recorded results.
-                named = re.search(r"add FROM_CALLER (\w+)$", str(error))
-                if not named or named[1] in job.from_caller:
+                if error.name in job.from_caller:
                     raise
-                job = replace(job, from_caller=[*job.from_caller, named[1]])
+                job = replace(job, from_caller=[*job.from_caller, error.name])
 
     def _job(self, name: LauncherName, launches: list[Launch]) -> Job:
         first = launches[0]
@@ -90,7 +89,7 @@ class Reader(NamedTuple):
         return Job(
             name=name.qualified,
             kernel=first.kernel,
-            backend=self.device.backend,
+            device=self.device.device,
             constants=first.objects | _unchanged(launch.constants for launch in launches),
             options=options,
             from_caller=[option for option in first.options if option not in options],

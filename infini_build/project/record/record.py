@@ -15,15 +15,15 @@ from infini_build.launcher.archive import with_bytecode
 from infini_build.launcher.client import WorkerCommand
 from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.launches import Launch, Watch
-from infini_build.model.platforms import CPU
 from infini_build.model.variables import compiler_variables
+from infini_build.platforms import ACCELERATORS, CPU
 from infini_build.project.for_cmake.configure import device_settings
 from infini_build.project.record import calls, lists
 from infini_build.project.record.launchers import MODULES, Launcher, Reader, sort_launches
 from infini_build.project.record.program import read_launches, run_watched
 from infini_build.project.record.recording_lines import render_recording
+from infini_build.toolkits.finders import finder
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.platforms import PLATFORMS
 from infini_build.toolkits.selection import card_facts, select
 
 Report = Callable[[str], None]
@@ -68,7 +68,7 @@ def _device() -> tuple[DeviceSettings, bool]:
     choice = select(host)
     settings = device_settings(choice, card_facts(host, choice), host, rpath=True)
     has_card = choice.cards or any(
-        each.finder.find_cards(host, None) for each in PLATFORMS.values()
+        finder(each).find_cards(host, None) for each in ACCELERATORS.values()
     )
     usable = choice.device in settings and settings[choice.device].targets
     return settings[choice.device if usable else CPU], bool(has_card)

@@ -46,10 +46,10 @@ def _tuning(launcher: Launcher, launch: Launch) -> dict[str, object] | None:
         "name" not in launch.card
         or len(launcher.plan.configs) < 2
         or not configs
-        or known.keys() < set(keys)
+        or not known.keys() >= set(keys)
     ):
         return None
-    key = {name: known[name] for name in keys if name in known}
+    key = {name: known[name] for name in keys}
     key |= {
         n: each.item.partition(":")[0]
         for n, each in passed.items()

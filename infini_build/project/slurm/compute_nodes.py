@@ -6,7 +6,7 @@ from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.model.card import shared_facts
-from infini_build.model.platforms import CPU
+from infini_build.platforms import CPU
 from infini_build.project.slurm import srun
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.request import read_request

@@ -1,9 +1,9 @@
 """Atomic operations. All are sequentially consistent, which satisfies every memory order."""
 
-from .contiguity import Index
-from .ir import Operation, Type
+from .core.contiguity import Index
+from .core.ir import Operation, Type
+from .core.writer import UnsupportedError, Value, Writer, cpp_type
 from .shapes import Handler
-from .writer import UnsupportedError, Value, Writer, cpp_type
 
 # In the order of Triton's RMWOp, which starts at 1. `a` is the old value and `b` is the operand.
 _UPDATES = [

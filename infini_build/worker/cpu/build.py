@@ -11,8 +11,9 @@ from pathlib import Path
 from ...model import debugging, machines
 from ...model.cache_file import Binary
 from ...model.failures import ToolError, UnavailableError
-from ...model.job import Job
-from . import HEADERS, ir
+from ...model.job import EmbeddedJob, Job
+from . import HEADERS
+from .core import ir
 from .translate import SYMBOL, Visibility, translate
 
 # No -march: binaries are shipped, and caches are shared between machines.
@@ -31,7 +32,7 @@ _ROOT_FLAGS = ("--sysroot=", "--gcc-toolchain=", "--gcc-install-dir=")
 def _compiler(job: Job) -> list[str]:
     """Prefer the compiler that the build used, if it and its sysroot still exist."""
     roots = [word.partition("=")[2] for word in job.compiler if word.startswith(_ROOT_FLAGS)]
-    moved = job.sources is not None and not all(Path(root).exists() for root in roots)
+    moved = isinstance(job, EmbeddedJob) and not all(Path(root).exists() for root in roots)
     candidates = [
         [] if moved else job.compiler,
         shlex.split(os.environ.get("CXX", "")),
@@ -95,6 +96,10 @@ def build(source: str, job: Job, target: str) -> Binary:
         raise UnavailableError(
             f"{compiler[0]} compiles for {machine or 'another machine'}, but the program is for "
             f"{target}.\n  "
-            + (machines.FIX if job.sources is None else f"Set CXX to a compiler for {target}.")
+            + (
+                f"Set CXX to a compiler for {target}."
+                if isinstance(job, EmbeddedJob)
+                else machines.FIX
+            )
         )
     return Binary(image, SYMBOL)

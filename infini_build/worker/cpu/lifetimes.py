@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .ir import Block, Operation
+from .core.ir import Block, Operation
 
 # After an atomic operation, other program instances may write too.
 _MAY_WRITE = ("tt.store", "tt.atomic_", "tt.call")

@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .contiguity import Index, Kind
-from .ir import Operation, Type
-from .writer import Value, Writer, cpp_type, moved
+from .core.contiguity import Index, Kind
+from .core.ir import Operation, Type
+from .core.writer import Value, Writer, cpp_type, moved
 
 # For a shorter row, a call to copy a block costs more than it saves.
 _LEAST_RUN = 8

@@ -3,7 +3,7 @@
 This avoids updating every pointer, and keeps the knowledge of which pointers are adjacent.
 """
 
-from .ir import Block, Operation, Type
+from .core.ir import Block, Operation, Type
 
 _OFFSET = Type("i64")
 

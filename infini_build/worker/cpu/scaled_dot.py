@@ -1,9 +1,9 @@
 """tl.dot_scaled: each operand is widened to float and scaled, and then the product is a dot."""
 
-from .contiguity import Index
-from .effects import dot
-from .ir import Operation, Type
-from .writer import MalformedError, UnsupportedError, Value, Writer, moved
+from .core.contiguity import Index
+from .core.ir import Operation, Type
+from .core.writer import MalformedError, UnsupportedError, Value, Writer, moved
+from .eager_operations import dot
 
 # A value of Triton's ScaleDotElemType. Each other format has its own element type in the IR.
 _E2M1 = 4

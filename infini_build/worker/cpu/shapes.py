@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 
-from .contiguity import FLAT, RAMP, Index, rearrange
-from .elementwise import LIBRARY_CALL_COST, literal
-from .ir import Operation
-from .writer import Value, Writer, cpp_type, flatten
+from .core.contiguity import FLAT, RAMP, Index, rearrange
+from .core.elementwise import LIBRARY_CALL_COST, literal
+from .core.ir import Operation
+from .core.writer import Value, Writer, cpp_type, flatten
 
 Handler = Callable[[Writer, Operation, list[Value]], list[Value]]
 

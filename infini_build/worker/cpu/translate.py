@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...model.failures import KernelError
-from . import assembly, atomics, contiguity, effects, shapes
-from .contiguity import Index
-from .elementwise import LIBRARY_CALL_COST, find_formula
-from .ir import Block, Module, Operation, Type
-from .lifetimes import accumulating_dots, ends_before_next_write
-from .memory import Memory
-from .pointer_loops import carry_offsets
-from .scaled_dot import scaled_dot
-from .writer import (
+from . import atomics, eager_operations, shapes
+from .core import contiguity
+from .core.contiguity import Index
+from .core.elementwise import LIBRARY_CALL_COST, find_formula
+from .core.ir import Block, Module, Operation, Type
+from .core.writer import (
     MalformedError,
     UnsupportedError,
     Value,
@@ -28,6 +25,11 @@ from .writer import (
     moved,
     string_literal,
 )
+from .lifetimes import accumulating_dots, ends_before_next_write
+from .memory import Memory
+from .pointer_loops import carry_offsets
+from .ptx import assembly
+from .scaled_dot import scaled_dot
 
 SYMBOL = "kernel"
 
@@ -44,7 +46,7 @@ _EXITS = {
 _SIMPLE_HANDLERS = (
     shapes.HANDLERS
     | atomics.HANDLERS
-    | effects.HANDLERS
+    | eager_operations.HANDLERS
     | {
         assembly.OPERATION: assembly.inline_assembly,
         "tt.dot_scaled": scaled_dot,
@@ -176,7 +178,7 @@ class _Translator:
                 )
                 results = [self._memory.load(operation, operands, may_stay)]
             elif id(operation) in self._accumulating:
-                results = effects.dot(self._out, operation, operands, in_place=True)
+                results = eager_operations.dot(self._out, operation, operands, in_place=True)
             elif handler := self._handlers.get(operation.name):
                 results = handler(operation, operands)
             elif simple := _SIMPLE_HANDLERS.get(operation.name):

@@ -6,22 +6,22 @@ import sys
 
 from ...model.failures import KernelError, UnavailableError
 from ...model.job import DEFINITIONS, Job, Source
+from ..processes.forking import attempt
+from ..simulated_card.listing_program import listing_the_target
+from ..simulated_card.pytorch import describe_target
 from ..triton.decorators import DecoratedKernel
 from ..triton.toolchain import Toolchain
-from .attempt import attempt
-from .failures import explain_import, explain_question
-from .lean import LeanImport, Lessons
-from .listing_program import listing_the_target
+from .lean.placeholders import refusing_placeholders
+from .lean.statements import LeanImport, Lessons
 from .lookup import as_kernel, find_constants, find_object
-from .placeholders import refusing_placeholders
-from .pytorch import describe_target
-from .reads import Reads
-from .sources import ProjectImporter
+from .modules.failures import explain_import, explain_question
+from .modules.reads import Reads
+from .modules.sources import ProjectImporter
 
 _Failure = KernelError | UnavailableError
 
 
-class ImportedKernel:
+class KernelImport:
     """Imports a kernel. A failure raises KernelError or UnavailableError, with the user's line."""
 
     kernel: DecoratedKernel

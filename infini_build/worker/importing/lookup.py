@@ -10,8 +10,8 @@ from ...model.signature import parse_constant
 from ..syntax.uses import chain
 from ..triton.decorators import DecoratedKernel, unwrap
 from ..triton.values import to_triton
+from .lean.placeholders import Placeholder, known
 from .ninetoothed import unwrap_handle
-from .placeholders import Placeholder, known
 
 _ABSENT = object()
 

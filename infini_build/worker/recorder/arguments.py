@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...model.dtypes import TYPES, type_name
 from ...model.launches import Passed
 from ...model.signature import DType, Item, constant_text, parse_item
-from ..triton.values import from_triton, is_constexpr, is_descriptor
+from ..triton.values import from_triton, integer_type, is_constexpr, is_descriptor
 
 
 class RefusedError(Exception):
@@ -39,8 +39,7 @@ class Tensor(NamedTuple):
 
     @property
     def item(self) -> Item:
-        aligned, bounded = self.address % 16 == 0, 0 < self.span < 2**31
-        return Item(self.dtype, pointer=True, aligned=aligned, bounded=bounded)
+        return Item.of_pointer(self.dtype, self.address, self.span)
 
 
 def _number(value: object, *, as_float: bool) -> Passed:
@@ -51,10 +50,7 @@ def _number(value: object, *, as_float: bool) -> Passed:
             f"is a {type(value).__name__}, which C++ cannot pass. If the argument is a constant, "
             "annotate its parameter with tl.constexpr"
         )
-    if isinstance(value, bool):
-        return Passed(str(Item("i1", aligned=not value)), text)
-    kind = "i32" if -(2**31) <= value < 2**31 else "i64" if value < 2**63 else "u64"
-    return Passed(str(Item(kind, aligned=value % 16 == 0, one=value == 1)), text)
+    return Passed(str(Item.of_integer(integer_type(value), value)), text)
 
 
 def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> Passed:

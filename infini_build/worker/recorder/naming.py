@@ -13,7 +13,7 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from ...model.signature import constant_text, parse_constant
-from ..importing.sources import is_installed, is_standard
+from ..importing.modules.sources import is_installed, is_standard
 from ..triton import installation
 from ..triton.functions import JitFunction
 from ..triton.values import from_triton

@@ -8,8 +8,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...model import descriptors
 from ...model.job import Job
 from ...model.signature import Item, parse_item
+from ...platforms import CPU
 from ..cpu import build as cpu
 from ..triton import installation
 from ..triton.decorators import DecoratedKernel
@@ -58,8 +60,9 @@ def _words(item: Item, value: Any) -> Iterator[int]:
     """The kernel's parameters for one argument, as native/src/arguments passes them."""
     if item.block:
         flags = [getattr(value, "padding", "") == "nan", False][: descriptor_flags()]
-        sizes = [*value.shape, *value.strides]
-        yield from (value.base.data_ptr(), *sizes, *flags, *sizes)
+        parts = {"base": [value.base.data_ptr()], "shape": value.shape, "strides": value.strides}
+        parts["flags"] = flags
+        yield from (word for part, _ in descriptors.PLAIN for word in parts[part])
     elif item.pointer:
         yield 0 if value is None else value.data_ptr()
     elif item.type == "bf16":
@@ -74,7 +77,7 @@ def _words(item: Item, value: Any) -> Iterator[int]:
 class CpuDevice:
     def __init__(self, architecture: str, directory: str) -> None:
         self._architecture, self._directory = architecture, directory
-        self._toolchain = Toolchain(Job("", "", "cpu"), architecture)
+        self._toolchain = Toolchain(Job("", "", CPU), architecture)
         self._options = Options(self._toolchain).usable
         self._lock = threading.Lock()
         self._variants: dict[object, _Variant] = {}
@@ -109,7 +112,7 @@ class CpuDevice:
     def _load(self, name: str, ir: str) -> _CpuKernel:
         with self._lock:
             if ir not in self._loaded:
-                job = Job(name, name, "cpu")
+                job = Job(name, name, CPU)
                 binary = cpu.build(
                     cpu.to_cpp(ir, job, installation.DIRECTORY), job, self._architecture
                 )

@@ -9,31 +9,13 @@ from typing import Any
 import triton
 from triton.backends.compiler import GPUTarget
 
-from ...model import targets
 from ...model.failures import UnavailableError
-from ...model.options import KNOWN_OPTIONS
+from ...platforms import ACCELERATORS, KNOWN_OPTIONS, Platform
 from .installation import identity
 
-# One target for each back end. Hygon's wheel has separate back ends for AMD's cards and for DCUs.
-_SAMPLES = [
-    ("cuda", "sm_90"),
-    ("hip", "gfx942"),
-    ("hip", "gfx936"),
-    *((name, known[0].name) for name, known in targets.VENDOR_TARGETS.items()),
-]
 
-
-def _spellings(backend: str, architecture: str) -> list[Any]:
-    """Return the names that Triton may use for a target, the most likely name first."""
-    if backend == "cuda":
-        return [GPUTarget(backend, int(architecture.removeprefix("sm_")), 32)]
-    known = targets.named(backend, architecture)
-    if known is None:
-        return [GPUTarget(backend, architecture, 64)]
-    # Iluvatar's older releases use the name "cuda". That name must not select NVIDIA's back end.
-    borrowed = backend == "corex" and "nvidia" not in triton.backends.backends
-    names = [backend, "cuda"] if borrowed else [backend]
-    return [GPUTarget(name, known.triton_arch, known.warp_size) for name in names]
+def _spellings(platform: Platform, architecture: str) -> list[Any]:
+    return [GPUTarget(*t) for t in platform.triton_targets(architecture, triton.backends.backends)]
 
 
 def _first_backend(spellings: list[Any]) -> Any:
@@ -45,15 +27,17 @@ def _first_backend(spellings: list[Any]) -> Any:
 
 
 def _samples() -> list[Any]:
-    return [_spellings(*sample)[0] for sample in _SAMPLES]
+    """Return one target for each back end. Upstream Triton's come first."""
+    pairs = ((p, name) for p in ACCELERATORS.values() for name in reversed(p.example_architectures))
+    return [_spellings(*pair)[0] for pair in pairs]
 
 
-def find_backend(backend: str, architecture: str) -> Any:
+def find_backend(platform: Platform, architecture: str) -> Any:
     """Find the back end. The CPU can use the front end of any GPU back end."""
     cause = f"its back ends are: {', '.join(triton.backends.backends)}"
     try:
         found = _first_backend(
-            _samples() if backend == "cpu" else _spellings(backend, architecture)
+            _samples() if platform.is_cpu else _spellings(platform, architecture)
         )
     except Exception as error:
         found, cause = None, f"{type(error).__name__}: {str(error).rstrip('.')}"

@@ -7,7 +7,7 @@ from typing import Any
 
 import triton
 
-from ...model.card import Card
+from ...platforms.common.card import Card
 from .loading import vendor_hooks
 
 # The card's fact for each property that Triton's drivers report.
@@ -20,7 +20,6 @@ _PROPERTIES = {
     "mem_clock_rate": "memory_clock_rate",
     "mem_bus_width": "memory_bus_width",
 }
-_HIP_PROPERTIES = {"max_threads_per_sm": "threads_per_processor", "arch": ""}
 
 
 class _Properties(Mapping[str, object]):
@@ -28,12 +27,10 @@ class _Properties(Mapping[str, object]):
 
     def __init__(self, card: Card) -> None:
         self._card = card
-        self._facts = _PROPERTIES | (_HIP_PROPERTIES if card.backend == "hip" else {})
+        self._facts = {**_PROPERTIES, **card.platform.driver_properties}
 
     def __getitem__(self, key: str) -> object:
-        self._card.was_asked = True
-        fact = self._facts[key]
-        return self._card.read(fact) if fact else self._card.architecture
+        return self._card.read(self._facts[key])
 
     def __contains__(self, key: object) -> bool:
         return key in self._facts
@@ -51,7 +48,7 @@ class TargetDriver:
     def __init__(self, target: Any, card: Card) -> None:
         self.target = target
         self._card = card
-        self._torch_device = {"cpu": "cpu", "musa": "musa"}.get(card.backend, "cuda")
+        self._torch_device = card.platform.torch_device
         self.utils = SimpleNamespace(get_device_properties=lambda device=0: _Properties(card))
 
     def is_active(self) -> bool:
@@ -71,7 +68,7 @@ class TargetDriver:
         return self._card.capability
 
     def get_active_torch_device(self) -> Any:
-        index = None if self._torch_device == "cpu" else 0
+        index = None if self._card.platform.is_cpu else 0
         return importlib.import_module("torch").device(self._torch_device, index)
 
     def get_device_interface(self) -> Any:

@@ -12,8 +12,8 @@ from typing import Any
 import triton
 from triton.runtime.autotuner import Autotuner
 
-from ...model.card import Card
-from ...model.options import HYGON_OPTIONS
+from ...platforms.common.card import Card
+from ...platforms.hygon import PLATFORM
 from .import_hook import after_import
 
 # These only control how Hygon's tuner times configs, and what it prints.
@@ -27,7 +27,7 @@ def _without_timing(named: Mapping[str, object]) -> dict[str, object]:
 def _accept_options_in_config() -> None:
     """In Hygon's 3.0, triton.Config takes options such as num_ldmatrixes by keyword."""
     real = triton.Config.__init__
-    lacking = HYGON_OPTIONS.keys() - inspect.signature(real).parameters.keys()
+    lacking = PLATFORM.vendor_options.keys() - inspect.signature(real).parameters.keys()
 
     @functools.wraps(real)
     def initialise(self: Any, *given: object, **named: object) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import triton
 
 DIRECTORY = Path(triton.__file__).parent
+RELEASE = str(triton.__version__)
 
 
 def is_tritons(path: str | Path) -> bool:

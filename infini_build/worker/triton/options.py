@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 
-from ...model.options import HYGON_OPTIONS, KNOWN_OPTIONS
 from ...model.signature import parse_constant
+from ...platforms import KNOWN_OPTIONS
 from .installation import identity
 from .toolchain import Toolchain
-
-_CPU_OPTIONS = frozenset({"debug", "launch_cooperative_grid", "num_warps", "sanitize_overflow"})
 
 
 class Options:
     def __init__(self, toolchain: Toolchain) -> None:
         self._card = toolchain.card
         own = toolchain.own_options()
-        self.usable = own.keys() & _CPU_OPTIONS if self._card.backend == "cpu" else set(own)
+        self.usable = self._card.platform.usable_options(own)
         # Every option that some back end knows.
         self.defaults = KNOWN_OPTIONS | toolchain.other_options() | own
 
@@ -42,9 +40,9 @@ class Options:
             raise ValueError(f"is given {name}={value}. That option takes {wanted}.")
 
     def notes(self, given: Iterable[str]) -> list[str]:
-        """Report skipped Hygon options only for a DCU, where the user expects them to apply."""
-        skipped = sorted(HYGON_OPTIONS.keys() & set(given) - self.usable)
-        if self._card.backend != "hip" or not skipped:
+        """Report a skipped option only on its own platform, where the user expects it to apply."""
+        skipped = sorted(self._card.platform.vendor_options.keys() & set(given) - self.usable)
+        if not skipped:
             return []
         return [
             f"skipped {', '.join(skipped)} for {self._card.architecture}, since {identity()} has "

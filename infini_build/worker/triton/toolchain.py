@@ -14,10 +14,11 @@ from triton.backends.compiler import GPUTarget
 from triton.runtime.autotuner import Autotuner
 
 from ...model.cache_file import Binary
-from ...model.card import Card
 from ...model.job import Job
 from ...model.path_map import mapped
 from ...model.signature import Item
+from ...platforms import PLATFORMS
+from ...platforms.common.card import Card
 from . import backends, driver, front_end, hygon
 from .calls import Call
 from .functions import JitFunction
@@ -83,13 +84,15 @@ class Toolchain:
     """Triton, set up to compile for one target with no card."""
 
     def __init__(self, job: Job, architecture: str) -> None:
-        backend = job.backend
+        platform = PLATFORMS[job.device]
         # This warning is about a future release, and the release is part of every cache key.
         warnings.filterwarnings("ignore", "TRITON_DEFAULT_FP_FUSION")
-        self._backend = backends.find_backend(backend, architecture)
+        self._backend = backends.find_backend(platform, architecture)
         # A kernel that asks for its target sees "cpu", not the GPU back end that we borrow.
-        seen = GPUTarget("cpu", architecture, 1) if backend == "cpu" else self._backend.target
-        self.card = Card(backend, architecture, job.cards.get(architecture, {}))
+        seen = (
+            GPUTarget(platform.name, architecture, 1) if platform.is_cpu else self._backend.target
+        )
+        self.card = Card(platform, architecture, job.cards.get(architecture, {}))
         self._driver = driver.TargetDriver(seen, self.card)
         driver.activate(self._driver, self._backend)
         triton.compiler.compile = _catch
@@ -97,9 +100,7 @@ class Toolchain:
         if job.path_map:
             front_end.rename_files(lambda path: mapped(path, job.path_map))
         hygon.accept_hygons_kernels(self.card)
-        if backend == "corex":
-            # With SME, Iluvatar's JIT would compile each integer's value into the code of a tl.dot.
-            os.environ["TRITON_DISABLE_SME"] = "1"
+        os.environ.update(platform.triton_variables)
         # Triton would hash its whole installation, only for a cache that we do not keep.
         for module in (_compiler, triton.runtime.cache):
             if hasattr(module, "triton_key"):
@@ -143,11 +144,12 @@ class Toolchain:
             kernel = _real_compile(call._source, target=self._backend.target, options=call._options)
             image = _image(kernel.kernel)
         facts = kernel.metadata._asdict()
+        warp_size = self.card.platform.warp_size(self._backend.target.warp_size, facts)
         binary = Binary(
             image=image,
             symbol=facts["name"],
             # Warp specialisation can raise num_warps above what was asked for.
-            threads=facts["num_warps"] * self._warp_size(facts),
+            threads=facts["num_warps"] * warp_size,
             shared_bytes=facts["shared"],
             tensor_memory_columns=facts.get("tmem_size") or 0,
             cluster=tuple(facts.get("cluster_dims") or (facts.get("num_ctas", 1), 1, 1)),
@@ -160,12 +162,6 @@ class Toolchain:
             tensor_maps=tuple(map(_tensor_map, facts.get("tensordesc_meta") or ())),
         )
         return Compiled(binary, {k: v for k, v in kernel.asm.items() if isinstance(v, str)})
-
-    def _warp_size(self, facts: dict[str, Any]) -> int:
-        """AMD's back end corrects the target's warp size. Other back ends use it unchanged."""
-        target = self._backend.target
-        stated = facts.get("warp_size") if target.backend == "hip" else None
-        return int(stated or target.warp_size)
 
     def compile_least_kernel(self, *, with_dot: bool) -> None:
         """Compile a minimal kernel. If this fails, the cause is not in the user's kernel."""

@@ -11,7 +11,7 @@ import triton.language as tl
 
 from ...model.dtypes import TYPES, type_name
 from ...model.signature import DType, Item
-from ..heuristics.language import Language
+from ..symbolic.language import Language
 from .installation import identity
 
 # A fork's version does not show its features. Upstream has tuples since 3.3, and descriptors since
@@ -109,6 +109,12 @@ class PrunerTensor:
         self.dtype: object = theirs or to_triton(DType(item.type))
         self.element_size = lambda: facts.size
         self.data_ptr = lambda: address
+
+
+def integer_type(value: int) -> str:
+    """Return the type that Triton gives to an integer or a bool."""
+    kind = importlib.import_module("triton.runtime.jit").mangle_type(value)
+    return str(type_name(kind))
 
 
 def _descriptor_class() -> Any:

@@ -11,6 +11,7 @@ from triton.compiler.compiler import CompiledKernel
 from triton.runtime import autotuner
 from triton.runtime.jit import JITFunction, KernelInterface
 
+from ...platforms import PLATFORMS
 from .decorators import DecoratedKernel, Heuristics
 from .functions import JitFunction
 
@@ -181,4 +182,5 @@ def first_ir_of(compiled: Any) -> str:
 
 def current_architecture() -> str:
     target = triton.runtime.driver.active.get_current_target()
-    return f"sm_{target.arch}" if target.backend == "cuda" else str(target.arch)
+    owners = (each for each in PLATFORMS.values() if each.triton_backend == target.backend)
+    return next((each.architecture_of(target.arch) for each in owners), str(target.arch))

@@ -2,6 +2,8 @@
 
 #include <infini/jit/detail/specialize.h>
 
+#include "runtime_tables.h"
+
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 INFINI_JIT_WEAK const char* DescriptorFault(
@@ -60,32 +62,39 @@ INFINI_JIT_WEAK Status DescriptorParts::Add(const TensorDescriptor& descriptor,
   const auto add = [end](const void* value) {
     *(*end)++ = const_cast<void*>(value);
   };
-  // An i32 is the low half of the i64.
-  const auto add_sizes = [&] {
-    for (const Sizes* sizes : {&descriptor.shape, &descriptor.strides}) {
-      for (std::size_t i = 0; i < sizes->rank(); ++i) add(&(*sizes)[i]);
-    }
-  };
   const std::size_t number = count_++;
   const bool nan = descriptor.padding == Padding::kNan;
+  // An i32 is the low half of the i64.
+  const auto add_sizes = [&](const Sizes& sizes) {
+    for (std::size_t i = 0; i < sizes.rank(); ++i) add(&sizes[i]);
+  };
+  const auto add_part = [&](DescriptorPart part) {
+    switch (part) {
+      case DescriptorPart::kMap:
+        return add(&maps_[number]);
+      case DescriptorPart::kBase:
+        return add(static_cast<const void*>(&bases_[number]));
+      case DescriptorPart::kShape:
+        return add_sizes(descriptor.shape);
+      case DescriptorPart::kStrides:
+        return add_sizes(descriptor.strides);
+      case DescriptorPart::kFlags:
+        for (std::uint32_t i = 0; i < variant_.descriptor_flags; ++i) {
+          add(&kFlags[i == 0 && nan ? 1 : 0]);
+        }
+    }
+  };
   if (number < variant_.tensor_maps.size()) {
-    Status status = backend_.EncodeTensorMap(
-        descriptor, variant_.tensor_maps[number], &maps_[number]);
-    if (!status.ok()) return status;
-    add(&maps_[number]);
-  } else {
-    if (nan && variant_.descriptor_flags == 0) {
-      return {StatusCode::kUnsupported,
-              "padding with NaN needs Triton 3.5 or later."};
-    }
-    bases_[number] = descriptor.base.address();
-    add(static_cast<const void*>(&bases_[number]));
-    add_sizes();
-    for (std::uint32_t i = 0; i < variant_.descriptor_flags; ++i) {
-      add(&kFlags[i == 0 && nan ? 1 : 0]);
-    }
+    for (const DescriptorPart part : kMappedDescriptor) add_part(part);
+    return backend_.EncodeTensorMap(descriptor, variant_.tensor_maps[number],
+                                    &maps_[number]);
   }
-  add_sizes();
+  if (nan && variant_.descriptor_flags == 0) {
+    return {StatusCode::kUnsupported,
+            "padding with NaN needs Triton 3.5 or later."};
+  }
+  bases_[number] = descriptor.base.address();
+  for (const DescriptorPart part : kPlainDescriptor) add_part(part);
   return {};
 }
 

@@ -1,7 +1,5 @@
 // Strings are compared by address, so all the runtimes in a program share these
-// functions. If the first release's runtime is linked too, its Intern replaces
-// the Intern here. That function was compiled with its project's ABI of
-// std::string, so this is the only file that also keeps the project's ABI.
+// functions.
 #include "arguments/intern.h"
 
 #include <infini/jit/detail/value.h>
@@ -14,11 +12,14 @@
 #include <utility>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 namespace {
 
 struct Node {
-  std::string text;
+  std::string storage;
   const Node* next;
+  // Callers read this member, whose layout no compiler flag changes.
+  std::string_view text;
 };
 
 constexpr std::size_t kBuckets = 256;
@@ -38,7 +39,8 @@ INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept {
       if (node->text == text) return ValueOf(node);
     }
     try {
-      auto node = std::make_unique<Node>(Node{std::string(text), head});
+      auto node = std::make_unique<Node>(Node{std::string(text), head, {}});
+      node->text = node->storage;
       if (bucket.compare_exchange_strong(head, node.get())) {
         return ValueOf(node.release());
       }
@@ -46,10 +48,6 @@ INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept {
       return {Kind::kRefused};
     }
   }
-}
-
-INFINI_JIT_WEAK std::string_view InternedText(std::uint64_t bits) noexcept {
-  return *rt::support::BitCast<const std::string*>(bits);
 }
 
 INFINI_JIT_WEAK void FreeInterned() {
@@ -60,4 +58,5 @@ INFINI_JIT_WEAK void FreeInterned() {
   }
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail

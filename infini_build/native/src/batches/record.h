@@ -1,6 +1,6 @@
 // A record is one launch, as it is stored in a batch's words. One copy of the
-// runtime may write a record and another copy may submit it, so this layout
-// must never change.
+// runtime may write a record and another copy may submit it, so this layout is
+// a part of the ABI.
 #ifndef INFINI_JIT_SRC_BATCHES_RECORD_H_
 #define INFINI_JIT_SRC_BATCHES_RECORD_H_
 

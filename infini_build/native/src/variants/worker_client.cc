@@ -181,8 +181,8 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
   // new worker is started.
   if (!reply && Clock::now() < deadline) {
     worker = std::make_unique<Worker>(recipe);
-    if (const int error = worker->process().Start(python, info.worker(),
-                                                  recipe.environment)) {
+    if (const int error =
+            worker->process().Start(python, info.worker, recipe.environment)) {
       const std::string text =
           "cannot start " + python + ": " + ErrorText(error) + '.';
       if (IsShortage(error)) return {Outcome::kShortage, text};

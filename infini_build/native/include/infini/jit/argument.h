@@ -10,6 +10,7 @@
 #include <type_traits>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // The value of an ordinary kernel parameter.
 class Argument {
@@ -106,6 +107,7 @@ class Constant {
   detail::Value value_;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_ARGUMENT_H_

@@ -9,11 +9,14 @@
 #include <cstdlib>
 #include <utility>
 
-namespace infini::jit {
-
-namespace detail {
+namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 struct Queue;
-}  // namespace detail
+}  // namespace INFINI_JIT_ABI
+}  // namespace infini::jit::detail
+
+namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // Collects launches, and submits them together. Pass the batch to a launcher in
 // place of the stream. Reuse the same batch for each step of your program,
@@ -57,6 +60,7 @@ class Batch {
   detail::BatchState state_;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_BATCH_H_

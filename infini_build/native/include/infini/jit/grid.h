@@ -1,10 +1,13 @@
 #ifndef INFINI_JIT_GRID_H_
 #define INFINI_JIT_GRID_H_
 
+#include <infini/jit/detail/abi.h>
+
 #include <cstdint>
 #include <type_traits>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // The number of program instances to run along each axis. The sizes are signed
 // 64-bit integers, so that a launch can detect an invalid size and return an
@@ -31,6 +34,7 @@ struct Grid {
   }
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_GRID_H_

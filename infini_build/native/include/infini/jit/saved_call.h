@@ -16,6 +16,7 @@
 #include <vector>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // Puts the buffers of a saved call on the current device, with the contents
 // that they had before the launch. On failure, the member functions throw
@@ -121,6 +122,7 @@ inline int CheckSavedCall(int count, char** words,
   return EXIT_FAILURE;
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_SAVED_CALL_H_

@@ -8,6 +8,7 @@
 #include <utility>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 enum class StatusCode : std::uint8_t {
   kOk = 0,
@@ -54,6 +55,7 @@ class [[nodiscard]] Status {
   std::string message_;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_STATUS_H_

@@ -10,6 +10,7 @@
 #include <utility>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // One number for each axis. Write {rows, columns}, or pass a container of
 // integers.
@@ -76,6 +77,7 @@ struct TensorDescriptor {
   Padding padding;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_TENSOR_DESCRIPTOR_H_

@@ -7,6 +7,7 @@
 #include <infini/jit/types.h>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // Specialise this template before the first call that passes a T. Give the
 // specialisation this function:
@@ -32,6 +33,7 @@ constexpr DType DTypeFromDlpack(const DataType& type) {
   return detail::kNoDType;
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_TENSOR_TRAITS_H_

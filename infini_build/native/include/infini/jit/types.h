@@ -2,6 +2,7 @@
 #ifndef INFINI_JIT_TYPES_H_
 #define INFINI_JIT_TYPES_H_
 
+#include <infini/jit/detail/abi.h>
 #include <infini/jit/dtype.h>
 #include <infini/rt/cpu/data_type_.h>
 
@@ -10,6 +11,7 @@
 #include <type_traits>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 static_assert(static_cast<int>(DType::kFloat64) ==
               static_cast<int>(rt::DataType::kFloat64));
@@ -62,6 +64,7 @@ struct Int64 {
   std::int64_t value;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_TYPES_H_

@@ -1,10 +1,13 @@
 #ifndef INFINI_JIT_VARIANT_INFO_H_
 #define INFINI_JIT_VARIANT_INFO_H_
 
+#include <infini/jit/detail/abi.h>
+
 #include <cstddef>
 #include <string_view>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 
 // Describes the variant that a launcher's _prepare function chose. It has
 // enough information to load and launch the variant through Driver. The
@@ -19,6 +22,7 @@ struct VariantInfo {
   std::size_t hidden_pointers = 0;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 #endif  // INFINI_JIT_VARIANT_INFO_H_

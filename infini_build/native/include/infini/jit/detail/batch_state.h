@@ -1,13 +1,15 @@
-// The state of a Batch. Launchers from different libraries and releases can add
-// to the same batch. So these types are plain data, and a new member must be
-// added at the end.
+// The state of a Batch. Launchers from different libraries can add to the same
+// batch, so these types are plain data.
 #ifndef INFINI_JIT_DETAIL_BATCH_STATE_H_
 #define INFINI_JIT_DETAIL_BATCH_STATE_H_
+
+#include <infini/jit/detail/abi.h>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 struct BatchState;
 struct Failure;
@@ -31,6 +33,7 @@ struct BatchState {
   std::uint64_t context = 0;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_BATCH_STATE_H_

@@ -16,6 +16,7 @@
 #include <type_traits>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 template <typename Callable>
 INFINI_JIT_INLINE bool CallForGrid(const Callable& callable,
@@ -131,12 +132,9 @@ class Call {
   }
 
   // `make_meta` returns the constants, and runs only if `grid` is a callable.
-  // `queue` is a Queue. A header from an earlier release passes a stream handle
-  // instead.
-  template <typename KernelType, typename GridType, typename QueueType,
-            typename MakeMeta>
+  template <typename KernelType, typename GridType, typename MakeMeta>
   INFINI_JIT_INLINE Status Launch(KernelType&& kernel, const GridType& grid,
-                                  QueueType queue, MakeMeta make_meta) const {
+                                  Queue queue, MakeMeta make_meta) const {
     using Meta = decltype(make_meta(nullptr, nullptr));
     if constexpr (std::is_convertible_v<const GridType&, Grid>) {
       return LaunchOn(kernel, grid, queue);
@@ -172,23 +170,16 @@ class Call {
   template <typename KernelType>
   INFINI_JIT_INLINE Status Prepare(KernelType&& kernel,
                                    VariantInfo* info = nullptr) const {
-    return detail::Prepare(kernel, MakeRequest(nullptr), info);
+    return detail::Prepare(kernel, MakeRequest(Queue(nullptr)), info);
   }
 
  private:
-  INFINI_JIT_INLINE Request MakeRequest(void* stream) const {
-    return {buffers_.key,
-            buffers_.values,
-            buffers_.parameters,
-            stream,
-            Grid{1},
-            composites_,
-            buffers_.decoration.inputs,
-            buffers_.computed};
-  }
-
   INFINI_JIT_INLINE Request MakeRequest(const Queue& queue) const {
-    Request request = MakeRequest(queue.handle);
+    Request request{buffers_.key, buffers_.values, buffers_.parameters,
+                    queue.handle};
+    request.composites = composites_;
+    request.inputs = buffers_.decoration.inputs;
+    request.computed = buffers_.computed;
     request.batch = queue.batch;
     return request;
   }
@@ -196,26 +187,17 @@ class Call {
   template <typename KernelType>
   INFINI_JIT_INLINE Status LaunchOn(KernelType& kernel, const Grid& grid,
                                     const Queue& queue) const {
-    if (queue.batch == nullptr) return LaunchOn(kernel, grid, queue.handle);
-    if (!kDecorated && composites_ == 0) {
+    if (kDecorated || composites_ != 0) {
+      Request request = MakeRequest(queue);
+      request.grid = grid;
+      return detail::Launch(kernel, request);
+    }
+    if (queue.batch != nullptr) {
       return detail::Add(kernel, grid, queue.batch, buffers_.key,
                          buffers_.values, buffers_.parameters);
     }
-    Request request = MakeRequest(queue);
-    request.grid = grid;
-    return detail::Launch(kernel, request);
-  }
-
-  template <typename KernelType>
-  INFINI_JIT_INLINE Status LaunchOn(KernelType& kernel, const Grid& grid,
-                                    void* stream) const {
-    if (!kDecorated && composites_ == 0) {
-      return detail::Launch(kernel, grid, stream, buffers_.key, buffers_.values,
-                            buffers_.parameters);
-    }
-    Request request = MakeRequest(stream);
-    request.grid = grid;
-    return detail::Launch(kernel, request);
+    return detail::Launch(kernel, grid, queue.handle, buffers_.key,
+                          buffers_.values, buffers_.parameters);
   }
 
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {
@@ -269,6 +251,7 @@ INFINI_JIT_INLINE void Assign([[maybe_unused]] Field& field,
   }
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_CALL_H_

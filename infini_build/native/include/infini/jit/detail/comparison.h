@@ -16,6 +16,7 @@
 #include <vector>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // Indexed by the name that a type has in a signature, or by "dot".
 using Tolerances = std::map<std::string, double>;
@@ -217,6 +218,7 @@ class Comparison {
   std::ptrdiff_t floats_ = 0;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_COMPARISON_H_

@@ -21,11 +21,14 @@
 #include <utility>
 
 namespace infini::jit {
+inline namespace INFINI_JIT_ABI {
 class Argument;
 class Constant;
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 template <typename T, rt::DataType kType>
 constexpr bool kIsHalf =
@@ -260,6 +263,7 @@ Value TupleToValue(const T& tuple) {
   }
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_CONVERT_H_

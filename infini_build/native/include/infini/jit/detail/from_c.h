@@ -4,6 +4,7 @@
 
 #include <infini/jit.h>
 #include <infini/jit/c.h>
+#include <infini/jit/detail/abi.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,6 +17,7 @@
 #include <vector>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // Converts the C values of one call to Values, and owns the data that the
 // Values point to. Only tuples and descriptors allocate memory.
@@ -189,6 +191,7 @@ INFINI_JIT_INLINE int AnswerC(bool has_all, char* message, std::size_t size,
   }
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_FROM_C_H_

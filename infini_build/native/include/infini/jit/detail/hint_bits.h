@@ -16,6 +16,7 @@
 #endif
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 class HintBits {
  public:
@@ -72,6 +73,7 @@ class HintBits {
 #endif
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_HINT_BITS_H_

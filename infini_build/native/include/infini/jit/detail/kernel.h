@@ -14,13 +14,6 @@
 #include <cstddef>
 #include <string_view>
 
-// Defines `symbol` as the bytes of a file, without converting the bytes to C++
-// text. `path` is a string literal, quoted for the assembler.
-#define INFINI_JIT_EMBED(symbol, path)                                        \
-  asm(".pushsection .rodata\n.balign 64\n.weak " #symbol "\n.hidden " #symbol \
-      "\n" #symbol ":\n.incbin " path "\n.popsection");                       \
-  extern "C" INFINI_JIT_HIDDEN const char symbol[]
-
 // CMake defines INFINI_JIT_RUNTIME from a hash of the runtime. So two copies of
 // the runtime have the same symbols only if the copies are equal.
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -28,9 +21,6 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 class Backend;
 class KernelState;
 class Table;
-
-// The compile worker, as a Python zip application.
-INFINI_JIT_HIDDEN std::string_view WorkerArchive();
 
 enum class Role : std::uint8_t { kArgument, kConstant, kTuningKey };
 
@@ -53,7 +43,7 @@ struct EmbeddedVariant {
 // Everything that compiling at run time needs. A NO_JIT kernel has no
 // CompileInfo.
 struct CompileInfo {
-  std::string_view (*worker)();
+  std::string_view worker;  // A Python zip application.
   std::string_view job;
   // A hash of everything that affects the code, except the choice of variant.
   const char* digest;
@@ -133,13 +123,13 @@ constexpr Exports ExportsOf() {
             return Prepare(WithOwnStrings(request, Name::kernel.info), info,
                            Name::kernel);
           },
-          []() noexcept { return GridCallableThrew(Name::kernel); }, Intern,
-          InternedText};
+          []() noexcept { return GridCallableThrew(Name::kernel); }, Intern};
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 template <typename Name>
 const Failure* Launcher<Name>::Launch(const Grid& grid, void* stream,
@@ -172,6 +162,7 @@ const Failure* Launcher<Name>::GridCallableThrew() noexcept {
   return INFINI_JIT_RUNTIME::GridCallableThrew(Name::kernel);
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_KERNEL_H_

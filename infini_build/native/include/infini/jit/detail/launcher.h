@@ -15,6 +15,7 @@
 #include <utility>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // A Status that is not ok. A null `const Failure*` means success.
 struct Failure {
@@ -100,6 +101,7 @@ INFINI_JIT_INLINE Status GridCallableThrew(Launcher<Name> /*launcher*/) {
   return ToStatus(Launcher<Name>::GridCallableThrew());
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_LAUNCHER_H_

@@ -11,11 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace infini::jit {
-class Status;
-}  // namespace infini::jit
-
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // Triton appends up to two scratch pointers to a kernel's parameters.
 constexpr std::size_t kMaxHiddenPointers = 2;
@@ -35,8 +32,7 @@ constexpr std::uint8_t CodeAt(const std::uint64_t* key, std::size_t argument) {
 }
 
 // One call. The runtime fills in the rest of `key` and of `values`, and all of
-// `parameters` and `computed`. Runtimes of earlier releases also read this
-// struct, so a new member must be added at the end.
+// `parameters` and `computed`.
 struct Request {
   std::uint64_t* key;
   std::uint64_t* values;
@@ -60,19 +56,7 @@ struct Request {
   BatchState* batch = nullptr;
 };
 
-// A launcher that was installed by the first release includes its own compiled
-// runtime, but its header is compiled with the current headers. These functions
-// are the entry points of that runtime. Later launchers use launcher.h.
-struct Kernel;
-INFINI_JIT_HIDDEN Status Launch(Kernel& kernel, const Grid& grid, void* stream,
-                                std::uint64_t* key, std::uint64_t* values,
-                                void** parameters) noexcept;
-INFINI_JIT_HIDDEN Status Launch(Kernel& kernel,
-                                const Request& request) noexcept;
-INFINI_JIT_HIDDEN Status Prepare(Kernel& kernel, const Request& request,
-                                 VariantInfo* info) noexcept;
-INFINI_JIT_HIDDEN Status GridCallableThrew(const Kernel& kernel) noexcept;
-
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_PACKED_H_

@@ -13,6 +13,7 @@
 #include <vector>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // Returns kNoDType if no type has this name.
 inline DType DTypeNamed(const std::string& name) {
@@ -138,6 +139,7 @@ class SavedFile {
   std::string path_;
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_SAVED_FILE_H_

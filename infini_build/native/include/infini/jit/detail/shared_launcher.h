@@ -11,13 +11,13 @@
 #define INFINI_JIT_EXPORTED __attribute__((visibility("default")))
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 struct Exports {
   const Failure* (*launch)(const Request& request) noexcept;
   const Failure* (*prepare)(const Request& request, VariantInfo* info) noexcept;
   const Failure* (*grid_callable_threw)() noexcept;
   Value (*intern)(std::string_view text) noexcept;
-  std::string_view (*interned_text)(std::uint64_t bits) noexcept;
 };
 
 // Has the same members as Launcher.
@@ -51,16 +51,16 @@ struct INFINI_JIT_HIDDEN SharedLauncher {
   }
 };
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 // A caller may have no runtime of its own, so it interns its strings in a
 // library's runtime.
-#define INFINI_JIT_BORROW_STRINGS(exports)                                     \
-  INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept {               \
-    return (exports).intern(text);                                             \
-  }                                                                            \
-  INFINI_JIT_WEAK std::string_view InternedText(std::uint64_t bits) noexcept { \
-    return (exports).interned_text(bits);                                      \
+#define INFINI_JIT_BORROW_STRINGS(exports)                       \
+  inline namespace INFINI_JIT_ABI {                              \
+  INFINI_JIT_WEAK Value Intern(std::string_view text) noexcept { \
+    return (exports).intern(text);                               \
+  }                                                              \
   }
 
 #endif  // INFINI_JIT_DETAIL_SHARED_LAUNCHER_H_

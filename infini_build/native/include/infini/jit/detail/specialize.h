@@ -9,6 +9,7 @@
 #include <cstdint>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 enum RuleFlag : std::uint8_t {
   kAligns = 1,        // Multiples of 16 get a hint.
@@ -36,20 +37,18 @@ enum Code : std::uint8_t {
   kCodeOneOrBounded = 0x80,  // An integer is 1; a pointer's buffer is < 2 GB.
   kCodeNone = kDTypeCount,
   kCodeDescriptor,
+  kCodeTuple,
   // No variant has these codes. So an invalid call finds no variant, and the
   // slow path reports the error.
   kCodeUnset,
   kCodeWrongKind,
   kCodeOutOfRange,
-  // This code comes last, because runtimes of earlier releases depend on the
-  // numbers above.
-  kCodeTuple,
 };
 
 // A constant's byte is its Kind. The runtime looks for these codes in every
 // byte, so no Kind may be equal to one of them.
 static_assert(static_cast<int>(Kind::kConstantItem) < kCodeDescriptor &&
-              kCodeTuple <= kCodeTypeMask);
+              kCodeOutOfRange <= kCodeTypeMask);
 
 struct Specialized {
   std::uint8_t code;
@@ -180,6 +179,7 @@ INFINI_JIT_INLINE Specialized SpecializeComputed(const Value& value,
   return Specialize(value, rule);
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_SPECIALIZE_H_

@@ -11,6 +11,7 @@
 #include <cstring>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 // In a kArgumentTuple, `bits` is the address of the tuple, and `bytes` is the
 // address of its TupleType.
@@ -96,6 +97,7 @@ inline Value PlainItem(const Value& tuple, std::size_t index) {
              : item;
 }
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_TUPLE_H_

@@ -10,10 +10,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
 
 enum class Kind : std::uint8_t {
   kUnset,
@@ -61,15 +61,9 @@ struct Value {
 // takes no lock.
 INFINI_JIT_HIDDEN Value Intern(std::string_view text) noexcept;
 
-// Defined in the same file as Intern, so both use the same ABI of std::string.
-// The runtime of the first release does not have this function.
-INFINI_JIT_HIDDEN INFINI_JIT_WEAK std::string_view InternedText(
-    std::uint64_t bits) noexcept;
-
 // `bits` is from Intern.
 INFINI_JIT_INLINE std::string_view TextOf(std::uint64_t bits) {
-  if (InternedText != nullptr) return InternedText(bits);
-  return *rt::support::BitCast<const std::string*>(bits);
+  return *rt::support::BitCast<const std::string_view*>(bits);
 }
 
 // Returns the element type of a T*, or kNoDType. convert.h defines this
@@ -77,6 +71,7 @@ INFINI_JIT_INLINE std::string_view TextOf(std::uint64_t bits) {
 template <typename Qualified>
 constexpr DType ElementType();
 
+}  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
 #endif  // INFINI_JIT_DETAIL_VALUE_H_

@@ -1,0 +1,1 @@
+"""The types and helpers with which the platforms are described."""

@@ -1,0 +1,187 @@
+"""Hygon's DCUs. Triton's back end for them is named "hip", like its back end for AMD."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from .common import api, binaries
+from .common.api import CUDA, Api, Half, hip_like_driver, hip_like_runtime
+from .common.platform import CUDA_CARDS, OR_ANOTHER_PYTHON, Platform, TritonTarget, UnusableTriton
+
+ARCHITECTURE = "gfx[0-9a-f]{3,4}"
+_WARP_SIZE = 64
+_DCUS = {"gfx906", "gfx926", "gfx928", "gfx936", "gfx938"}
+
+# infini_enable_device_language defines the macro. Without this check, the compiler's errors would
+# not show the cause of the conflict.
+_NOT_IN_HIP_SOURCES = """\
+#if defined(INFINI_HIP_SOURCE)
+#error "This header uses DTK's CUDA layer, whose headers clash with HIP's. \\
+Configure with -DINFINI_HYGON_API=hip, or include this header only from C++ sources."
+#endif"""
+_LAYER = replace(
+    CUDA,
+    runtime=replace(CUDA.runtime, headers=(_NOT_IN_HIP_SOURCES, *CUDA.runtime.headers)),
+    driver=api.Mapping(headers=(_NOT_IN_HIP_SOURCES, "cuda.h"), call_form="cu{}"),
+)
+_HIP = Api(
+    runtime=hip_like_runtime(
+        "hip",
+        "hip/hip_runtime_api.h",
+        # HIP has no opt-in, because a block can always use all of the shared memory.
+        kDevAttrMaxSharedMemoryPerBlockOptin="hipDeviceAttributeMaxSharedMemoryPerBlock",
+        kDevAttrMultiProcessorCount="hipDeviceAttributeMultiprocessorCount",
+        MallocHost="hipHostMalloc(pointer, bytes, 0)",
+        FreeHost="hipHostFree(pointer)",
+    ),
+    driver=hip_like_driver("hip", "hip/hip_runtime_api.h"),
+    halves=(
+        Half("hip/hip_fp16.h", "__half", "__has_include(<hip/hip_fp16.h>)"),
+        Half("hip/hip_bfloat16.h", "hip_bfloat16", "__has_include(<hip/hip_bfloat16.h>)"),
+    ),
+    definitions=("__HIP_PLATFORM_AMD__",),
+    infinirt_refusal=(
+        "The installed InfiniRT uses DTK's CUDA compatibility layer, whose headers clash with "
+        "HIP's.\n  Use a DTK that has that layer, and do not set INFINI_HYGON_API to hip."
+    ),
+)
+
+_K100 = "gfx926"
+_FOR_K100 = (
+    "Hygon's Triton 3.6 and FlagTree 3.6 do not compile for the K100 (gfx926). Install an older "
+    "build from Hygon, such as Hygon's Triton 3.0, or install FlagTree 0.4.0+hcu3.0."
+)
+
+
+def _advice_on_clang(toolkit_environment: Mapping[str, str]) -> str:
+    """Hygon's Triton 3.5 and later run clang with special options.
+
+    The clang in DTK's llvm or dcc directory does not have these options.
+    """
+    chosen = os.environ.get("TRITON_HIP_CLANG_PATH", "")
+    in_dtk = toolkit_environment.get("TRITON_HIP_CLANG_PATH", "")
+    needs = "Hygon's Triton 3.5 and later need the clang in DTK's aillvm (AICC)"
+    if not chosen:
+        root = os.environ.get("ROCM_PATH") or "DTK"
+        return (
+            f"{needs}, but {root} has no aillvm.\n"
+            "  Install AICC there, or set TRITON_HIP_CLANG_PATH to AICC's clang. Hygon's Triton "
+            "3.3 does not need aillvm."
+        )
+    if in_dtk and Path(chosen).resolve() == Path(in_dtk).resolve():
+        return (
+            f"Triton already uses aillvm's clang, {chosen}. Install the build of Hygon's Triton, "
+            "or of FlagTree, that was made for this DTK.\n"
+            f"  {OR_ANOTHER_PYTHON}"
+        )
+    fix = (
+        f"Unset that variable, so that Triton uses {in_dtk}."
+        if in_dtk
+        else "Set that variable to the path of aillvm's clang."
+    )
+    return f"{needs}, but TRITON_HIP_CLANG_PATH is set to {chosen}.\n  {fix}"
+
+
+class Hygon(Platform):
+    name = "hygon"
+    number = 7
+    vendor = "Hygon"
+    toolkit_name = "DTK"
+    card_name = "DCU"
+    toolkit = "hygon"
+    root_variable = "DTK_ROOT"
+    secondary = False
+    renumbering_variable = "ROCR_VISIBLE_DEVICES"
+    card_variables = ("HIP_VISIBLE_DEVICES", renumbering_variable, CUDA_CARDS)
+    cmake_language = "HIP"
+    architectures_alias = "HYGON_ARCH"
+    apis = {"cuda": _LAYER, "hip": _HIP}
+
+    # Hygon's Triton has separate back ends for DCUs and for AMD's cards.
+    example_architectures = ["gfx936", "gfx942"]
+    # The Linux driver reports the Z100 as gfx916, but the Z100 runs gfx906 code.
+    target_aliases = {"gfx916": "gfx906"}
+    triton_backend = "hip"
+    backend_header = "hygon_backend.h"
+    dot_needs_more_tools = True  # Some builds of Hygon's Triton need aillvm only for a tl.dot.
+    options = {
+        "allow_flush_denorm": False,
+        "instruction_sched_variant": "none",
+        "kpack": 1,
+        "matrix_instr_nonkdim": 0,
+        "schedule_hint": "none",
+        "waves_per_eu": 0,
+    }
+    vendor_options = {
+        "async_copy_use_single_buffer": True,
+        "buffer_cache_swizzle": False,
+        "empty_arrive_after_mmac": False,
+        "enable_mmacfuse": 0,
+        "enable_v_mmac_cluster": 0,
+        "mmac_layout_force": -1,
+        "mmac_transposed": None,
+        "mmac_warps_m": None,
+        "num_ldmatrixes": 0,
+        "optimize_epilogue": True,
+        "reorder_instr": 1,
+        "sched_latency": "none",
+        "use_block_pingpong": None,
+        "wasp_enabled": False,
+        "wasp_num_load_warps": 4,
+        "wasp_num_mma_warps": 4,
+        "wdra_enabled": False,
+        "wdra_num_load_regs": 0,
+        "wdra_num_mma_regs_main": 0,
+        "wdra_num_mma_regs_tail": 0,
+    }
+    driver_properties = {"max_threads_per_sm": "threads_per_processor", "arch": "architecture"}
+    torch_is_rocm = True
+    # Code for Hygon uses options that only Hygon's Triton has. Upstream Triton treats a DCU as an
+    # AMD card.
+    listing_programs = ("hy-smi", "rocm-smi")
+
+    def read_architecture(self, text: str) -> str | None:
+        """Accept GFX936 and gfx936:sramecc+:xnack-."""
+        match = re.fullmatch(rf"({ARCHITECTURE})(?::\w+[+-])*", text.lower())
+        return self.target_aliases.get(match[1], match[1]) if match else None
+
+    def card_facts(self, architecture: str) -> dict[str, int]:
+        facts = {"major": int(architecture[3:-2]), "minor": int(architecture[-2], 16)}
+        if architecture in _DCUS:
+            facts |= {"shared_memory": 65536, "shared_memory_per_processor": 65536}
+        return facts | {"warp_size": _WARP_SIZE}
+
+    def triton_targets(self, architecture: str, backends: Collection[str]) -> list[TritonTarget]:
+        return [TritonTarget(self.triton_backend, architecture, _WARP_SIZE)]
+
+    def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
+        """The back end corrects the target's warp size."""
+        return metadata.get("warp_size") or of_target
+
+    def parameter_sizes(self, stages: Mapping[str, str], image: bytes, symbol: str) -> list[int]:
+        return binaries.sizes_in_code_object(image, stages.get("amdgcn", ""), symbol)
+
+    def advice(self, triton: UnusableTriton) -> str:
+        target, cause, is_upstream, toolkit_environment = triton
+        unknown = "Unknown arch" in cause
+        if target == _K100 and (unknown or is_upstream):
+            fix = _FOR_K100
+        elif is_upstream:
+            fix = (
+                "This is upstream Triton. The only DCU architecture that it compiles for is "
+                "gfx906, and that needs Triton 3.9 or later.\n"
+                "  For a DCU, install Hygon's build of Triton, or FlagTree with its hcu back end."
+            )
+        elif unknown:
+            fix = (
+                f"This build of Triton does not support {target}. Install a build of Hygon's "
+                "Triton that supports it."
+            )
+        else:
+            return _advice_on_clang(toolkit_environment)
+        return f"{fix}\n  {OR_ANOTHER_PYTHON}"
+
+
+PLATFORM = Hygon()

@@ -1,0 +1,1 @@
+"""Translates inline PTX assembly to C++."""

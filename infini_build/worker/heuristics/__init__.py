@@ -1,1 +1,0 @@
-"""Turns the Python functions of @triton.heuristics into a graph of operations."""

@@ -1,0 +1,1 @@
+"""The lean import, which continues after a statement that fails."""

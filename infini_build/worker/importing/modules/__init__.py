@@ -1,0 +1,1 @@
+"""Finds the project's modules, and notes what their code reads."""

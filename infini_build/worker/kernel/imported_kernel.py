@@ -1,0 +1,80 @@
+"""A kernel that is imported from its own package. A build describes, freezes and compiles it."""
+
+import hashlib
+
+from ...model.description import Closure, Description
+from ...model.inputs import FILE
+from ...model.job import DEFINITIONS, Job
+from ...model.signature import scalar_text
+from ..closure.parts import KernelParts, freeze_kernel, freeze_pruner, freeze_whole
+from ..cpu import build as cpu
+from ..importing.entry import KernelImport
+from ..importing.lean.placeholders import refusing_placeholders
+from ..triton import installation
+from ..triton.options import Options
+from ..triton.settings import changed_since, read_settings
+from ..triton.toolchain import Toolchain
+from .cmake_configs import CMakeConfigs
+from .compiler import Kernel
+
+
+class ImportedKernel:
+    @refusing_placeholders()
+    def __init__(self, job: Job, target: str, toolchain: Toolchain) -> None:
+        self._job, self._platform = job, toolchain.card.platform
+        before = read_settings()
+        self._imported = KernelImport(job, toolchain)
+        self.reads = self._imported.reads
+        depends_on_target = toolchain.card.was_asked
+        changed = changed_since(before)
+        kernel = self._imported.kernel
+        if job.tuning:
+            named = self._imported.named_in_configs
+            kernel = CMakeConfigs(job, kernel, Options(toolchain), named).apply(job.tuning)
+        parts = KernelParts(kernel, self._imported.named_constants, {}, {}, changed)
+        # Do this first, because translating a heuristic may fill its caches.
+        self._whole = freeze_whole(parts).identity if job.import_mode == DEFINITIONS else ""
+        self.kernel = Kernel(job, target, toolchain, parts)
+        self._plan = self.kernel.read_plan()
+        tuner = self.kernel.parameters.tuner
+        self.pruner = tuner.pruner if tuner and len(self._plan.configs) > 1 else None
+        self.closure = Closure(
+            freeze_kernel(parts), self.pruner and freeze_pruner(self.pruner), depends_on_target, {}
+        )
+
+    def knowledge(self) -> bytes:
+        """Return a digest of what has been read so far. A compile may read more."""
+        read = [
+            *self._imported.sources,
+            *self.reads.inputs,
+            *sorted(self.reads.variables.difference(self.closure.kernel.variables)),
+        ]
+        return hashlib.sha256(repr(read).encode()).digest()
+
+    def describe(self) -> Description:
+        # Upstream Triton imports without error even if it cannot compile for the DCU. Report that
+        # during the build, not later on a compute node.
+        self.kernel.check_target()
+        files = self.reads.contents() if self.closure.needs_import else {}
+        job, parameters = self._job, self.kernel.parameters
+        constants = {name: scalar_text(value) for name, value in parameters.constants.items()}
+        return Description(
+            path=parameters.place.path,
+            line=parameters.place.line,
+            arguments=parameters.arguments,
+            constants={name: text for name, text in constants.items() if text is not None},
+            plan=self._plan,
+            sources=self._imported.sources,
+            entry_module=self._imported.entry_module,
+            import_mode=self._imported.import_mode,
+            notes=[*self._imported.notes, *parameters.notes],
+            inputs=self.reads.inputs | dict.fromkeys(map(str, installation.compiler_files()), FILE),
+            triton=installation.identity(),
+            triton_release=installation.RELEASE,
+            closure=self.closure._replace(files=files),
+            whole=self._whole,
+            compiler=installation.build_hash(job.toolkit_environment.values())
+            + (cpu.compiler_version(job) if self._platform.is_cpu else ""),
+            compiler_sources=installation.sources_hash(),
+            first_releases_key=self.kernel.first_releases_key(),
+        )

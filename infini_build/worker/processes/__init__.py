@@ -1,0 +1,1 @@
+"""Forks the worker, and watches its processes."""

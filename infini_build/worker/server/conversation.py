@@ -1,0 +1,50 @@
+"""Answers the requests about one kernel."""
+
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...model import protocol
+from ...model.failures import UnavailableError
+from ...model.job import EmbeddedJob, Job
+from ..kernel.embedded_kernel import EmbeddedKernel
+from ..kernel.imported_kernel import ImportedKernel
+from ..triton import installation
+from ..triton.toolchain import Toolchain
+
+# The arguments are the request's signature frame and cache key frame, as text.
+Handler = Callable[[str, str], bytes]
+
+
+class OpenKernel(NamedTuple):
+    # A handler for each verb that a build or a running program may send.
+    handlers: dict[bytes, Handler]
+    # See Compilers. A running program does not need this digest, so the default returns b"".
+    knowledge: Callable[[], bytes] = bytes
+
+
+def open_kernel(job: Job, target: str) -> OpenKernel:
+    if isinstance(job, EmbeddedJob) and job.triton != installation.identity():
+        raise UnavailableError(
+            f"the program was built with {job.triton}, but {sys.executable} has "
+            f"{installation.identity()}.\n"
+            f"  Set INFINI_JIT_PYTHON to a Python that has {job.triton}."
+        )
+    toolchain = Toolchain(job, target)
+    if isinstance(job, EmbeddedJob):
+        embedded = EmbeddedKernel(job, target, toolchain)
+        return OpenKernel(
+            {
+                protocol.COMPILE: embedded.compile,
+                protocol.PRUNE: lambda call, _: embedded.prune(call).encode(),
+            }
+        )
+    imported = ImportedKernel(job, target, toolchain)
+    at_first = imported.knowledge()
+    handlers: dict[bytes, Handler] = {
+        protocol.DESCRIBE: lambda _, __: imported.describe().encode(),
+        protocol.RESOLVE: lambda signature, _: imported.kernel.resolve(signature).encode(),
+        protocol.COMPILE: imported.kernel.compile,
+        protocol.LEARNED: lambda _, __: b"yes" * (imported.knowledge() != at_first),
+    }
+    return OpenKernel(handlers, imported.knowledge)

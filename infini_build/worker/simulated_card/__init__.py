@@ -1,0 +1,1 @@
+"""Answers the queries that a kernel's package makes about the card."""

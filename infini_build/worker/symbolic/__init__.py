@@ -1,0 +1,1 @@
+"""Turns Python arithmetic, such as a heuristic, into a graph of operations."""
