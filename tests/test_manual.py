@@ -58,7 +58,6 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.needs("patch")
 def test_adding_a_platform(vendor, tmp_path):
     clone = copy_source(tmp_path / "clone")
     shutil.copytree(PACKAGES, clone / "tests/packages")

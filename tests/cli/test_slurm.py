@@ -128,7 +128,7 @@ def test_an_interrupt_leaves_no_job_behind(slurm, meeting, tmp_path):
 @pytest.mark.parametrize(
     ("options", "status", "said"),
     [
-        ("gpu", 2, "'gpu' is not an option of srun"),
+        ("gpu", 2, "'gpu' is not an option"),
         ("-p 'a", 2, "No closing quotation"),
         ("-N1", 1, "--slurm needs srun, which is not on PATH"),
     ],

@@ -4,7 +4,7 @@ import json
 import venv
 
 import pytest
-from support.running import build, run, write_files, write_project
+from support.running import build, run, says, write_files, write_project
 
 KERNEL = """\
 import triton
@@ -104,18 +104,18 @@ AT_CONFIGURE = {
     f"{ADD} CONSTANT BLOCK=8": ["'CONSTANT' is not a keyword", "CONSTANTS, OPTIONS"],
     f"{ADD} NAME": ["NAME has no value"],
     f"{ADD} NO_JIT": ["NO_JIT is given with no SIGNATURES"],
-    f"{ADD} DEVICE hygon": ["DEVICE is hygon, but this build's devices are: cpu"],
+    f"{ADD} DEVICE hygon": ["DEVICE is hygon"],
     f"{ADD}) \ninfini_add_jit_launcher(k {ADD}": ["already has a launcher named add", "NAME"],
 }
 
 AT_BUILD = {
     "SOURCE add.py KERNEL ad": [
-        "add.py: there is no Triton kernel named ad",
+        "no Triton kernel named ad",
         "Its kernels are: add, helper",
     ],
-    "SOURCE add.py KERNEL wrapper": ["add.py:28: wrapper is a plain Python function"],
+    "SOURCE add.py KERNEL wrapper": ["add.py:28: wrapper is a plain"],
     f"{ADD} CONSTANTS BLOK=8": [
-        "add.py:6: add has no constexpr named BLOK (given in CONSTANTS).",
+        "add.py:6: add has no constexpr named BLOK",
         "Its constexprs are: BLOCK.",
     ],
     f"{ADD} CONSTANTS num_warps=8": ["add.py:6:", "move it to OPTIONS"],
@@ -131,7 +131,7 @@ AT_BUILD = {
     f"{ADD} OPTIONS debug=OFF": ["takes True or False"],
     f"{ADD} FROM_CALLER warps": ["no option or heuristic named warps"],
     f"{ADD} DO_NOT_SPECIALIZE m": ["no non-constexpr parameter named m", "x, out, n."],
-    f"{ADD} NAME class": ["NAME 'class' is not a name that C++ allows", "class_"],
+    f"{ADD} NAME class": ["NAME 'class'", "class_"],
     f'{ADD} SIGNATURES "*fp32, i32"': [
         "add.py:6: add takes 4 arguments",
         "has 2",
@@ -139,7 +139,7 @@ AT_BUILD = {
     ],
     f'{ADD} SIGNATURES "*fp32, *fp32, i32, 8, 8"': ["takes 4 arguments", "has 5"],
     f'{ADD} SIGNATURES "*f32, *fp32, i32, 8"': ["cannot take x from", "'*f32' is not a type"],
-    f'{ADD} SIGNATURES "*fp32:8, *fp32, i32, 8"': ["has a hint that is not valid"],
+    f'{ADD} SIGNATURES "*fp32:8, *fp32, i32, 8"': ["hint that is not valid"],
     f'{ADD} SIGNATURES "*fp32, *fp32, u32, 8"': ["cannot take n from", "no call can pass u32"],
     f'{ADD} SIGNATURES "*fp32, *fp32, i32, 3"': [
         "add.py:7:",
@@ -152,9 +152,9 @@ AT_BUILD = {
         "called from",
         "add.py:18",
     ],
-    'SOURCE add.py KERNEL tuned SIGNATURES "*fp32, BLOCK=4"': ["has no config with the values in"],
+    'SOURCE add.py KERNEL tuned SIGNATURES "*fp32, BLOCK=4"': ["has no config"],
     "SOURCE add.py KERNEL shaped": [
-        "add.py:32: the heuristic for ROWS cannot run in C++",
+        "add.py:32: the heuristic for ROWS",
         "reads .shape of an argument",
         "FROM_CALLER ROWS",
     ],
@@ -186,13 +186,11 @@ AT_BUILD = {
 }
 
 COMPILE_ERRORS = {
-    "k::add({1}, nullptr, p, p, 4)": "k::add: the argument 'BLOCK' is missing. The call is "
-    "(grid, stream, x, out, n, BLOCK).",
+    "k::add({1}, nullptr, p, p, 4)": "the argument 'BLOCK' is missing",
     "k::add({1}, nullptr, p, p, 4, 8, 9)": "k::add: too many arguments.",
-    "k::add({1}, nullptr, p, (void*)p, 4, 8)": "the argument 'out' must be a number, a bool, a "
-    "pointer to numbers",
-    'k::add({1}, nullptr, p, p, std::string("4"), 8)': "the argument 'n' must be a number",
-    "k::add({1}, nullptr, p, p, 4, p)": "the argument 'BLOCK' must be a number, a bool, a string",
+    "k::add({1}, nullptr, p, (void*)p, 4, 8)": "'out' must be a number",
+    'k::add({1}, nullptr, p, p, std::string("4"), 8)': "'n' must be a number",
+    "k::add({1}, nullptr, p, p, 4, p)": "'BLOCK' must be a number",
     "k::add({1}, p, p, 4, 8, 8)": "'stream' is missing",
     "k::add(1.5, nullptr, p, p, 4, 8)": "'grid' must be {x, y, z} in integers",
 }
@@ -287,15 +285,12 @@ def test_a_python_that_does_not_exist_stops_the_configure(tmp_path):
     result = build(
         project, tmp_path / "build", "--device", "cpu", "-DINFINI_JIT_PYTHON=python9", status=1
     )
-    assert "INFINI_JIT_PYTHON is python9, and there is no such program" in result.words
+    assert says(result.words, "INFINI_JIT_PYTHON is python9", "no such program")
 
 
 def test_two_accelerators_stop_the_configure(tmp_path):
     result = build(
         write_project(tmp_path), tmp_path / "build", "-DWITH_NVIDIA=ON", "-DWITH_HYGON=ON", status=1
     )
-    assert (
-        "Two accelerators are chosen at once: nvidia (WITH_NVIDIA) and hygon (WITH_HYGON)"
-        in result.words
-    )
+    assert says(result.words, "Two accelerators", "WITH_NVIDIA", "WITH_HYGON")
     assert "CMakeLists.txt:3 (find_package)" in result.words

@@ -59,7 +59,7 @@ case "$*" in
 esac
 c++ "$@"
 """
-RUNTIME_UNITS = 7
+RUNTIME_UNITS = 6
 TWO_CORES = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support.running import PACKAGES, build, infini_build, run, write_project
+from support.running import PACKAGES, build, infini_build, run, says, write_project
 from support.stand_in import build_dtk_with_clang, recorded
 
 pytestmark = pytest.mark.slow
@@ -51,7 +51,7 @@ def test_an_nvcc_that_refuses_large_blocks_is_used_with_a_warning(dtk_over_cuda,
     project = write_project(tmp_path, cmake)
     env = {"STAND_IN_NVCC": "old"}
     said = build(project, tmp_path / "build", *options, step="configure", env=env).words
-    assert "may compile kernels for only 256 threads a block" in said
+    assert "only 256 threads" in said
     assert "[ -arch=gfx936 -fPIC -Wno-return-type]" in said
 
 
@@ -75,7 +75,7 @@ def test_for_the_cpu_it_does_nothing(tmp_path):
         ("", "cuda", "has no nvcc"),
         ("", "hip", "need DTK's CUDA compatibility layer"),
         ("HIP", "hip", "has no llvm/bin/clang++, which HIP sources need"),
-        ("hip", "hip", "does not know the language 'hip'. Give CUDA, HIP or both"),
+        ("hip", "hip", "the language 'hip'"),
     ],
 )
 def test_a_toolkit_that_cannot_is_refused(dtk, tmp_path, language, api, said):
@@ -88,7 +88,7 @@ def test_a_toolkit_that_cannot_is_refused(dtk, tmp_path, language, api, said):
 def test_hip_is_refused_on_nvidia(tmp_path):
     project = write_project(tmp_path, "infini_enable_device_language(HIP)")
     said = build(project, tmp_path / "build", "--arch", "sm_90", status=1).words
-    assert "(HIP) supports hygon, and this build is for nvidia" in said
+    assert says(said, "(HIP) supports hygon", "for nvidia")
 
 
 @pytest.fixture(scope="module")

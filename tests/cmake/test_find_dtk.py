@@ -149,7 +149,7 @@ def test_its_targets_survive_in_an_installed_config(dtk, tmp_path, rest):
 
     first.rename(second)
     user = (tmp_path / "user", tmp_path / "user/build", f"-DOwn_ROOT={tmp_path}/build/install")
-    assert "Set DTK_ROOT to where DTK is on this machine" in build(*user, status=1).words
+    assert "Set DTK_ROOT" in build(*user, status=1).words
     build(*user, f"-DDTK_ROOT={second}")
     run(tmp_path / "user/build/demo", clean=True, cwd=tmp_path, status=7)
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.running import EXAMPLES, build, run, write_files, write_project
+from support.running import EXAMPLES, build, run, says, write_files, write_project
 
 import infini_build
 
@@ -93,7 +93,7 @@ def test_with_no_card_a_launcher_asks_for_the_architecture(dtk, tmp_path):
     result = build(
         EXAMPLES / "vector_add", tmp_path, "--device", "hygon", f"-DDTK_ROOT={dtk}", status=1
     )
-    assert "No DCU is visible here, so the target architecture is unknown." in result.words
+    assert says(result.words, "No DCU", "architecture is unknown")
     assert "-DINFINI_ARCHITECTURES=gfx936" in result.words
 
 

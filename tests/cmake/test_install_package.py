@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.running import PACKAGES, build, run, write_files, write_project
+from support.running import PACKAGES, build, run, says, write_files, write_project
 
 LIBRARY = f"""
     infini_add_jit_launcher(kernels SOURCE "{PACKAGES}/launcher/kernels.py" KERNEL put)
@@ -86,10 +86,7 @@ def test_a_package_for_another_device_is_refused(dtk, tmp_path):
         f"-DCMAKE_PREFIX_PATH={tmp_path}/made/install",
         status=1,
     )
-    assert (
-        "the package Demo is built for hygon over cuda, but this project is built for cpu"
-        in result.words
-    )
+    assert says(result.words, "Demo is built for hygon over cuda", "project is built for cpu")
 
 
 @pytest.mark.parametrize(

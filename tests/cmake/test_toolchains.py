@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from support.examples import is_right
-from support.running import EXAMPLES, infini_build, run, write_files
+from support.running import EXAMPLES, infini_build, run, says, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -53,7 +53,7 @@ def test_a_target_among_the_flags_counts_at_run_time_too(tmp_path):
 
 def test_a_compiler_for_another_machine_is_refused(tmp_path):
     result = cross_build("vector_add", GCC, tmp_path, processor="riscv64", status=1)
-    assert "compiles for aarch64, but the program is for riscv64" in result.words
+    assert says(result.words, "compiles for aarch64", "riscv64")
     assert "CMAKE_SYSTEM_PROCESSOR" in result.words
 
 

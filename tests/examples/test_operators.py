@@ -79,5 +79,5 @@ def test_on_the_stand_in_dtk(dtk, gfx906, tmp_path, layer):
         "hygon: 21 + 21 = 42",
     ]
     result = run("cmake", tmp_path / "consumer", "-DDTK_ROOT=", status=1)
-    assert "Operators was built for hygon, and needs" in result.words
+    assert "Operators was built for hygon" in result.words
     assert "Set DTK_ROOT" in result.words

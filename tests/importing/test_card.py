@@ -1,7 +1,7 @@
 """While a kernel is imported, questions about the card are answered for the build's target."""
 
 import pytest
-from support.running import run, write_files
+from support.running import run, says, write_files
 from support.seeing import CALL, seen, showing
 
 pytestmark = pytest.mark.slow
@@ -88,14 +88,14 @@ def test_the_cpu_is_no_gpu_and_an_unknown_fact_cannot_be_caught(generate):
     step = generate(calls, files, installed=PYTORCH)
     assert seen(step("torchy")).startswith("(False, (0, 0), 'CPU ")
     text = step("caught", status=1)
-    assert "caught.py:5: this code asks for the card's processors" in text
+    assert says(text, "caught.py:5:", "card's processors")
     assert "CARD processors=" in text
 
 
 def test_an_installed_packages_question_names_its_own_line(generate):
     installed = {"asking.py": showing(f"{PROCESSORS}VALUE = facts['multiprocessor_count']")}
     text = generate({"k": f"MODULE asking {CALL}"}, {}, installed=installed)("k", status=1)
-    assert "asking.py:5: this code asks for the card's processors" in text
+    assert says(text, "asking.py:5:", "card's processors")
 
 
 @pytest.mark.usefixtures("cuda_toolkit")
@@ -138,7 +138,7 @@ def put(out):
     tl.store(out, count())
 """
     text = generate({"k": f"SOURCE k.py {CALL}"}, {"k.py": kernel})("k", status=1)
-    assert "k.py:9: this code asks for the card's processors" in text
+    assert says(text, "k.py:9:", "card's processors")
 
 
 def agents(*units):

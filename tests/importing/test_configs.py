@@ -50,15 +50,15 @@ def test_configs_give_the_variants_that_the_decorator_gives(generate):
 
 
 MISTAKES = {
-    f"{PUT} TUNE_BY n": "TUNE_BY is given, but there is no config",
+    f"{PUT} TUNE_BY n": "TUNE_BY is given",
     f"{PUT} CONFIGS BLOCK=16 TUNEBY n": "'TUNEBY', in CONFIGS, is not NAME=VALUE",
     f'{PUT} CONFIGS "BLOCK=16, BLOCK=32"': "CONFIGS gives BLOCK twice",
     f"{PUT} CONFIGS BLOK=16": "named BLOK (given in CONFIGS). Did you mean BLOCK?",
-    f"{PUT} CONFIGS BLOCK=big": "cannot take BLOCK from CONFIGS: big is not a Python literal",
-    f"{PUT} CONFIGS num_warps=many": "That option takes a whole number. That value is in CONFIGS",
-    f"{PUT} CONFIGS BLOCK=16 num_warps=2": "no default for BLOCK, and config 2 in CONFIGS does not",
+    f"{PUT} CONFIGS BLOCK=big": "big is not a Python literal",
+    f"{PUT} CONFIGS num_warps=many": "takes a whole number",
+    f"{PUT} CONFIGS BLOCK=16 num_warps=2": "no default for BLOCK",
     f"{PUT} CONFIGS BLOCK=16 CONSTANTS BLOCK=16": "is given BLOCK by CONFIGS and by CONSTANTS",
-    f"{PUT} CONFIGS BLOCK=16 TUNE_BY BLOCK": "no argument named BLOCK that is allowed in TUNE_BY",
+    f"{PUT} CONFIGS BLOCK=16 TUNE_BY BLOCK": "no argument named BLOCK",
     f"{PUT} CONFIGS BLOCK=16 RESET_TO_ZERO outs": "The allowed arguments are: out, n.",
     "SOURCE kernels.py KERNEL derived CONFIGS BLOCK=16": "by CONFIGS and by a heuristic",
     "SOURCE kernels.py KERNEL tuned CONFIGS BLOCK=16": "has @triton.autotune, and is given CONFIGS",

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support.running import write_files
+from support.running import says, write_files
 from support.seeing import CALL, HEAD, seen, showing
 from support.stand_in import vendor_triton
 
@@ -128,7 +128,7 @@ def test_a_fork_is_judged_by_what_it_has_and_not_by_its_version(with_fork, compi
 
 def test_a_triton_that_lacks_what_we_use_is_refused(generate):
     step = generate({"k": PUT}, FILES, installed={"triton/__init__.py": "__version__ = '3.0.0'"})
-    assert "too old: it does not have triton.backends.compiler.GPUTarget" in step("k", status=1)
+    assert says(step("k", status=1), "too old", "GPUTarget")
 
 
 def test_flagtrees_hint_manager_needs_no_pytorch(with_fork, compiles, tmp_path):
@@ -147,13 +147,13 @@ def test_a_config_that_clang_rejects_is_left_out(with_fork, compiles):
 
 def test_the_build_stops_if_clang_rejects_every_config(with_fork):
     said = with_fork({"k": TUNED}, rejects=[1, 2])("k", status=1)
-    assert "The compiler rejected all 2 variants of that call" in said
+    assert "rejected all 2 variants" in said
 
 
 def test_the_k100_is_sent_to_an_older_triton(with_fork):
     said = with_fork({"k": PUT}, "gfx926")("k", status=1)
     assert "cannot compile any kernel for gfx926" in said
-    assert "do not compile for the K100 (gfx926). Install an older build" in said
+    assert says(said, "K100", "older build")
     assert "aillvm" not in said
 
 

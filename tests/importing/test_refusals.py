@@ -24,17 +24,17 @@ def {name}(out, m, n, C: tl.constexpr, MODE: tl.constexpr):
 HEURISTICS = {
     "len({a['m'], a['n']})": "puts a launch-time value in a set",
     "sum({a['m'], 4})": "puts a launch-time value in a set",
-    "len({a['m']: 1, a['n']: 2})": "puts a launch-time value in a dict's keys",
+    "len({a['m']: 1, a['n']: 2})": "a dict's keys",
     "len(set([a['m'], a['n']]))": "calls set",
     "[a['m'], 1] == (4, 1)": "computes with a list",
     "a['m'] == fractions.Fraction(4)": "computes with a Fraction",
-    "len(a['out'])": "a tensor is only an address and a dtype",
+    "len(a['out'])": "only an address",
     "a['out'].device.index + a['m']": "computes with a tensor's device",
     "(Mode if a['m'] else 0) + 1": "computes with a Python object",
     "[1, 2].pop() + a['m']": "changes an object",
 }
 HOOKS = {
-    "a['out'].fill_(1)": "fills out with a value other than 0",
+    "a['out'].fill_(1)": "a value other than 0",
     "a['out'].mul_(2)": "uses out.mul_",
     "a['out'][:4].zero_()": "reads a part of it",
     "a['out'].zero_() if a['m'] > 4 else None": "writes out for some arguments",
@@ -84,4 +84,4 @@ for backend in triton.backends.backends.values():
 """
     text = HEAD + more_hints + KERNEL.format(decorator="triton.heuristics({})", name="put")
     error = generate({"k": "SOURCE k.py KERNEL put"}, {"k.py": text})("k", status=1)
-    assert "the hint tt.divisibility = 64, which this infini-build does not know" in error
+    assert "the hint tt.divisibility = 64" in error

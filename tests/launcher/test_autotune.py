@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support.running import says
 from support.stand_in import recorded
 
 
@@ -81,7 +82,7 @@ def test_configs_tune_a_kernel_that_has_no_decorator(tuning):
 
 def test_a_buffer_to_restore_needs_its_size(tuning):
     out = tuning("bump_unsized").out
-    assert "must restore 'dst', but the size of that buffer is unknown" in out
+    assert says(out, "restore 'dst'", "size")
     assert out.endswith("\n5\n")
 
 
@@ -94,7 +95,7 @@ def test_threads_share_one_tuning(tuning):
 def test_an_untuned_key_is_refused_in_a_capture(before, tuning):
     out = tuning("bump_captured", before).out
     assert "error 8: " in out
-    assert "nothing can be timed while a graph is captured" in out
+    assert "a graph is captured" in out
     assert out.endswith("\n5\n")
 
 

@@ -102,7 +102,7 @@ def test_a_hung_compile_ends_at_the_limit(scenario, cold, tmp_path):
 @pytest.mark.parametrize(
     ("python", "cause"),
     [
-        ("/nowhere/python", "cannot start /nowhere/python: No such file or directory"),
+        ("/nowhere/python", "cannot start /nowhere/python"),
         ("/bin/false", "/bin/false ended without an answer"),
         ("bare/bin/python", "bare/bin/python has no Triton"),
     ],

@@ -5,7 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.running import write_files
+from support.running import says, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -76,7 +76,7 @@ def test_a_million_launches_grow_nothing(mess):
 def test_the_number_of_variants_has_a_limit(mess):
     out = mess("endless", compile=0).out
     assert out.startswith("65536\nerror 4: ")
-    assert "65536 variants of this kernel, which is the limit" in out
+    assert says(out, "65536 variants", "limit")
 
 
 def test_a_constant_that_keeps_changing_is_warned_of_once(mess):

@@ -68,7 +68,7 @@ def test_a_lean_layer_tunes(dcu, lean):
 def test_only_a_lean_layer_refuses_scratch_memory_in_a_capture(dcu, lean):
     assert dcu("captured").out == ""
     assert dcu("captured", **lean).out.startswith(
-        "error 6: kernels::plain: the kernel needs scratch memory, which this toolkit cannot"
+        "error 6: kernels::plain: the kernel needs scratch"
     )
 
 

@@ -73,12 +73,12 @@ def test_the_cpu_skips_a_gpus_options_but_refuses_a_cooperative_launch(scenario,
     if device != "cpu" or release < (3, 3):
         pytest.skip("this test is only for the CPU, and uses an option that needs Triton 3.3")
     assert scenario("square", 16, 16, 2, 0, 1).out == "0\n"
-    assert "the CPU does not run all program instances" in scenario("square", 16, 16, 1, 1, 0).out
+    assert "all program instances" in scenario("square", 16, 16, 1, 1, 0).out
 
 
 def test_too_much_shared_memory_is_a_status(gpu):
     assert re.match(
-        r"error 4: kernels::square: the kernel needs 262144 bytes of shared memory",
+        "error 4: kernels::square: .*262144 bytes",
         gpu("square", 64, 1024).out,
     )
 
@@ -89,9 +89,7 @@ def test_too_many_threads_is_a_status(gpu):
 
 
 def test_a_grid_beyond_the_cards_limit_names_its_axis(gpu):
-    assert gpu("grid", 1, 65536, 1).out.startswith(
-        "error 1: kernels::add: the grid's y axis is too long"
-    )
+    assert gpu("grid", 1, 65536, 1).out.startswith("error 1: kernels::add: the grid's y axis")
 
 
 def test_a_kernel_is_loaded_again_after_a_device_reset(gpu):

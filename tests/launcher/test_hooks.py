@@ -1,6 +1,7 @@
 """A launch does what an autotuner's hooks would do in Python."""
 
 import pytest
+from support.running import says
 
 pytestmark = pytest.mark.slow
 
@@ -11,9 +12,7 @@ either_way = pytest.mark.parametrize("autotune", [0, 1])
 def test_a_configs_hook_zeroes_before_every_launch(takes, autotune):
     cold, warm, absent, error, refused, empty = takes("split", autotune=autotune).out.splitlines()
     assert (cold, warm, absent) == ("30 6", "42 6", "54 6")
-    assert (
-        "the config's pre_hook must zero 'count', but the size of that buffer is unknown" in error
-    )
+    assert says(error, "zero 'count'", "size")
     assert (refused, empty) == ("54 6", "0 0")
 
 

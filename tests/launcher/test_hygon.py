@@ -1,6 +1,7 @@
 """Tests the launcher with the stand-in DTK, which checks each load and each launch."""
 
 import pytest
+from support.running import says
 from support.stand_in import recorded
 
 pytestmark = pytest.mark.slow
@@ -33,8 +34,7 @@ def test_a_huge_grid_reaches_the_driver_unchanged(on_stand_in, tmp_path):
 def test_an_axis_has_fewer_than_2_to_the_32_threads(on_stand_in):
     assert on_stand_in("grid", 2**24 - 1, 2**31 - 1, 1).out == ""
     assert on_stand_in("grid", 2**24, 1, 1).out.startswith(
-        "error 1: kernels::add: the grid's x axis is too long. It has 16777216 blocks, and this "
-        "device allows 16777215 of 256 threads."
+        "error 1: kernels::add: the grid's x axis"
     )
 
 
@@ -68,19 +68,14 @@ def test_a_card_with_no_variant_reports_both_targets(on_stand_in, cards):
     cards("gfx936")
     out = on_stand_in("devices", "frozen", 0).out
     assert "no variant fits this call on gfx936" in out
-    assert "The embedded variants are for gfx906. Add gfx936 to INFINI_ARCHITECTURES." in out
+    assert says(out, "for gfx906", "Add gfx936")
 
 
 @pytest.mark.usefixtures("cards")
 def test_limits_of_64_lane_cards_are_statuses(on_stand_in):
-    assert (
-        "needs 131072 bytes of shared memory, and the device allows 65536"
-        in on_stand_in("devices", "reverse_more", 0).out
-    )
+    assert says(on_stand_in("devices", "reverse_more", 0).out, "131072 bytes", "65536")
     assert on_stand_in("warps", 16).out == ""
-    assert (
-        "needs 2048 threads per block, and the device allows 1024" in on_stand_in("warps", 32).out
-    )
+    assert says(on_stand_in("warps", 32).out, "2048 threads", "1024")
 
 
 @pytest.mark.usefixtures("cards")

@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from support.running import build, infini_build, run, write_project
+from support.running import build, infini_build, run, says, write_project
 
 FILES = {
     "my ops.py": """
@@ -175,9 +175,8 @@ def test_inspect_agrees_with_what_the_compiler_dumped(vendor, request, tmp_path)
             threads,
         )
         assert 0 < variant["registers"] < 64
-    assert (
-        "k::put: 2 variants; it can compile more at run time"
-        in infini_build("inspect", tmp_path / "build/demo").out
+    assert says(
+        infini_build("inspect", tmp_path / "build/demo").out, "k::put: 2 variants", "can compile"
     )
 
 

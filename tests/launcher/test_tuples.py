@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.running import PACKAGES, build, run
+from support.running import PACKAGES, build, run, says
 
 pytestmark = pytest.mark.slow
 
@@ -16,7 +16,7 @@ def tuples(takes, release):
 
 
 def test_an_older_triton_is_named_as_the_cause(takes, release):
-    refused = "'strides' is a tuple, which needs Triton 3.3" in takes("gather", 8, 1).out
+    refused = "needs Triton 3.3" in takes("gather", 8, 1).out
     assert refused == (release < (3, 3))
 
 
@@ -37,7 +37,7 @@ def test_items_may_be_tuples_pointers_none_and_constants(tuples):
 
 def test_a_faulty_tuple_is_explained(tuples):
     unset, long = tuples("faulty").out.splitlines()
-    assert "'parts' has an item that is not set" in unset
+    assert says(unset, "'parts'", "not set")
     assert "256 items in tuples at most" in long
 
 

@@ -158,7 +158,7 @@ def test_a_cache_that_everybody_can_write_is_refused(scenario, cold):
 def test_with_nowhere_to_cache_the_launch_works_and_warns(scenario):
     result = scenario("add", "kernels", *NINETEEN, cache_dir="", HOME="", XDG_CACHE_HOME="")
     assert result.out == "100 118 -1\n"
-    assert "warning: compiled kernels are not being cached" in result.err
+    assert "not being cached" in result.err
 
 
 def test_the_default_cache_is_under_xdg(scenario, tmp_path):

@@ -7,7 +7,7 @@ import shutil
 import sys
 
 import pytest
-from support.running import PACKAGES, TESTS, build, infini_build, run, write_files
+from support.running import PACKAGES, TESTS, build, infini_build, run, says, write_files
 
 # The tests' Python has NumPy. A Python that was set up only for Triton may not have it.
 ENV = {
@@ -101,9 +101,9 @@ def test_its_checks_pass_elsewhere_and_fail_for_a_changed_kernel(recorded, devic
     text = ops.read_text().replace("factor + 1.0", "factor + 1.0 + (i == 5) * (row == 2)")
     ops.write_text(text.replace("tl.store(source + 7,", "tl.store(source + 11,"))
     out = cycle(device, status=1).out
-    assert "scale: out[2, 5] is 156, and Python's is 155. In all, 1 element(s)" in out
+    assert says(out, "scale: out[2, 5] is 156", "155", "1 element")
     assert "shift: new[6] is -12, and Python's is 0." in out
-    assert "shift: new + 10, which is outside its view, is 0, and Python's is 11." in out
+    assert says(out, "shift: new + 10", "outside its view", "is 0", "is 11")
     assert "2 tests failed" in out
     assert "1 tests failed" in cycle(device, "-DCHECK_TOLERANCES=fp32=0.01", status=1).out
 
@@ -154,7 +154,7 @@ def test_a_grid_function_that_raises_is_named_as_the_cause(tmp_path):
     write_files(tmp_path, {"main.py": program, "ops.py": ops})
     result = infini_build("record", "-o", "out", "main.py", env=NO_CARD, cwd=tmp_path, status=1)
     assert result.out == "the program saw its own error\n"
-    assert "count has no launcher: its grid function raises an exception" in result.err
+    assert says(result.err, "count has no launcher", "grid function")
 
 
 def test_it_overwrites_nothing_and_writes_no_empty_project(tmp_path):

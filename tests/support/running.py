@@ -72,6 +72,12 @@ def run(*command, env=None, clean=False, cwd=None, status=0):
     return result
 
 
+def says(text, *parts):
+    """Check a message for its cause and its names, so that the rest of its wording may change."""
+    assert [part for part in parts if part not in text] == [], text
+    return True
+
+
 def infini_build(*arguments, **options):
     return run(sys.executable, "-m", "infini_build", *arguments, **options)
 

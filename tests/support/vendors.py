@@ -12,12 +12,14 @@ class Vendor(NamedTuple):
     directory: str  # The directory of the vendor's libraries.
     libraries: dict[str, list[str]]  # For each library, its source file and then its macros.
     halves: dict[str, list[str]]  # For each header, the 16-bit float types that it defines.
+    last_line: str = "warp=64 "  # Of the Runtime test: the unsupported calls, and the warp size.
 
 
 _MACA_HALVES = {
     "common/maca_fp16.h": ["__half"],
     "common/maca_bfloat16.h": ["__maca_bfloat16", "__maca_bfloat162"],
 }
+_UNMAPPED = "MallocHost MallocAsync MemGetInfo DeviceGetAttribute EventCreate "
 VENDORS = {
     "iluvatar": Vendor(
         "COREX_ROOT",
@@ -42,14 +44,20 @@ VENDORS = {
             "libmusa.so.1": ["api.cc", "STAND_IN_MUSA"],
         },
         {"musa_fp16.h": ["half"], "musa_bf16.h": ["__mt_bfloat16", "__mt_bfloat162"]},
+        "MallocAsync warp=32 ",
     ),
-    "cambricon": Vendor("NEUWARE_HOME", "lib64", {"libcnrt.so": ["vendors/cambricon.cc"]}, {}),
-    "ascend": Vendor("ASCEND_HOME", "lib64", {"libascendcl.so": ["vendors/ascend.cc"]}, {}),
+    "cambricon": Vendor(
+        "NEUWARE_HOME", "lib64", {"libcnrt.so": ["vendors/cambricon.cc"]}, {}, _UNMAPPED
+    ),
+    "ascend": Vendor(
+        "ASCEND_HOME", "lib64", {"libascendcl.so": ["vendors/ascend.cc"]}, {}, _UNMAPPED
+    ),
     "thead": Vendor(
         "THEAD_CUDA_ROOT",
         "lib64",
         {"libcudart.so.12": ["api.cc", "STAND_IN_CUDART", "WARP=32", "EXCESS_FREE_BYTES=4096"]},
         {},
+        "warp=32 ",
     ),
     "mars": Vendor(
         "HPCC_PATH", "lib", {"libhcruntime.so": ["api.cc", "STAND_IN_HPCC"]}, _MACA_HALVES

@@ -10,16 +10,8 @@ from support.vendors import VENDORS, build_vendor
 from infini_build.headers import tree
 from infini_build.platforms import ACCELERATORS
 
-UNMAPPED = "MallocHost MallocAsync MemGetInfo DeviceGetAttribute EventCreate "
-LAST_LINE = {
-    "iluvatar": "warp=64 ",
-    "metax": "warp=64 ",
-    "moore": "MallocAsync warp=32 ",
-    "cambricon": UNMAPPED,
-    "ascend": UNMAPPED,
-    "thead": "warp=32 ",
-    "mars": "warp=64 ",
-}
+# NVIDIA and Hygon run the same program in tests/headers.
+OTHERS = [name for name, platform in ACCELERATORS.items() if platform.secondary]
 
 
 @pytest.fixture
@@ -35,19 +27,19 @@ def installed(once, vendor):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", VENDORS)
+@pytest.mark.parametrize("name", OTHERS)
 def test_the_shared_runtime_test_passes_with_an_empty_environment(installed, name, tmp_path):
     (tmp_path / "stand-in.cards").write_text("one two")
     lines = run(installed(name), "anywhere", clean=True, cwd=tmp_path).out.splitlines()
-    assert lines == ["1 1", "7 8 3", "4", "5", "6", LAST_LINE[name]]
+    assert lines == ["1 1", "7 8 3", "4", "5", "6", VENDORS[name].last_line]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", VENDORS)
+@pytest.mark.parametrize("name", OTHERS)
 def test_each_header_compiles_alone(vendor, name, tmp_path):
     infini_build("headers", "--device", name, "-o", tmp_path)
     headers = {path.name for path in tmp_path.glob(f"infini/rt/{name}/*")} - {"graph_.h"}
-    driver = {"driver_.h"} if name in {"iluvatar", "metax", "moore"} else set()
+    driver = {"driver_.h"} if ACCELERATORS[name].triton_backend else set()
     assert headers == {"device_.h", "data_type_.h", "runtime_.h"} | driver
     enabled = f"infini::rt::DeviceEnabled<infini::rt::Device::Type::k{name.title()}>::value"
     flags = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only"]

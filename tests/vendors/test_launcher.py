@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.running import EXAMPLES, PACKAGES, build, infini_build, run, write_project
+from support.running import EXAMPLES, PACKAGES, build, infini_build, run, says, write_project
 from support.stand_in import recorded, vendor_triton
 from support.vendors import VENDORS
 
@@ -68,7 +68,7 @@ def test_the_card_is_detected_and_the_example_runs(
 
     (directory / "stand-in.capability").write_text("9909")
     refused = run(directory / "vector_add", env=env, clean=True, cwd=directory, status=1)
-    assert "compute capability, 99.9, is not one that infini-build knows" in refused.err
+    assert "compute capability, 99.9" in refused.err
 
 
 def test_moore_tunes_and_restores_with_no_asynchronous_allocation(options, tmp_path):
@@ -102,7 +102,7 @@ def test_the_rest_refuse_a_launcher_but_for_the_cpu(vendor, name, tmp_path):
     said = build(project, tmp_path / "build", *words, step="configure", status=1).words
     assert "CMakeLists.txt:5 (infini_add_jit_launcher)" in said
     assert f"infini_add_jit_launcher does not support {name}" in said
-    assert "It supports: cpu, nvidia, hygon, iluvatar, metax, moore." in said
+    assert says(said, "supports: cpu, nvidia", "moore.")
 
 
 def test_a_cpu_launcher_runs_in_a_build_for_ascend(vendor, tmp_path):
@@ -123,7 +123,7 @@ def test_device_sources_are_refused(vendor, tmp_path):
     project = write_project(tmp_path / "project", "infini_enable_device_language()")
     words = ["--device", "mars", f"-DHPCC_PATH={vendor('mars')}"]
     said = build(project, tmp_path / "build", *words, status=1).words
-    assert "supports nvidia and hygon, and this build is for mars" in said
+    assert says(said, "nvidia and hygon", "for mars")
 
 
 def test_doctor_has_an_entry_for_each_and_tries_the_chosen_one(vendor, options):

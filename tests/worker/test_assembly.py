@@ -399,20 +399,20 @@ def test_a_dependent_launch_has_nothing_to_wait_for(compute):
 
 
 REFUSED = [
-    ("ld.global.b64 $0, [$1];", "does not support the instruction ld.global.b64 in inline"),
-    ("add.u64 $0, $1, t;", "uses t, which is not declared.\n  Declare a register with .reg"),
-    ("mov.b64 $0, $1; bar.sync 0;", "does not support the instruction bar.sync in"),
+    ("ld.global.b64 $0, [$1];", "instruction ld.global.b64"),
+    ("add.u64 $0, $1, t;", "t, which is not declared"),
+    ("mov.b64 $0, $1; bar.sync 0;", "instruction bar.sync"),
     ("shfl.sync.bfly.b32 $4, $4, 1, 31, -1;", "the instruction shfl.sync.bfly.b32 in"),
-    ("again: bra again;", "does not support the instruction bra in"),
-    ("mov.u64 $0, %globaltimer;", "does not support the operand %globaltimer of mov.u64"),
+    ("again: bra again;", "instruction bra "),
+    ("mov.u64 $0, %globaltimer;", "operand %globaltimer"),
     ("v_mov_b32 $0, $1\ns_nop 1", "does not support the instruction v_mov_b32 in"),
     (".shared .b8 all[64];", "does not support the instruction .shared in"),
-    ("add.cc.u64 $0, $1, $2;", "does not support the instruction add.cc.u64 in"),
-    ("prmt.b32.f4e $4, $4, $4, 1;", "does not support the instruction prmt.b32.f4e in"),
-    ("fma.rz.f16x2 $4, $4, $4, $4;", "does not support the instruction fma.rz.f16x2 in"),
-    ("cvt.s64.f64 $0, $1;", "does not support the instruction cvt.s64.f64 in"),
-    ("add.u64 $0, $1, 1 << 3;", "does not support the operand 1 << 3 of add.u64"),
-    ("add.u64 $0, $1;", "does not support the instruction add.u64 with 2 operands"),
+    ("add.cc.u64 $0, $1, $2;", "instruction add.cc.u64"),
+    ("prmt.b32.f4e $4, $4, $4, 1;", "instruction prmt.b32.f4e"),
+    ("fma.rz.f16x2 $4, $4, $4, $4;", "instruction fma.rz.f16x2"),
+    ("cvt.s64.f64 $0, $1;", "instruction cvt.s64.f64"),
+    ("add.u64 $0, $1, 1 << 3;", "operand 1 << 3"),
+    ("add.u64 $0, $1;", "add.u64 with 2 operands"),
     ("{ .reg .b64 t; } mov.b64 $0, t;", "uses t, which is not declared"),
     ("mov.b64 $0, $5;", "uses $5, which is not declared"),
     ("add.u32 $0, $4, 1;", "needs 32 bits in $0, which has 64"),
@@ -438,9 +438,9 @@ def test_other_assembly_is_refused_with_its_line(attempt, place_of, text, said):
 @pytest.mark.parametrize(
     ("constraints", "said"),
     [
-        ("=r,r,r", "Give 1 for outputs, each with '=', and then 1 for inputs."),
-        ("=v,v", "does not support the constraint =v in inline assembly"),
-        ("=r,h", "does not support the constraint h for 32 bits of i32"),
+        ("=r,r,r", "Give 1 for outputs"),
+        ("=v,v", "constraint =v"),
+        ("=r,h", "constraint h for 32 bits"),
     ],
 )
 def test_constraints_that_do_not_fit_are_refused(attempt, constraints, said):

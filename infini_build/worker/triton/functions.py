@@ -112,4 +112,5 @@ def is_jit_function(value: object) -> bool:
 
 def all_functions() -> list[JitFunction]:
     """Return every @triton.jit function, except those that Triton created during its own import."""
+    gc.collect()  # The copy that checked a closure has the same text as its original.
     return [JitFunction(item) for item in gc.get_objects() if is_jit_function(item)]

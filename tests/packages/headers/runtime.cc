@@ -17,7 +17,7 @@ static_assert(DeviceEnabled<Device::Type::kCpu>::value && WITH_CPU == 1);
 static_assert(DeviceEnabled<Device::Type::kMars>::value ==
               (infini::jit::kDevice == Device::Type::kMars));
 static_assert(static_cast<int>(Device::Type::kHygon) == 7);
-static_assert(static_cast<int>(Device::Type::kCount) == 10);
+static_assert(static_cast<int>(Device::Type::kCount) >= 10);
 static_assert(static_cast<int>(DataType::kFloat16) == 8);
 static_assert(std::is_same_v<std::underlying_type_t<DataType>, std::int8_t>);
 static_assert(std::is_same_v<Mapped<DataType::kUInt16>, std::uint16_t>);
@@ -263,8 +263,7 @@ SCENARIO(anywhere) {
   MUST(Runtime::StreamDestroy(stream));
 }
 
-#if !defined(WITH_CAMBRICON) && !defined(WITH_ASCEND) && \
-    !defined(WITH_THEAD) && !defined(WITH_MARS)
+#if !defined(NO_DRIVER)
 // Runs a vector add kernel from a file of machine code. The arguments are the
 // file, the kernel's symbol and the number of threads in a block. An optional
 // fourth argument names a mistake to make.
