@@ -11,6 +11,7 @@ from support import manual
 from support.running import (
     CHECKOUT,
     JIT_PYTHON,
+    OTHER_COPY,
     PACKAGES,
     TESTS,
     build,
@@ -61,7 +62,7 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
 def test_adding_a_platform(vendor, tmp_path):
     clone = copy_source(tmp_path / "clone")
     shutil.copytree(PACKAGES, clone / "tests/packages")
-    env = {"ACME_HOME": vendor("iluvatar")}
+    env = OTHER_COPY | {"ACME_HOME": vendor("iluvatar")}
     assert manual.follow("guides/adding-a-platform.md", clone, env=env) == 2
 
 

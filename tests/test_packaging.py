@@ -68,6 +68,7 @@ def check_vector_add(scripts, directory):
     assert str(scripts.parent) in result.out
 
 
+@pytest.mark.slow
 def test_the_wheel_is_pure_and_never_requires_triton(wheel):
     assert wheel.name.endswith("-py3-none-any.whl")
     with zipfile.ZipFile(wheel) as archive:
@@ -113,6 +114,7 @@ def test_from_a_wheel(wheel, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.needs("git")
+@pytest.mark.repeat
 def test_from_a_git_url(tmp_path):
     repository = copy_source(tmp_path / "repository")
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
@@ -180,3 +182,14 @@ def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_pat
         for path in [*site.glob("torch*"), *site.glob("triton*")]
     }
     assert present == vendors
+
+
+@pytest.mark.slow
+def test_an_editable_install_uses_the_clone(tmp_path):
+    clone = copy_source(tmp_path / "clone")
+    scripts = install(f"--editable={clone}", tmp_path / "env")
+    # Plain CMake finds the modules too.
+    path = {"PATH": f"{scripts}:{Path(shutil.which('cmake')).parent}:/usr/bin:/bin"}
+    source = write_project(tmp_path / "source", 'message("modules: ${CMAKE_MODULE_PATH}")')
+    said = run("cmake", "-GNinja", source, "-B", source / "b", "-DINFINI_DEVICE=cpu", env=path).err
+    assert f"modules: {clone}/infini_build/cmake/modules" in said

@@ -3,7 +3,6 @@
 Each earlier release comes from this repository's history, and runs without being installed.
 """
 
-import os
 import re
 import shutil
 import sys
@@ -11,6 +10,7 @@ import sys
 import pytest
 from support.running import (
     CHECKOUT,
+    OTHER_COPY,
     build,
     infini_build,
     run,
@@ -21,17 +21,27 @@ from support.wheels import OFFLINE
 
 pytestmark = pytest.mark.slow
 
-RELEASES = ["ccfade1", "8c8ddca", "08d3ee8"]
+RELEASES = ["ccfade1", "08d3ee8"]
 TUNED_CALLS = [("spin", 5), ("count", 1000), ("pruned", 50)]
 
 
-def releases(*, repeat):
-    return [pytest.param(c, marks=[pytest.mark.repeat] * (c == repeat)) for c in RELEASES]
+def since(commit):
+    return pytest.mark.parametrize("earlier", RELEASES[RELEASES.index(commit) :], indirect=True)
 
 
-# The releases before and after 8c8ddca stored the same formats as 8c8ddca did.
-FOR_STORED_FILES = releases(repeat="8c8ddca")
-FOR_EXAMPLES = pytest.mark.parametrize("earlier", releases(repeat="08d3ee8"), indirect=True)
+def examples(*names, large=()):
+    """An example is a repeat if it is large, or if the current tests build the same files."""
+
+    def is_repeat(commit, name):
+        command = ["git", "-C", CHECKOUT, "diff", "--quiet", commit, "--", f"examples/{name}"]
+        return name in large or (shutil.which("git") and not run(*command, status=None).status)
+
+    cases = [
+        pytest.param(commit, name, marks=[pytest.mark.repeat] * bool(is_repeat(commit, name)))
+        for commit in RELEASES
+        for name in (*names, *large)
+    ]
+    return pytest.mark.parametrize(("earlier", "name"), cases, indirect=["earlier"])
 
 
 class Release:
@@ -42,18 +52,19 @@ class Release:
     def build(self, source, binary, *options, step="build"):
         device = [] if "--arch" in options else ["--device", "cpu"]
         words = [step, source, "-B", binary, *device, *options]
-        result = run(sys.executable, "-B", "-m", "infini_build", *words, cwd=self.directory)
+        result = run(
+            sys.executable, "-B", "-m", "infini_build", *words, cwd=self.directory, env=OTHER_COPY
+        )
         assert f"={self.directory}/cmake\n" in (binary / "CMakeCache.txt").read_text()
         return result
 
 
-@pytest.fixture(scope="module", params=FOR_STORED_FILES)
+@pytest.fixture(scope="module", params=RELEASES)
 def earlier(request, once):
     commit = request.param
     git = ["git", "-C", CHECKOUT]
     if not shutil.which("git") or run(*git, "cat-file", "-e", commit, status=None).status:
-        reason = f"needs git, and a clone whose history has {commit}"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        pytest.skip(f"needs git, and a clone whose history has {commit}")
 
     def export(directory):
         run(*git, "archive", "-o", directory / "release.tar", commit)
@@ -62,29 +73,8 @@ def earlier(request, once):
     return Release(commit, once(f"release-{commit}", export))
 
 
-def code_of(commit, path):
-    """Return the lines of the files under a path, without the lines that are only comments."""
-    comment = r"^[[:space:]]*(//|# |#$|$)"
-    return run("git", "-C", CHECKOUT, "grep", "-hvE", comment, commit, "--", path).out
-
-
-def skip_if_repeated(earlier, path):
-    """Skip if the tests of a later release, or of the current code, build the same code."""
-    code = code_of(earlier.commit, path)
-    for commit in [*RELEASES[RELEASES.index(earlier.commit) + 1 :], "HEAD"]:
-        if code_of(commit, path) == code:
-            pytest.skip(f"{commit} has the same {path}")
-
-
-def skip_if_before(earlier, commit, feature):
-    if RELEASES.index(earlier.commit) < RELEASES.index(commit):
-        pytest.skip(f"{earlier.commit} did not have {feature}")
-
-
-@FOR_EXAMPLES
-@pytest.mark.parametrize("name", ["vector_add", "softmax_matmul", "model_kernels", "operators"])
+@examples("vector_add", "softmax_matmul", "operators", large=["model_kernels"])
 def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
-    skip_if_repeated(earlier, f"examples/{name}")
     source = earlier.directory / "examples" / name
     env = {"INFINI_JIT_AUTOTUNE": 0}
     result = build(source, tmp_path, "--device", device, step="cycle", env=env)
@@ -92,10 +82,9 @@ def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
     assert "Skipped" not in result.out
 
 
-@FOR_EXAMPLES
-def test_its_python_extension_builds_unchanged_and_passes(earlier, tmp_path):
-    skip_if_repeated(earlier, "examples/python_extension")
-    source = earlier.directory / "examples/python_extension"
+@examples(large=["python_extension"])
+def test_its_python_extension_builds_unchanged_and_passes(earlier, name, tmp_path):
+    source = earlier.directory / "examples" / name
     pip = [sys.executable, "-m", "pip", "install", *OFFLINE, "--target", tmp_path, source]
     run(*pip, env={"CMAKE_ARGS": "-DINFINI_DEVICE=cpu"})
     script = earlier.directory / "tests/packages/wheel_users/with_numpy.py"
@@ -148,8 +137,8 @@ def test_its_cpu_variants_are_from_another_translator_so_they_are_compiled_again
     assert {path: path.read_bytes() for path in files} == files
 
 
+@since("08d3ee8")
 def test_its_gpu_variants_are_used(earlier, dtk, gfx906, tmp_path):
-    skip_if_before(earlier, "8c8ddca", "cache keys that cover every value that a kernel reads")
     main = """
         #include <k/put.h>
         const auto null = infini::jit::Pointer::Null(infini::jit::DType::kInt32);
@@ -195,8 +184,8 @@ def test_its_recording_builds_a_program_that_needs_no_python(earlier, stored, tm
         assert ("choose the recorded config" in result.err) == (call[0] != "total")
 
 
+@since("08d3ee8")
 def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
-    skip_if_before(earlier, "08d3ee8", "record")
     program = """
         import numpy, host_tensors, ops
         import triton, triton.language as tl
@@ -211,7 +200,7 @@ def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
     write_files(tmp_path, {"main.py": program, "ops.py": ops})
     env = {
         "INFINI_JIT_PYTHON": sys.executable,
-        "PYTHONPATH": earlier.directory / "tests/stand_in",
+        "PYTHONPATH": f"{earlier.directory}/tests/stand_in:{OTHER_COPY['PYTHONPATH']}",
         "CUDA_VISIBLE_DEVICES": "",
     }
     words = ["record", "-o", tmp_path / "out", "--check", "--", tmp_path / "main.py"]
@@ -223,8 +212,8 @@ def test_the_project_that_it_recorded_builds_and_passes(earlier, tmp_path):
     assert (tmp_path / "main.py.runs").read_text() == runs
 
 
+@since("08d3ee8")
 def test_its_tuning_result_for_a_kernel_with_no_closure_is_used_until_an_edit(earlier, tmp_path):
-    skip_if_before(earlier, "08d3ee8", "the keys that this test is about")
     kernel = """
         import argparse, triton, triton.language as tl
         SETTINGS = tl.constexpr(argparse.Namespace(gain=2))

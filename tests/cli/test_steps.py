@@ -50,6 +50,7 @@ def test_a_step_runs_those_that_it_needs(project, step, built, installed, tested
     assert ("100% tests passed" in result.out) == tested
 
 
+@pytest.mark.slow
 def test_choices_persist_and_can_be_replaced(project, dtk, tmp_path):
     where = ("-B", tmp_path / "out")
     infini_build(

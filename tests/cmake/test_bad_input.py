@@ -218,6 +218,7 @@ def test_at_configure(call, tmp_path):
 
 
 @pytest.mark.parametrize("call", AT_BUILD)
+@pytest.mark.slow
 def test_at_build(call, calls):
     number = list(AT_BUILD).index(call)
     (spec,) = (calls / f"build/infini-build/launchers/k{number}").glob("*.json")

@@ -67,6 +67,20 @@ def test_a_static_library_brings_its_launcher(prefix, dtk, tmp_path, calls):
     assert run(tmp_path / "build/demo", cwd=tmp_path).out == "7"
 
 
+@pytest.mark.slow
+def test_a_package_with_another_abi_number_is_refused(tmp_path):
+    cmake = "add_library(other INTERFACE)\ninfini_install_package(Other TARGETS other)"
+    prefix, options = tmp_path / "prefix", ["--device", "cpu"]
+    source = write_project(tmp_path / "package", cmake)
+    build(source, source / "build", *options, "--prefix", prefix, step="install")
+    (config,) = prefix.rglob("OtherConfig.cmake")
+    config.write_text(config.read_text().replace("set(ABI [==[", "set(ABI [==[1"))
+    source = write_project(tmp_path / "user", "find_package(Other REQUIRED)")
+    options.append(f"-DCMAKE_PREFIX_PATH={prefix}")
+    result = build(source, source / "build", *options, step="configure", status=1)
+    assert says(result.words, "the package Other", "ABI numbers", "install each package again")
+
+
 def test_a_package_for_another_device_is_refused(dtk, tmp_path):
     cmake = "add_library(still INTERFACE)\ninfini_install_package(Demo TARGETS still)"
     build(

@@ -11,7 +11,9 @@ from support.running import EXAMPLES, JIT_PYTHON, build, run
 from support.stand_in import recorded
 
 
-@pytest.mark.parametrize("name", CHECKED)
+@pytest.mark.parametrize(
+    "name", ["vector_add", pytest.param("softmax_matmul", marks=pytest.mark.slow)]
+)
 def test_cycle_passes_from_embedded_and_compiled_variants(name, device, tmp_path):
     env = {"INFINI_JIT_LOG": "1", "INFINI_JIT_CACHE_DIR": tmp_path / "cache"}
     result = build(
@@ -51,6 +53,7 @@ def test_a_no_jit_program_outlives_its_build_sources_and_python(name, device, tm
         assert text not in binary
 
 
+@pytest.mark.slow
 def test_a_jit_program_compiles_after_its_build_and_sources_are_gone(tmp_path):
     source = shutil.copytree(
         EXAMPLES / "vector_add", tmp_path / "gone/source", ignore=shutil.ignore_patterns("build")
@@ -66,6 +69,7 @@ def test_a_jit_program_compiles_after_its_build_and_sources_are_gone(tmp_path):
     assert len(list((tmp_path / ".cache/infini-build").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_vector_add_runs_on_the_stand_in_dtk_from_an_empty_environment(dtk, gfx906, tmp_path):
     switches = ["-DWITH_CPU=ON", "-DWITH_HYGON=ON", "-DAUTO_DETECT_DEVICES=OFF"]
     build(

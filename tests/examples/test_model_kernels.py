@@ -60,6 +60,7 @@ def test_tuning_leaves_no_trace_in_the_results(name, built, tmp_path):
     assert_right(name, run(built("cpu") / name, env=env))
 
 
+@pytest.mark.repeat
 def test_a_recording_from_the_cpu_runs_with_no_python(device, recording, tmp_path):
     build(SOURCE, tmp_path, "--device", device, f"-DEXAMPLE_RECORDING={recording}")
     env = {"INFINI_JIT_PYTHON": tmp_path / "nowhere", "INFINI_JIT_LOG": "1"}
@@ -81,6 +82,7 @@ def test_a_recording_from_the_cpu_compiles_for_nvidia_with_no_card(recording, tm
         assert all(f".nv.info.{kernel}\0".encode() in binary for kernel in kernels)
 
 
+@pytest.mark.repeat
 def test_the_stand_in_dtk_accepts_every_launch(dtk, gfx906, tmp_path):
     build(SOURCE, tmp_path, "--arch", gfx906, env={"DTK_ROOT": dtk})
     for name, kernels in KERNELS.items():

@@ -33,7 +33,7 @@ def use(directory, script, library, wanted):
 
 
 @pytest.mark.slow
-@pytest.mark.repeat  # CI runs this test with the oldest and the newest Python.
+@pytest.mark.repeat  # CI runs this test with the oldest Python.
 def test_numpy(wheelhouse, tmp_path):
     # pip isolates the build, which hides Triton. The build must find Triton without any flag.
     options = ["--quiet", "--no-index", "--no-cache-dir", "-f", wheelhouse, "-w", tmp_path]
@@ -49,6 +49,7 @@ def test_numpy(wheelhouse, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_a_new_environment_is_told_where_triton_is(wheelhouse, tmp_path):
     # `build` makes a source distribution, and then builds the wheel from it. It does this in an
     # environment that has no Triton.

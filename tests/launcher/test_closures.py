@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support.running import PACKAGES, build, run, write_files, write_project
+from support.running import JIT_PYTHON, PACKAGES, build, run, write_files, write_project
 
 pytestmark = pytest.mark.slow
 
@@ -182,3 +182,38 @@ def test_a_file_that_asked_about_the_card_is_imported_again_for_another(dtk, gfx
     assert "cannot compile" in run(tmp_path / "build/demo", cwd=tmp_path).out
     (tmp_path / "stand-in.cards").write_text("gfx90a")
     assert run(tmp_path / "build/demo", cwd=tmp_path).out == "0"
+
+
+@pytest.mark.triton(3, 5)
+def test_values_that_a_copy_would_get_wrong_are_pythons_at_run_time(tmp_path):
+    kernel = """
+        import math, triton, triton.language as tl
+        class Widths:
+            def for_int32(self): return 64
+        WIDTHS, SIZES = Widths(), {40, 8}
+        SIZES.discard(40)
+        SIZES.update([0, 16, 40])
+        math.tau = 3
+
+        @triton.constexpr_function
+        def method(dtype): return getattr(WIDTHS, f"for_{dtype.name}", int)()
+        @triton.constexpr_function
+        def order(dtype): return int("".join(str(size // 8) for size in SIZES))
+        @triton.constexpr_function
+        def patch(dtype): return int(math.tau)
+
+        @triton.jit
+        def put(out, RULE: tl.constexpr):
+            tl.static_assert(out.dtype.element_ty.is_int())
+            tl.store(out, RULE(tl.int32))
+    """
+    rules = ("method", "order", "patch")
+    launcher = "infini_add_jit_launcher(k SOURCE put.py KERNEL put NAME {0} CONSTANTS RULE={0})\n"
+    cmake = "".join(map(launcher.format, rules)) + CMAKE.split("\n", 2)[2]
+    main = "".join(f"#include <k/{rule}.h>\n" for rule in rules) + "#include <cstdio>\nint main() {"
+    main += "".join(f'if (int n; k::{r}({{1}}, nullptr, &n).ok()) printf("%d ", n);' for r in rules)
+    write_project(tmp_path, cmake, {"put.py": kernel, "main.cc": main + "}"})
+    build(tmp_path, tmp_path / "build", "--device", "cpu")
+    python = f"from put import *; print(*(f(tl.int32) for f in ({', '.join(rules)})))"
+    wanted = run(JIT_PYTHON, "-B", "-c", python, cwd=tmp_path).out.split()
+    assert run(tmp_path / "build/demo").out.split() == wanted

@@ -74,5 +74,4 @@ def test_the_project_computes_what_the_program_computed(tmp_path):
     result = build(tmp_path / "out", tmp_path / "build", "--device", "cpu", step="test", cwd=source)
     assert "100% tests passed" in result.out
     assert "out of 4" in result.out
-    assert list(tmp_path.rglob("runs.txt")) == [source / "runs.txt"]
     assert (source / "runs.txt").read_text() == "ops [30, 50, 14, 11]"

@@ -20,6 +20,8 @@ JIT_PYTHON = os.environ.get("INFINI_JIT_PYTHON", sys.executable)
 CXX_FLAGS = f"-Wall -Wextra -Werror {os.environ.get('CXXFLAGS', '')}"
 # Put this prefix before a command to make file permissions apply to root too.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+# With this environment, Python imports infini_build from the working directory.
+OTHER_COPY = {"PYTHONPATH": TESTS / "support/other_copy"}
 
 _PREAMBLE = """\
 cmake_minimum_required(VERSION 3.22)

@@ -22,6 +22,6 @@ add_executable(beside main.cc)
 target_link_libraries(beside PRIVATE ops own)
 # This puts the runtime's own Intern in the link before the Intern that the launcher's header
 # borrows from the shared library.
-target_link_options(beside PRIVATE $<TARGET_OBJECTS:_infini_build_strings>)
+target_link_options(beside PRIVATE $<TARGET_OBJECTS:_infini_build_warm_calls>)
 
 infini_install_package(Callers TARGETS ops alone)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ....model.failures import KernelError
 from ....model.job import Source
-from ....model.variables import compiler_variables
+from ....model.variables import CHANGE_NO_CODE, compiler_variables
 from ....platforms.common.card import Card
 from ...syntax.guards import HOOK, guard_placeholders, guard_statements
 from ...triton.watching import before_launches
@@ -172,7 +172,8 @@ class LeanImport:
             self._refuse("launches a kernel")
 
     def _read_variable(self, _: object, name: str) -> None:
-        if name in self._unknown_variables:
+        # The worker chooses where Triton keeps its files, whatever the import has set.
+        if name in self._unknown_variables and not f"{name}=".startswith(CHANGE_NO_CODE):
             fail(self._unknown_variables[name])
 
     @staticmethod
