@@ -32,10 +32,13 @@ def product_jobs(scratch: Path) -> list[list[str]]:
             *(f"-isystem{path}" for path in CUDA),
         ]
         jobs.append([f"{NATIVE}/src/launch/on_accelerator.cc", *flags])
-    shared = [
-        path for path in NATIVE.glob("src/**/*.cc") if not any(str(path) == job[0] for job in jobs)
-    ]
-    jobs += [[str(path), *flags] for path in shared]
+    # One job for each folder, so that the standard headers are checked less often. The analyzer
+    # follows an included source only if the main file has this name.
+    for folder in sorted(NATIVE.glob("src/*")):
+        paths = [path for path in sorted(folder.glob("*.cc")) if str(path) != jobs[0][0]]
+        unit = scratch / f"UnifiedSource-{folder.name}.cc"
+        unit.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in paths))
+        jobs.append([str(unit), *flags])
     # ptx.h includes prelude.h, so this job checks both headers.
     prelude = ROOT / "infini_build/worker/cpu/ptx.h"
     return [*jobs, [str(prelude), "-xc++", f"-I{NATIVE}/include/infini/rt/support"]]
@@ -60,7 +63,8 @@ def example_jobs(scratch: Path) -> list[list[str]]:
 
 
 def tidy(job: list[str]) -> bool:
-    command = ["clang-tidy", "--quiet", job[0], "--", "-std=c++17", *job[1:]]
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", job[0]]
+    command += ["--", "-std=c++17", *job[1:]]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.stdout.write(result.stdout + result.stderr)

@@ -102,6 +102,7 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
 INFINI_JIT_WEAK bool SlowPath::HasNothingToLaunch() {
   if (!has_configs()) return GridIsEmpty(nullptr);
   const bool pruned = kernel_.decorators->pruned && plan_->configs.size > 1;
+  // NOLINTNEXTLINE(clang-analyzer-core.*): has_configs has checked plan_.
   return !pruned && EveryGridIsEmpty(AllConfigs(*plan_));
 }
 
