@@ -6,7 +6,6 @@ See docs/importing.md.
 import argparse
 import collections
 import contextlib
-import dataclasses
 import json
 import os
 import random
@@ -22,8 +21,6 @@ from pathlib import Path
 from census_kernels import launched_kernels
 
 from infini_build import files
-from infini_build.errors import BuildError
-from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.spec import read_spec
 
 PACKAGES = ["vllm", "sglang", "fla", "flag_gems", "liger_kernel", "conch"]
@@ -59,7 +56,6 @@ def read_options():
     add("--retry", action="store_true", help="test the failed kernels in the results file again")
     add("--report", action="store_true", help="test nothing, and summarise the results file")
     add("--card", default="", help="the value of CARD for every launcher, such as processors=132")
-    add("--compare", action="store_true", help="compare IMPORT lean with IMPORT full")
     add("--warm", action="store_true", help="fork workers from a process that has imported PyTorch")
     options = parser.parse_args()
     options.package = options.package or PACKAGES
@@ -167,32 +163,12 @@ def make_launcher(step):
     return {"verdict": verdict, "output": output, "closure": has_closure}
 
 
-def compare(step):
-    spec = read_spec(step)
-    command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
-    seen = []
-    for mode in ("full", "lean"):
-        job = dataclasses.replace(spec.job, import_mode=mode)
-        try:
-            with start_worker(command, job, spec.device.targets[0]) as worker:
-                description = worker.describe()
-        except BuildError as error:
-            return {"verdict": "failed" if seen else "not full", "output": str(error)}
-        seen.append((description.plan, description.closure.kernel.identity))
-    if seen[0] != seen[1]:
-        return {
-            "verdict": "failed",
-            "output": "lean gives another plan or another kernel than full",
-        }
-    return {"verdict": "same", "output": ""}
-
-
-def run(options, results, mode, target, kernels):
+def run(options, results, target, kernels):
     def one(kernel, step):
         start = time.monotonic()
-        result = (compare if options.compare else make_launcher)(step)
+        result = make_launcher(step)
         result |= {"seconds": round(time.monotonic() - start, 1), "card": options.card}
-        results.keep((mode, target, kernel), result)
+        results.keep((target, kernel), result)
         print(target, kernel, result["verdict"], f"{result['seconds']} s", file=sys.stderr)
 
     with build_steps(options, target, kernels) as steps, ThreadPoolExecutor(options.jobs) as pool:
@@ -207,15 +183,13 @@ def cause(output):
     return re.sub(r".*?\.py(:\d+)?: ", "", line, count=1)[:200]
 
 
-def report(options, results, mode, samples):
+def report(options, results, samples):
     causes = collections.defaultdict(list)
     print("| Package | Kernels | Target | Tried | Results | Closures |\n|---|---|---|---|---|---|")
     for package, kernels in samples.items():
         for target in options.target:
             tried = {
-                k: results[mode, target, k]
-                for k in kernels[: options.sample]
-                if (mode, target, k) in results
+                k: results[target, k] for k in kernels[: options.sample] if (target, k) in results
             }
             counts = collections.Counter(
                 result["verdict"] + " with CARD" * bool(result["card"]) for result in tried.values()
@@ -234,7 +208,6 @@ def report(options, results, mode, samples):
 def main():
     options = read_options()
     results = Results(options.results.absolute())
-    mode = "compare" if options.compare else "launcher"
     samples = {package: shuffled_kernels(options, package, results) for package in options.package}
     for target in [] if options.report else options.target:
         redone = {None, "failed"} if options.retry else {None}
@@ -242,10 +215,10 @@ def main():
         turns = sorted(
             pair for kernels in samples.values() for pair in enumerate(kernels[: options.sample])
         )
-        left = [k for _, k in turns if results.get((mode, target, k), {}).get("verdict") in redone]
+        left = [k for _, k in turns if results.get((target, k), {}).get("verdict") in redone]
         if left:
-            run(options, results, mode, target, left)
-    report(options, results, mode, samples)
+            run(options, results, target, left)
+    report(options, results, samples)
 
 
 if __name__ == "__main__":

@@ -244,6 +244,15 @@ def test_a_change_that_cannot_be_made_is_an_error(generate):
         assert f"{name}:3: ModuleNotFoundError" in step(name[:-3], status=1)
 
 
+@pytest.mark.parametrize(("name", "status"), [("OTHER", 0), ("TRITON_DEBUG", 1)])
+def test_a_variable_that_a_failed_statement_sets_matters_only_if_it_is_read(generate, name, status):
+    text = (
+        f"import os, plot\nos.environ['{name}'] = '0'\nos.environ['{name}'] = plot.DEBUG\nVALUE = 3"
+    )
+    output = generate({"k": f"SOURCE k.py {CALL}"}, {"k.py": showing(text)})("k", status=status)
+    assert "k.py:3:" in output if status else seen(output) == "3"
+
+
 MAIN = """
 #include <k/put.h>
 #include <cstdio>

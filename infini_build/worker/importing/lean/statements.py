@@ -15,13 +15,13 @@ from typing import Any, NamedTuple, NoReturn
 
 from ....model.failures import KernelError
 from ....model.job import Source
-from ....model.variables import CHANGE_NO_CODE, compiler_variables
+from ....model.variables import compiler_variables
 from ....platforms.common.card import Card
 from ...syntax.guards import HOOK, guard_placeholders, guard_statements
 from ...triton.watching import before_launches
 from ..modules.failures import at, explain_import, explain_question, users_line
 from ..modules.reads import before_each_call
-from ..modules.sources import is_installed, is_plumbing, stack
+from ..modules.sources import is_installed, is_plumbing, package_of, stack
 from .placeholders import USES, Cause, Placeholder, PlaceholderError, fail, known
 from .scripts import FileGuard, only_defines
 from .spoiling import Spoiler
@@ -172,9 +172,11 @@ class LeanImport:
             self._refuse("launches a kernel")
 
     def _read_variable(self, _: object, name: str) -> None:
-        # The worker chooses where Triton keeps its files, whatever the import has set.
-        if name in self._unknown_variables and not f"{name}=".startswith(CHANGE_NO_CODE):
-            fail(self._unknown_variables[name])
+        if name in self._unknown_variables:
+            # We and Triton copy the whole environment. `finish` checks what can change the code.
+            reader = next((package_of(frame) for frame in stack() if not is_plumbing(frame)), None)
+            if reader not in {None, "triton"}:
+                fail(self._unknown_variables[name])
 
     @staticmethod
     def all_known(*values: object) -> bool:
