@@ -63,6 +63,6 @@ def test_the_census_finds_launchers_with_no_card(packages, tmp_path):
     env = HIDDEN | {"PYTHONPATH": packages}
     table = run(*census, env=env).out
     assert len(re.findall(r"\| 1 \| 1 (full|lean) \|", table)) == 4, table
-    table = run(*census, "--compare", "--target", "sm_90", "--warm", env=env).out
-    assert "| 1 same |" in table
-    assert "failed" not in table
+    (tmp_path / "results.jsonl").unlink()
+    table = run(*census, "--target", "sm_90", "--warm", env=env).out
+    assert len(re.findall(r"\| 1 \| 1 (full|lean) \| 1 \|", table)) == 2, table

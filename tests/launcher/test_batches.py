@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support.skipping import only_on_gpu
 from support.stand_in import recorded
 
 pytestmark = pytest.mark.slow
@@ -104,10 +105,8 @@ def test_it_serves_one_device_at_a_time(stand_in_runner, tmp_path):
     assert [launch["device"] for launch in recorded(tmp_path, "launch")] == [0]
 
 
-def test_it_outlives_a_reset_of_the_device(batches, device):
-    if device == "cpu":
-        pytest.skip("the CPU device cannot be reset")
-    result = batches("reset")
+@only_on_gpu
+def test_it_outlives_a_reset_of_the_device(batches):
     assert [line[:22] for line in result.out.splitlines()] == ["90", "error 1: Batch::Submit"] * 2
     assert graphs(result) >= 2
 

@@ -4,13 +4,7 @@ import os
 import re
 
 import pytest
-
-
-@pytest.fixture
-def gpu(scenario, device):
-    if device == "cpu":
-        pytest.skip("this test is only for a GPU")
-    return scenario
+from support.skipping import only_on_gpu
 
 
 def test_a_first_launch_inside_a_capture_runs_only_on_replay(scenario, cold):
@@ -63,8 +57,9 @@ def test_unloading_a_plugin_unloads_its_modules_and_threads(scenario):
     ],
 )
 @pytest.mark.triton(3, 6)
-def test_options_that_need_launch_attributes(gpu, cold, options, field):
-    assert gpu("square", 128, 64, *options, cache_dir=cold).out == "0\n"
+@only_on_gpu
+def test_options_that_need_launch_attributes(scenario, cold, options, field):
+    assert scenario("square", 128, 64, *options, cache_dir=cold).out == "0\n"
     (entry,) = cold.iterdir()
     assert field in entry.read_bytes()
 
@@ -76,28 +71,33 @@ def test_the_cpu_skips_a_gpus_options_but_refuses_a_cooperative_launch(scenario,
     assert "all program instances" in scenario("square", 16, 16, 1, 1, 0).out
 
 
-def test_too_much_shared_memory_is_a_status(gpu):
+@only_on_gpu
+def test_too_much_shared_memory_is_a_status(scenario):
     assert re.match(
         "error 4: kernels::square: .*262144 bytes",
-        gpu("square", 64, 1024).out,
+        scenario("square", 64, 1024).out,
     )
 
 
-def test_too_many_threads_is_a_status(gpu):
-    assert gpu("warps", 32).out == ""
-    assert gpu("warps", 64).out.startswith(("error 4", "error 3"))
+@only_on_gpu
+def test_too_many_threads_is_a_status(scenario):
+    assert scenario("warps", 32).out == ""
+    assert scenario("warps", 64).out.startswith(("error 4", "error 3"))
 
 
-def test_a_grid_beyond_the_cards_limit_names_its_axis(gpu):
-    assert gpu("grid", 1, 65536, 1).out.startswith("error 1: kernels::add: the grid's y axis")
+@only_on_gpu
+def test_a_grid_beyond_the_cards_limit_names_its_axis(scenario):
+    assert scenario("grid", 1, 65536, 1).out.startswith("error 1: kernels::add: the grid's y axis")
 
 
-def test_a_kernel_is_loaded_again_after_a_device_reset(gpu):
-    result = gpu("reset")
+@only_on_gpu
+def test_a_kernel_is_loaded_again_after_a_device_reset(scenario):
+    result = scenario("reset")
     assert (result.out.split(), len(result.events)) == (["4", "4"], 2)
 
 
-def test_with_no_card_visible_a_launch_is_a_status(gpu):
-    assert gpu("no_device", CUDA_VISIBLE_DEVICES="").out.startswith(
+@only_on_gpu
+def test_with_no_card_visible_a_launch_is_a_status(scenario):
+    assert scenario("no_device", CUDA_VISIBLE_DEVICES="").out.startswith(
         "error 5: kernels::add: cannot use the current device"
     )

@@ -7,6 +7,11 @@ import pytest
 
 from support.running import has_pytorch, triton_release
 
+# For a test that uses the fixture `device`, and makes no sense on the CPU.
+only_on_gpu = pytest.mark.parametrize(
+    "device", [pytest.param("nvidia", marks=pytest.mark.gpu)], indirect=True
+)
+
 
 def pytest_addoption(parser):
     text = "fail if more than N tests are skipped; the tests that need a GPU do not count"
