@@ -107,6 +107,7 @@ def test_it_serves_one_device_at_a_time(stand_in_runner, tmp_path):
 
 @only_on_gpu
 def test_it_outlives_a_reset_of_the_device(batches):
+    result = batches("reset")
     assert [line[:22] for line in result.out.splitlines()] == ["90", "error 1: Batch::Submit"] * 2
     assert graphs(result) >= 2
 
