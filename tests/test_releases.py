@@ -73,7 +73,7 @@ def earlier(request, once):
     return Release(commit, once(f"release-{commit}", export))
 
 
-@examples("vector_add", "softmax_matmul", "operators", large=["model_kernels"])
+@examples("vector_add", "operators", large=["softmax_matmul", "model_kernels"])
 def test_its_examples_build_unchanged_and_pass(earlier, name, device, tmp_path):
     source = earlier.directory / "examples" / name
     env = {"INFINI_JIT_AUTOTUNE": 0}

@@ -48,6 +48,7 @@ def check(program):
 @pytest.mark.parametrize(
     "compiler", ["g++", pytest.param("clang++", marks=pytest.mark.repeat)], indirect=True
 )
+@pytest.mark.repeat
 def test_callers_with_other_flags_than_the_runtimes(compiler, tmp_path):
     callers = ";".join(f"{flags} {WARNINGS[compiler]}" for flags in CALLERS)
     options = ["--device", "cpu", f"-DCALLERS={callers}"]

@@ -55,6 +55,7 @@ def test_it_matches_its_reference_as_a_batch(name, device, built):
 
 
 @pytest.mark.parametrize("name", COMPARISONS)
+@pytest.mark.repeat
 def test_tuning_leaves_no_trace_in_the_results(name, built, tmp_path):
     env = {"INFINI_JIT_AUTOTUNE": "1", "INFINI_JIT_CACHE_DIR": tmp_path}
     assert_right(name, run(built("cpu") / name, env=env))

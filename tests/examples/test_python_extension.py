@@ -33,7 +33,7 @@ def use(directory, script, library, wanted):
 
 
 @pytest.mark.slow
-@pytest.mark.repeat  # CI runs this test with the oldest Python.
+@pytest.mark.repeat  # CI runs this test with the newest Python.
 def test_numpy(wheelhouse, tmp_path):
     # pip isolates the build, which hides Triton. The build must find Triton without any flag.
     options = ["--quiet", "--no-index", "--no-cache-dir", "-f", wheelhouse, "-w", tmp_path]

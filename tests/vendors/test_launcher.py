@@ -33,7 +33,13 @@ def options(vendor, gfx906, tmp_path):
             {"target": ["musa", 22, 128], "path": True},
             marks=pytest.mark.repeat,
         ),
-        ("metax", 1002, "xcore1000", {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"}),
+        pytest.param(
+            "metax",
+            1002,
+            "xcore1000",
+            {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"},
+            marks=pytest.mark.repeat,
+        ),
         ("iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}),
         pytest.param(
             "iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}, marks=pytest.mark.repeat

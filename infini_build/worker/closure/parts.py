@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from ...model.description import Frozen
 from ..triton.decorators import Autotune, DecoratedKernel, Heuristics, Pruner
-from ..triton.functions import JitFunction
+from ..triton.functions import COPY_SUFFIX, JitFunction
 from ..triton.objects import changes_to_compiler
 from ..triton.settings import apply_settings
 from .freezing import freeze
@@ -33,7 +33,7 @@ def _checked(frozen: Frozen, rebuild: Callable[[Frozen], object]) -> Frozen:
     try:
         if frozen.text:
             # Other paths keep the copy's text from replacing the original's.
-            rebuild(frozen._replace(paths=[f"{path}.copy" for path in frozen.paths]))
+            rebuild(frozen._replace(paths=[path + COPY_SUFFIX for path in frozen.paths]))
     except Exception as error:
         return frozen._replace(text="", obstacle=f"a copy fails ({type(error).__name__}: {error})")
     return frozen

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 
 from triton.runtime.jit import JITFunction
 
+# The path of a function ends with this if the function was made only to check a closure.
+COPY_SUFFIX = ".copy"
+
 
 class Place(NamedTuple):
     path: str
@@ -112,5 +115,5 @@ def is_jit_function(value: object) -> bool:
 
 def all_functions() -> list[JitFunction]:
     """Return every @triton.jit function, except those that Triton created during its own import."""
-    gc.collect()  # The copy that checked a closure has the same text as its original.
-    return [JitFunction(item) for item in gc.get_objects() if is_jit_function(item)]
+    functions = map(JitFunction, filter(is_jit_function, gc.get_objects()))
+    return [function for function in functions if not function.path.endswith(COPY_SUFFIX)]

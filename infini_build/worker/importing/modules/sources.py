@@ -1,6 +1,7 @@
 """Imports the kernel's module: from the project at build time, from the job at run time."""
 
 import functools
+import glob
 import importlib.abc
 import importlib.util
 import linecache
@@ -24,8 +25,9 @@ Runner = Callable[[Source, ModuleType], None]
 
 @functools.cache
 def _holds_packages(directory: Path) -> bool:
+    """This runs inside an import, where Path.glob could start a lazy import of its own."""
     return directory.name in {"site-packages", "dist-packages"} or (
-        str(directory) in sys.path and any(directory.glob("*.dist-info"))
+        str(directory) in sys.path and bool(glob.glob("*.dist-info", root_dir=directory))  # noqa: PTH207
     )
 
 

@@ -150,14 +150,14 @@ class Call {
           const auto* own = static_cast<decltype(&callable)>(self.callable);
           return CallForGrid(*own, self.computed, tuned, sizes);
         };
-        return detail::Launch(kernel, request);
+        return ToStatus(kernel.Launch(request));
       } else {
         // The callable must not see a constant that was never set.
         if (unset_) return Prepare(kernel);
         Grid sizes{0};
         return CallForGrid(callable, nullptr, nullptr, &sizes)
                    ? LaunchOn(kernel, sizes, queue)
-                   : detail::GridCallableThrew(kernel);
+                   : ToStatus(kernel.GridCallableThrew());
       }
     } else {
       static_assert(sizeof(GridType) == 0,
@@ -170,7 +170,7 @@ class Call {
   template <typename KernelType>
   INFINI_JIT_INLINE Status Prepare(KernelType&& kernel,
                                    VariantInfo* info = nullptr) const {
-    return detail::Prepare(kernel, MakeRequest(Queue(nullptr)), info);
+    return ToStatus(kernel.Prepare(MakeRequest(Queue(nullptr)), info));
   }
 
  private:
@@ -190,14 +190,14 @@ class Call {
     if (kDecorated || composites_ != 0) {
       Request request = MakeRequest(queue);
       request.grid = grid;
-      return detail::Launch(kernel, request);
+      return ToStatus(kernel.Launch(request));
     }
     if (queue.batch != nullptr) {
-      return detail::Add(kernel, grid, queue.batch, buffers_.key,
-                         buffers_.values, buffers_.parameters);
+      return ToStatus(kernel.Add(grid, queue.batch, buffers_.key,
+                                 buffers_.values, buffers_.parameters));
     }
-    return detail::Launch(kernel, grid, queue.handle, buffers_.key,
-                          buffers_.values, buffers_.parameters);
+    return ToStatus(kernel.Launch(grid, queue.handle, buffers_.key,
+                                  buffers_.values, buffers_.parameters));
   }
 
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {

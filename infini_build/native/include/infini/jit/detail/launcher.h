@@ -69,38 +69,6 @@ INFINI_JIT_INLINE Status ToStatus(const Failure* failure) {
   return Unpack(failure);
 }
 
-template <typename Name>
-INFINI_JIT_INLINE Status Launch(Launcher<Name> /*launcher*/, const Grid& grid,
-                                void* stream, std::uint64_t* key,
-                                std::uint64_t* values, void** parameters) {
-  return ToStatus(
-      Launcher<Name>::Launch(grid, stream, key, values, parameters));
-}
-
-template <typename Name>
-INFINI_JIT_INLINE Status Add(Launcher<Name> /*launcher*/, const Grid& grid,
-                             BatchState* batch, std::uint64_t* key,
-                             std::uint64_t* values, void** parameters) {
-  return ToStatus(Launcher<Name>::Add(grid, batch, key, values, parameters));
-}
-
-template <typename Name>
-INFINI_JIT_INLINE Status Launch(Launcher<Name> /*launcher*/,
-                                const Request& request) {
-  return ToStatus(Launcher<Name>::Launch(request));
-}
-
-template <typename Name>
-INFINI_JIT_INLINE Status Prepare(Launcher<Name> /*launcher*/,
-                                 const Request& request, VariantInfo* info) {
-  return ToStatus(Launcher<Name>::Prepare(request, info));
-}
-
-template <typename Name>
-INFINI_JIT_INLINE Status GridCallableThrew(Launcher<Name> /*launcher*/) {
-  return ToStatus(Launcher<Name>::GridCallableThrew());
-}
-
 }  // namespace INFINI_JIT_ABI
 }  // namespace infini::jit::detail
 
