@@ -10,7 +10,6 @@ import json
 import os
 import random
 import re
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -31,7 +30,6 @@ SEED = 0
 OTHER_VENDORS = re.compile(
     r"[._](aipu|arm|ascend|cambricon|enflame|iluvatar|kunlunxin|metax|mthreads|sunrise|tsingmicro)[.:]"
 )
-WARM = Path(__file__).with_name("census_warm.py")
 
 
 def read_options():
@@ -56,7 +54,6 @@ def read_options():
     add("--retry", action="store_true", help="test the failed kernels in the results file again")
     add("--report", action="store_true", help="test nothing, and summarise the results file")
     add("--card", default="", help="the value of CARD for every launcher, such as processors=132")
-    add("--warm", action="store_true", help="fork workers from a process that has imported PyTorch")
     options = parser.parse_args()
     options.package = options.package or PACKAGES
     options.target = options.target or TARGETS
@@ -125,31 +122,9 @@ def configure(directory, python, target, kernels, card):
 
 @contextlib.contextmanager
 def build_steps(options, target, kernels):
-    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
-        directory = Path(name)
+    with tempfile.TemporaryDirectory() as name:
         os.environ["HOME"] = name  # Some packages write to HOME when they are imported.
-        python, address = (
-            directory / "python" if options.warm else options.python,
-            directory / "socket",
-        )
-        if options.warm:
-            request = shlex.join(map(str, [sys.executable, "-IS", WARM, "request", address]))
-            python.write_text(f'#!/bin/sh\nexec {request} "$@"\n')
-            python.chmod(0o755)
-        steps = configure(directory, python, target, kernels, options.card)
-        if options.warm:
-            command = [
-                options.python,
-                "-Wignore",
-                WARM,
-                "serve",
-                address,
-                read_spec(steps[0]).archive,
-            ]
-            server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
-            stack.callback(server.kill)
-            server.stdout.readline()
-        yield steps
+        yield configure(Path(name), options.python, target, kernels, options.card)
 
 
 def make_launcher(step):

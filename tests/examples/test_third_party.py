@@ -62,7 +62,4 @@ def test_the_census_finds_launchers_with_no_card(packages, tmp_path):
     census += ["--results", tmp_path / "results.jsonl"]
     env = HIDDEN | {"PYTHONPATH": packages}
     table = run(*census, env=env).out
-    assert len(re.findall(r"\| 1 \| 1 (full|lean) \|", table)) == 4, table
-    (tmp_path / "results.jsonl").unlink()
-    table = run(*census, "--target", "sm_90", "--warm", env=env).out
-    assert len(re.findall(r"\| 1 \| 1 (full|lean) \| 1 \|", table)) == 2, table
+    assert len(re.findall(r"\| 1 \| 1 (full|lean) \| 1 \|", table)) == 4, table

@@ -4,6 +4,7 @@ import ast
 import builtins
 import collections
 import contextlib
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -90,6 +91,8 @@ class LeanImport:
         self._unknown_variables: dict[str, Cause] = {}
         self._unknown_modules: dict[str, Cause] = {}
         self._files = FileGuard(project, self._refuse)
+        # Packages warn of each missing dependency, often with a traceback. Here that is expected.
+        logging.disable(logging.WARNING)
         setattr(builtins, HOOK, self)
         sys.meta_path.append(self)
         before_launches(self._launch)
@@ -109,6 +112,7 @@ class LeanImport:
 
     def finish(self) -> None:
         self._files.active = False
+        logging.disable(logging.NOTSET)
         for name, cause in self._unknown_variables.items():
             if compiler_variables({name: ""}):
                 raise cause.refusal()
