@@ -101,9 +101,10 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
 // kernel that has a pruner.
 INFINI_JIT_WEAK bool SlowPath::HasNothingToLaunch() {
   if (!has_configs()) return GridIsEmpty(nullptr);
+  // NOLINTBEGIN(clang-analyzer-core.*): has_configs has checked plan_.
   const bool pruned = kernel_.decorators->pruned && plan_->configs.size > 1;
-  // NOLINTNEXTLINE(clang-analyzer-core.*): has_configs has checked plan_.
   return !pruned && EveryGridIsEmpty(AllConfigs(*plan_));
+  // NOLINTEND(clang-analyzer-core.*)
 }
 
 INFINI_JIT_WEAK Status SlowPath::Resolve(Purpose purpose, Resolved* resolved) {
