@@ -1,6 +1,5 @@
 """Takes a launcher's variants from the cache, or compiles them with one compiler per job slot."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -8,9 +7,9 @@ from dataclasses import replace
 from infini_build.errors import BuildError
 from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.client import KernelError, UnfitError, Worker
-from infini_build.launcher.codegen.source import Variant
+from infini_build.launcher.codegen.source import Variant, worker_symbol
 from infini_build.launcher.digests import digest, variant_digest
-from infini_build.launcher.job_slots import JobSlots
+from infini_build.launcher.job_slots import JobSlots, usable_cores
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import Wanted
 from infini_build.model.description import Description
@@ -28,7 +27,7 @@ def _inputs_digest(spec: Spec, description: Description) -> str:
             [replace(description, closure=description.closure._replace(depends_on_target=False))],
         ),
         spec.job.encode().decode(),
-        hashlib.sha256((spec.own_directory / "worker.zip").read_bytes()).hexdigest(),
+        worker_symbol((spec.own_directory / "worker.zip").read_bytes()),
         compiler_variables(os.environ),
     )
 
@@ -90,7 +89,7 @@ class VariantCompiler:
         missing = [signature for signature, outcome in known.items() if outcome is None]
         targets = self._spec.device.targets
         total = len(signatures) * len(targets)
-        cores = min(len(os.sched_getaffinity(0)), MOST_COMPILERS)
+        cores = min(usable_cores(), MOST_COMPILERS)
         for number, signature in enumerate(
             signatures, len(signatures) * targets.index(self._target) + 1
         ):

@@ -1,26 +1,36 @@
-"""Borrows job slots that the build tool is not using, so that one step can run more compilers."""
+"""Borrows free job slots, so that one build step can run more compilers.
+
+`hold(wanted)` acquires or releases slots without waiting. It returns the number that the step has
+borrowed, which is at most `wanted`.
+"""
 
 import contextlib
 import fcntl
+import math
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+
+from infini_build import files
+
+JOBS_VARIABLE = "CMAKE_BUILD_PARALLEL_LEVEL"
 
 
-class JobSlots(Protocol):
-    def hold(self, wanted: int) -> int:
-        """Acquire or release slots without waiting. Return the number held, at most `wanted`."""
+def usable_cores(quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
+    """A container may see all of the machine's cores, but have the time of only a few."""
+    cores = len(os.sched_getaffinity(0))
+    times = re.match(r"(\d+) (\d+)", files.read_text(quota))
+    return min(cores, math.ceil(int(times[1]) / int(times[2]))) if times else cores
 
 
-class _NoSlots:
-    def hold(self, wanted: int) -> int:
-        return 0
+def job_limit() -> int:
+    given = os.environ.get(JOBS_VARIABLE, "")
+    return int(given) if given.isdecimal() else usable_cores()
 
 
 class _Jobserver:
-    """GNU Make's protocol: a pipe holds one byte for each free slot."""
+    """The protocol of GNU Make and Ninja: a pipe holds one byte for each free slot."""
 
     def __init__(self, pipe: int) -> None:
         self._pipe = pipe
@@ -36,51 +46,31 @@ class _Jobserver:
         return len(self._tokens)
 
 
-def _parent_of(process: Path) -> str:
-    """Return the id of the parent process, or an empty string if the process has exited."""
-    try:
-        return (process / "stat").read_bytes().rpartition(b")")[2].split()[1].decode()
-    except (OSError, IndexError):
-        return ""
+class _Pool:
+    """A fixed number of slots that a build's steps share. Each slot is a lock on a file."""
 
-
-class _NinjasSlots:
-    """Ninja has no jobserver, so we count its jobs. Our steps claim free slots with file locks."""
-
-    def __init__(self, ninja: Path, limit: int, directory: Path) -> None:
-        self._ninja, self._limit, self._directory = ninja, limit, directory
-        self._locks: dict[int, int] = {}
-
-    def _spare(self) -> int:
-        jobs = sum(_parent_of(each) == self._ninja.name for each in Path("/proc").glob("[0-9]*"))
-        return self._limit - max(jobs, 1)
+    def __init__(self, directory: Path) -> None:
+        directory.mkdir(exist_ok=True)
+        self._slots = [directory / str(number) for number in range(job_limit())]
+        self._locks: list[int] = []
 
     def hold(self, wanted: int) -> int:
-        spare = self._spare() if wanted else 0
-        for number in sorted(self._locks, reverse=True):
-            if number >= spare or len(self._locks) > wanted:
-                os.close(self._locks.pop(number))
-        for number in range(spare):
-            if number not in self._locks and len(self._locks) < wanted:
-                self._try_lock(number)
-        return len(self._locks)
-
-    def _try_lock(self, number: int) -> None:
-        self._directory.mkdir(exist_ok=True)
-        lock = os.open(self._directory / str(number), os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            self._locks[number] = lock
-        except OSError:
-            os.close(lock)
+        # A step that borrows also takes a slot for its own compiler.
+        needed = wanted + 1 if wanted else 0
+        while len(self._locks) > needed:
+            os.close(self._locks.pop())
+        for slot in self._slots:
+            if len(self._locks) < needed:
+                lock = os.open(slot, os.O_RDWR | os.O_CREAT, 0o666)
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    self._locks.append(lock)
+                except OSError:
+                    os.close(lock)
+        return max(len(self._locks) - 1, 0)
 
 
-def _ancestors() -> Iterator[tuple[Path, list[str]]]:
-    process = Path("/proc/self")
-    with contextlib.suppress(OSError):
-        while parent := _parent_of(process):
-            process = Path("/proc", parent)
-            yield process, os.fsdecode((process / "cmdline").read_bytes()).split("\0")
+JobSlots = _Jobserver | _Pool
 
 
 def _jobserver() -> _Jobserver | None:
@@ -96,26 +86,10 @@ def _jobserver() -> _Jobserver | None:
     return None
 
 
-def _find(directory: Path) -> JobSlots:
-    tools = (
-        (process, words)
-        for process, words in _ancestors()
-        if re.fullmatch(r"ninja(-build)?|g?make", Path(words[0]).name)
-    )
-    process, words = next(tools, (Path(), [""]))
-    if not Path(words[0]).name.startswith("ninja"):
-        return _jobserver() or _NoSlots()
-    cores = len(os.sched_getaffinity(0))
-    # Ninja obeys a jobserver only if it has no -j. With -j0 it has no limit.
-    if given := re.findall(r"(?<=\0)-[nv]*j\0?([0-9]+)\0", "\0".join(words)):
-        return _NinjasSlots(process, int(given[-1]) or cores, directory)
-    return _jobserver() or _NinjasSlots(process, cores, directory)
-
-
 @contextlib.contextmanager
 def borrowing(directory: Path) -> Iterator[JobSlots]:
     """All the steps of one build must pass the same `directory`."""
-    slots = _find(directory)
+    slots = _jobserver() or _Pool(directory)
     try:
         yield slots
     finally:

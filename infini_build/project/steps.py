@@ -12,6 +12,7 @@ from pathlib import Path
 
 from infini_build import files, programs
 from infini_build.errors import BuildError
+from infini_build.launcher import job_slots
 from infini_build.model.variables import DUMP_VARIABLE
 from infini_build.project import progress
 from infini_build.project.for_cmake.cmake_cache import read_cache
@@ -137,13 +138,10 @@ class Project:
         return [flag, wanted if wanted in offered else offered[0]] if offered else []
 
     def build(self) -> None:
-        jobs = (
-            self._options.jobs
-            or os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL")
-            or len(os.sched_getaffinity(0))
-        )
-        command: list[str | Path] = ["cmake", "--build", self._options.build, "-j", str(jobs)]
+        command: list[str | Path] = ["cmake", "--build", self._options.build]
         with progress.listening(self._report) as environment:
+            # Both CMake and the kernels' build steps read this variable.
+            environment[job_slots.JOBS_VARIABLE] = str(self._options.jobs or job_slots.job_limit())
             # Build steps have other working directories, so they need absolute paths.
             for name in filter(os.environ.get, ("INFINI_JIT_CACHE_DIR", DUMP_VARIABLE)):
                 environment[name] = str(Path(os.environ[name]).absolute())

@@ -10,6 +10,8 @@ import os
 import pytest
 from support.running import build, infini_build, run, write_files, write_project, write_script
 
+from infini_build.launcher import job_slots
+
 pytestmark = pytest.mark.slow
 
 KERNEL = """
@@ -163,6 +165,20 @@ def test_variants_compile_side_by_side_under_the_job_limit(project, generator):
     project.record(10)
     (project.directory / "meet").touch()
     assert project.build("build", "-j", 2)[:2] == (4, 2)
+
+
+def test_steps_with_no_jobserver_share_a_pool(tmp_path, monkeypatch):
+    monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", "5")
+    with job_slots.borrowing(tmp_path) as first, job_slots.borrowing(tmp_path) as second:
+        assert [first.hold(2), second.hold(9), first.hold(9)] == [2, 1, 2]
+        assert [first.hold(0), second.hold(9)] == [0, 4]
+
+
+@TWO_CORES
+@pytest.mark.parametrize(("quota", "cores"), [("50000", 1), ("150000", 2), ("max", None)])
+def test_a_containers_quota_limits_the_cores(tmp_path, quota, cores):
+    write_files(tmp_path, {"cpu.max": f"{quota} 100000\n"})
+    assert job_slots.usable_cores(tmp_path / "cpu.max") == (cores or len(os.sched_getaffinity(0)))
 
 
 @TWO_CORES
