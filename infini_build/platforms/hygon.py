@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from .common import api, binaries
+from .common import api
 from .common.api import CUDA, Api, Half, hip_like_driver, hip_like_runtime
 from .common.platform import CUDA_CARDS, OR_ANOTHER_PYTHON, Platform, TritonTarget, UnusableTriton
 
@@ -159,9 +159,6 @@ class Hygon(Platform):
     def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
         """The back end corrects the target's warp size."""
         return metadata.get("warp_size") or of_target
-
-    def parameter_sizes(self, stages: Mapping[str, str], image: bytes, symbol: str) -> list[int]:
-        return binaries.sizes_in_code_object(image, stages.get("amdgcn", ""), symbol)
 
     def advice(self, triton: UnusableTriton) -> str:
         target, cause, is_upstream, toolkit_environment = triton

@@ -3,12 +3,13 @@
 import math
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from infini_build.model import signature
 from infini_build.model.dtypes import TYPES
 from infini_build.platforms import PLATFORMS
+from infini_build.platforms.common.binaries import registers
 from infini_build.worker.cpu.core import ir
 
 CONSTANTS = st.one_of(
@@ -120,13 +121,14 @@ def test_ptx_parameters_are_measured():
     assert PLATFORMS["nvidia"].parameter_sizes({"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
 
 
-@given(
-    st.sampled_from([b"", b"\x7fELF\x02\x01", b"__CLANG_OFFLOAD_BUNDLE__"]), st.binary(max_size=200)
-)
-@example(b"__CLANG_OFFLOAD_BUNDLE__", bytes(31) + b"\x80")
-def test_a_damaged_code_object_is_refused(start, rest):
-    with pytest.raises(ValueError, match="lists the kernel's parameters"):
-        PLATFORMS["hygon"].parameter_sizes({}, start + rest, "k")
+@given(st.sampled_from([b"", b"\x7fELF\x02\x01"]), st.binary(max_size=200))
+def test_a_damaged_binary_has_no_registers(start, rest):
+    assert registers(start + rest) is None
+
+
+@pytest.mark.parametrize(("packed", "count"), [(b"\n", 10), (b"\xcc\x80", 128), (b"\xcd\2\0", 512)])
+def test_registers_are_read_from_a_code_object(packed, count):
+    assert registers(b"\xab.sgpr_count\7\xab.vgpr_count" + packed + b"\xb1.vgpr_spill") == count
 
 
 def test_parameters_are_read_from_either_dialect_of_llvm():
