@@ -2,6 +2,7 @@
 
 import argparse
 
+from infini_build.cli.shared_flags import Commands, add_command
 from infini_build.launcher.build_cache import users_directory
 from infini_build.project import cache
 
@@ -48,13 +49,13 @@ def _days(text: str) -> int:
     return int(text)
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = "list or remove the entries of the kernel cache"
     parser = commands.add_parser("cache", help=text, description=text, allow_abbrev=False)
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    actions.add_parser("list", help="show each entry").set_defaults(run=_list)
-    prune = actions.add_parser(
-        "prune", help="remove compiled code that was not used recently", allow_abbrev=False
+    add_command(actions, "list", _list, "show each entry")
+    prune = add_command(
+        actions, "prune", _remove, "remove compiled code that was not used recently"
     )
     prune.add_argument(
         "--days",
@@ -62,6 +63,5 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         default=30,
         help="remove code that was not used for this many days (default: 30)",
     )
-    prune.set_defaults(run=_remove)
-    clear = actions.add_parser("clear", help="remove all compiled code and tuning results")
-    clear.set_defaults(run=_remove, days=None)
+    clear = add_command(actions, "clear", _remove, "remove all compiled code and tuning results")
+    clear.set_defaults(days=None)

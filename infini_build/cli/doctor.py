@@ -7,7 +7,12 @@ import sys
 import textwrap
 
 from infini_build.cli.output import say
-from infini_build.cli.shared_flags import add_device_options, host_with
+from infini_build.cli.shared_flags import (
+    Commands,
+    add_command,
+    add_device_options,
+    host_with,
+)
 from infini_build.errors import BuildError
 from infini_build.platforms import ACCELERATORS
 from infini_build.project.doctor import Report, examine
@@ -70,9 +75,8 @@ def _doctor(arguments: argparse.Namespace) -> None:
         raise BuildError("A check failed. The report shows the cause.")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = "report the tools, toolkits and cards of this machine, and test a small kernel"
-    doctor = commands.add_parser("doctor", help=text, description=text, allow_abbrev=False)
+    doctor = add_command(commands, "doctor", _doctor, text)
     doctor.add_argument("--json", action="store_true", help="print the report as JSON")
     add_device_options(doctor)
-    doctor.set_defaults(run=_doctor)

@@ -2,7 +2,12 @@
 
 import argparse
 
-from infini_build.cli.shared_flags import add_device_options, host_with
+from infini_build.cli.shared_flags import (
+    Commands,
+    add_command,
+    add_device_options,
+    host_with,
+)
 from infini_build.toolkits import shell
 from infini_build.toolkits.selection import select_toolkit
 
@@ -11,11 +16,10 @@ def _env(arguments: argparse.Namespace) -> None:
     print(shell.exports(select_toolkit(host_with(arguments))), end="")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = (
         "print the toolkit's environment variables as shell commands, for programs that were not "
         "linked with infini-build"
     )
-    env = commands.add_parser("env", help=text, description=text, allow_abbrev=False)
+    env = add_command(commands, "env", _env, text)
     add_device_options(env)
-    env.set_defaults(run=_env)

@@ -9,31 +9,16 @@ from infini_build.cli.output import guarded, say
 from infini_build.errors import BuildError
 from infini_build.launcher.generate import generate, generate_headers
 from infini_build.launcher.spec import Spec, call_site, read_spec
-from infini_build.platforms import ACCELERATORS
 from infini_build.project import progress
 from infini_build.project.for_cmake import cards, find_dtk
 from infini_build.project.for_cmake.cmake_script import cmake_script
 from infini_build.project.for_cmake.configure import configure
 from infini_build.project.slurm import compute_nodes
-from infini_build.toolkits import dtk
-from infini_build.toolkits.finders import LAYOUT_VARIABLES
 from infini_build.toolkits.host import Host
 
 
-def _host(variables: tuple[str, ...]) -> Host:
-    pairs = (variable.partition("=") for variable in variables)
-    return Host(variables={name: value for name, _, value in pairs})
-
-
 def _cmake_host(path: str) -> Host:
-    """CMake passes every variable that might name a toolkit. Keep only the ones that we use."""
-    known = {*LAYOUT_VARIABLES, *dtk.HINTS, *(each.root_variable for each in ACCELERATORS.values())}
-    variables = {
-        name: value
-        for name, value in files.read_cmake_json(Path(path)).items()
-        if name in known or "INFINI_" in name or not name.endswith(("_ROOT", "_HOME", "_PATH"))
-    }
-    return Host(variables=variables)
+    return Host(variables=files.read_cmake_json(Path(path)))
 
 
 def _configure(script: str, variables: str) -> None:
@@ -65,7 +50,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "launcher": lambda spec: _for_launcher(spec, lambda read: generate(read, _report)),
     "headers": lambda spec: _for_launcher(spec, generate_headers),
     "cards": lambda build: print(cmake_script(cards.for_ctest(Path(build)))),
-    "node": lambda *variables: print(compute_nodes.describe_this_node(_host(variables))),
+    "node": lambda variables: print(compute_nodes.describe_this_node(variables)),
     "node-cards": lambda build: print(cards.describe_this_node(Path(build))),
     "tests": lambda build, *ctest: cards.test_in_allocation(Path(build), list(ctest), say),
 }

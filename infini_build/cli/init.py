@@ -4,6 +4,7 @@ import argparse
 import shlex
 from pathlib import Path
 
+from infini_build.cli.shared_flags import Commands, add_command
 from infini_build.project.starter import write_starter
 
 
@@ -14,9 +15,9 @@ def _init(arguments: argparse.Namespace) -> None:
     print(f"  infini-build cycle {shlex.quote(str(directory))}")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = "write a small working project, with a kernel, a CMakeLists.txt, a test and presets"
-    parser = commands.add_parser("init", help=text, description=text, allow_abbrev=False)
+    parser = add_command(commands, "init", _init, text)
     parser.add_argument(
         "directory",
         nargs="?",
@@ -24,4 +25,3 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         metavar="DIR",
         help="the directory of the new project (default: the current directory)",
     )
-    parser.set_defaults(run=_init)

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from infini_build.cli.shared_flags import Commands, add_command
 from infini_build.project.inspection import LauncherFacts, inspect
 
 _ROW = "  {:<9} {:>9} {:>7} {:>7} {:>9}  {}"
@@ -35,9 +36,8 @@ def _inspect(arguments: argparse.Namespace) -> None:
         print(f"{arguments.file} contains no launcher. Its shared libraries were not searched.")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = "show the launchers and their variants in a program or a library"
-    parser = commands.add_parser("inspect", help=text, description=text, allow_abbrev=False)
+    parser = add_command(commands, "inspect", _inspect, text)
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.set_defaults(run=_inspect)

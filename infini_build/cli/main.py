@@ -8,6 +8,7 @@ from pathlib import Path
 from infini_build import __version__, files
 from infini_build.cli import cache, doctor, env, init, inspect, record, steps
 from infini_build.cli.output import guarded
+from infini_build.cli.shared_flags import add_command
 from infini_build.errors import UsageError
 from infini_build.headers import tree
 from infini_build.platforms import CPU, DEVICES, PLATFORMS
@@ -44,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     cache.add_commands(commands)
 
     text = "write only the infini/rt headers, for a build system other than CMake"
-    headers = commands.add_parser("headers", help=text, description=text, allow_abbrev=False)
+    headers = add_command(commands, "headers", _headers, text)
     headers.add_argument("--device", required=True, type=str.lower, choices=DEVICES)
     headers.add_argument(
         "-o",
@@ -60,7 +61,6 @@ def _parser() -> argparse.ArgumentParser:
         choices=sorted({api for apis in several.values() for api in apis}),
         help=f"the API to use with --device {' or '.join(several)} (default: the first)",
     )
-    headers.set_defaults(run=_headers)
     return parser
 
 

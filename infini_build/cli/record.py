@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 from infini_build.cli.output import say
+from infini_build.cli.shared_flags import Commands, add_command, positive
 from infini_build.errors import UsageError
 from infini_build.model.dtypes import TYPES
 from infini_build.project.record.record import RecordOptions, record
@@ -26,12 +27,6 @@ def _tolerance(text: str) -> str:
             f"{', '.join(TYPES)}, dot"
         )
     return text
-
-
-def _mebibytes(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and int(text)):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of MiB above 0")
-    return int(text)
 
 
 def _target(text: str) -> str:
@@ -64,9 +59,9 @@ def _record(arguments: argparse.Namespace) -> None:
     say(f"  infini-build {'cycle' if arguments.check else 'build'} {shlex.quote(str(directory))}")
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     text = "run a Python program, and write a C++ project that launches the same kernels"
-    parser = commands.add_parser("record", help=text, description=text, allow_abbrev=False)
+    parser = add_command(commands, "record", _record, text)
     parser.add_argument(
         "-o",
         "--output",
@@ -97,7 +92,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     )
     parser.add_argument(
         "--max-saved",
-        type=_mebibytes,
+        type=positive,
         metavar="MIB",
         help="the limit on the total size of the saved calls, in MiB (default: "
         f"{_DEFAULT_MEBIBYTES})",
@@ -108,4 +103,3 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         metavar="-- PROGRAM",
         help="a Python script and its arguments, or -m and a module",
     )
-    parser.set_defaults(run=_record)

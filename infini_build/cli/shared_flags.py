@@ -1,9 +1,27 @@
-"""The options that several commands share."""
+"""The parts of the command line that several commands share."""
 
 import argparse
+from collections.abc import Callable
+from typing import TypeAlias
 
 from infini_build.platforms import DEVICES
 from infini_build.toolkits.host import Host
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], text: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
 
 
 def _definition(text: str) -> str:

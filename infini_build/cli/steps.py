@@ -1,12 +1,13 @@
 """The commands configure, build, install, test and cycle."""
 
 import argparse
+import dataclasses
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from infini_build.cli.output import say
-from infini_build.cli.shared_flags import add_device_options
+from infini_build.cli.shared_flags import Commands, add_command, add_device_options, positive
 from infini_build.errors import UsageError
 from infini_build.project.for_cmake.cmake_cache import read_cache
 from infini_build.project.steps import Options, Project
@@ -27,12 +28,6 @@ _COMMANDS = {
         [Project.configure_if_needed, Project.build, Project.install, Project.test],
     ),
 }
-
-
-def _jobs(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
-    return int(text)
 
 
 def _path(text: str) -> Path:
@@ -77,27 +72,16 @@ def _source(arguments: argparse.Namespace) -> Path:
 
 def _run(arguments: argparse.Namespace) -> None:
     source = _source(arguments)
+    arguments.source, arguments.build = source, arguments.build or source / "build"
     options = Options(
-        source=source,
-        build=arguments.build or source / "build",
-        prefix=arguments.prefix,
-        device=arguments.device,
-        architectures=";".join(arguments.arch),
-        definitions=arguments.definitions,
-        preset=arguments.preset,
-        jobs=arguments.jobs,
-        labels=arguments.labels,
-        names=arguments.names,
-        verbose=arguments.verbose,
-        slurm=arguments.slurm,
-        junit=arguments.junit,
+        **{field.name: getattr(arguments, field.name) for field in dataclasses.fields(Options)}
     )
     Project(options, say).run(arguments.steps)
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add_commands(commands: Commands) -> None:
     for name, (text, steps) in _COMMANDS.items():
-        parser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        parser = add_command(commands, name, _run, text)
         add = parser.add_argument
         add(
             "source",
@@ -118,7 +102,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         add(
             "-j",
             dest="jobs",
-            type=_jobs,
+            type=positive,
             metavar="N",
             help="parallel jobs (default: all cores for the build, and one test at a time)",
         )
@@ -140,4 +124,4 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
             metavar='"OPTIONS"',
             help="options for srun: detect the cards on compute nodes, and run the tests there",
         )
-        parser.set_defaults(run=_run, steps=steps)
+        parser.set_defaults(steps=steps)

@@ -86,14 +86,14 @@ def launcher_headers(device: str) -> Tree:
     # An installed InfiniRT's <infini/rt.h> may not include all of the device headers.
     includes = dict.fromkeys([*_device_headers(CPU), *_device_headers(device)])
     dtype, tables = "infini/jit/dtype.h", "infini/jit/detail/tables.h"
-    abi = "infini/jit/detail/abi.h"
+    abi, for_c = "infini/jit/detail/abi.h", "infini/jit/c_enumerators.h"
     generated = {
         abi: shared_tables.abi(abi),
         path: render.header(path, includes, "infini::jit", body),
         dtype: shared_tables.dtype(dtype),
         tables: shared_tables.launcher_tables(tables),
-        "infini/jit/c_enumerators.h": shared_tables.c_enumerators(
-            files.read_text(_INCLUDE / "infini/jit/status.h")
+        for_c: shared_tables.c_enumerators(
+            for_c, files.read_text(_INCLUDE / "infini/jit/status.h")
         ),
     }
     return _fixed("infini/jit.h") | _fixed("infini/jit/**/*.h") | generated

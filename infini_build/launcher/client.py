@@ -53,18 +53,12 @@ class WorkerCommand:
     hidden: frozenset[str] = frozenset()  # Environment variables that the worker does not get.
 
 
+@dataclass
 class Worker:
-    def __init__(
-        self,
-        process: subprocess.Popen[bytes],
-        stream: BufferedIOBase,
-        output: IO[bytes],
-        python: str,
-    ) -> None:
-        self._process = process
-        self._stream = stream
-        self._output = output
-        self._python = python
+    _process: subprocess.Popen[bytes]
+    _stream: BufferedIOBase
+    _output: IO[bytes]
+    _python: str
 
     def ask(self, *frames: bytes) -> bytes:
         try:

@@ -29,14 +29,11 @@ def _depfile(output: Path, inputs: list[str]) -> str:
     return f"{escape(str(output))}:" + "".join(f" \\\n  {escape(path)}" for path in inputs) + "\n"
 
 
-def _is_installed(path: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-
-
 def _check_file(path: Path) -> str:
     status = path.stat()
+    installed = "site-packages" in path.parts or "dist-packages" in path.parts
     # A package manager may give all files the same date. The RECORD file still shows a change.
-    by_date = (_is_installed(path) and path.name != "RECORD") or status.st_size > _MOST_HASHED_BYTES
+    by_date = (installed and path.name != "RECORD") or status.st_size > _MOST_HASHED_BYTES
     facts = (
         f'{status.st_mtime_ns // 10**9} {status.st_size} "{"" if by_date else file_digest(path)}"'
     )

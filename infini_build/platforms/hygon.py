@@ -98,6 +98,13 @@ class Hygon(Platform):
     cmake_language = "HIP"
     architectures_alias = "HYGON_ARCH"
     apis = {"cuda": _LAYER, "hip": _HIP}
+    # From Hygon's own diagnostic tool.
+    least_drivers = (
+        ("23.10", "", "5.16.29"),
+        ("24.04", "", "6.2.26"),
+        ("25.04", "gfx936", "6.3.8"),
+        ("26.04", "", "6.3.30"),
+    )
 
     # Hygon's Triton has separate back ends for DCUs and for AMD's cards.
     example_architectures = ["gfx936", "gfx942"]

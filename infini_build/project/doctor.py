@@ -21,6 +21,7 @@ from infini_build.platforms import ACCELERATORS, Platform
 from infini_build.project.steps import own_definitions
 from infini_build.toolkits.finders import LAYOUT_VARIABLES, finder
 from infini_build.toolkits.host import Host
+from infini_build.toolkits.search import numbers
 from infini_build.toolkits.selection import DeviceChoice, select
 
 _PROJECT = Path(__file__).parent / "doctor_project"
@@ -156,6 +157,23 @@ def release_warnings(release: str) -> list[str]:
     return []
 
 
+def driver_warnings(described: Platform, driver: str, toolkit: str, cards: list[str]) -> list[str]:
+    """`driver` looks like 6.3.16-V1.1.0c. There is no warning if either version is unknown."""
+    needed = [
+        least
+        for release, target, least in described.least_drivers
+        if numbers(toolkit) >= numbers(release) and target in {"", *cards}
+    ]
+    found = numbers(driver.partition("-")[0])
+    if not needed or not found or found >= numbers(needed[-1]):
+        return []
+    return [
+        f"The kernel driver has version {driver}, but {described.toolkit_name} {toolkit} needs "
+        f"{needed[-1]} or later on this machine.\n  Upgrade the host's driver, or choose an older "
+        f"{described.toolkit_name} with {described.root_variable}."
+    ]
+
+
 def _name_triton(build: Path, report: Report) -> str:
     spec, command = _launcher(build)
     with start_worker(command, spec.job, spec.device.targets[0]) as worker:
@@ -238,9 +256,11 @@ def examine(host: Host, progress: Callable[[str], None]) -> Report:
         return report
     report.device, report.architectures = selection.device, selection.architectures
     report.warnings = [*selection.warnings, *selection.unused_toolkits]
-    if selection.toolkit:
-        found = finder(selection.platform)
-        report.warnings += found.check_driver(host, selection.toolkit, selection.cards)
+    if toolkit := selection.toolkit:
+        driver = report.platforms[selection.device].facts.get("kernel driver", "")
+        report.warnings += driver_warnings(
+            selection.platform, driver, toolkit.version, selection.cards
+        )
     report.checks.append(Check("choose a device", "ok", f"{selection.device} ({selection.reason})"))
     _try_kernel(selection, host, check, report)
     return report

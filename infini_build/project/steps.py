@@ -1,13 +1,12 @@
 """Configures, builds, installs and tests a project. CMake's cache keeps the user's choices."""
 
-import contextlib
 import json
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from infini_build import files, programs
@@ -22,19 +21,21 @@ from infini_build.project.summary import Summary, read_junit
 
 @dataclass(frozen=True)
 class Options:
+    """Each field has the name that argparse gives to its option."""
+
     source: Path
     build: Path
-    prefix: Path | None = None
-    device: str | None = None
-    architectures: str | None = None
-    definitions: list[str] = field(default_factory=list)
-    preset: str | None = None
-    jobs: int | None = None
-    labels: list[str] = field(default_factory=list)
-    names: str | None = None
-    verbose: bool = False
-    slurm: list[str] | None = None
-    junit: Path | None = None
+    prefix: Path | None
+    device: str | None
+    arch: list[str]
+    definitions: list[str]
+    preset: str | None
+    jobs: int | None
+    labels: list[str]
+    names: str | None
+    verbose: bool
+    slurm: list[str] | None
+    junit: Path | None
 
 
 def own_definitions() -> dict[str, str]:
@@ -90,8 +91,8 @@ class Project:
                 != options.device
             ):
                 choices["INFINI_ARCHITECTURES"] = ""
-        if options.architectures:
-            choices["INFINI_ARCHITECTURES"] = options.architectures
+        if architectures := ";".join(options.arch):
+            choices["INFINI_ARCHITECTURES"] = architectures
             choices.setdefault("INFINI_DEVICE", "")
         for definition in options.definitions:
             name, _, value = definition.partition("=")
@@ -180,7 +181,12 @@ class Project:
             return
         command += ["--verbose" if options.verbose else "--output-on-failure"]
         command += ["-j", str(options.jobs)] if options.jobs else []
-        with self._junit_file() as junit:
+        # Compute nodes can write to the build directory, but not to this machine's /tmp.
+        with tempfile.TemporaryDirectory(dir=self._stamp.parent) as directory:
+            junit = options.junit or Path(directory, "results.xml")
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            # If the Slurm job never starts, the results of an earlier run must not remain.
+            junit.unlink(missing_ok=True)
             command += ["--output-junit", junit]
             if options.slurm is not None:
                 ctest = [programs.find("ctest") or "ctest", *map(str, command[1:])]
@@ -190,15 +196,3 @@ class Project:
             finally:
                 if junit.is_file():
                     self._summary.tests = read_junit(junit)
-
-    @contextlib.contextmanager
-    def _junit_file(self) -> Iterator[Path]:
-        if junit := self._options.junit:
-            # If the Slurm job never starts, the results of an earlier run must not remain.
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.unlink(missing_ok=True)
-            yield junit
-        else:
-            # Compute nodes can write to the build directory, but not to this machine's /tmp.
-            with tempfile.TemporaryDirectory(dir=self._stamp.parent) as directory:
-                yield Path(directory, "results.xml")

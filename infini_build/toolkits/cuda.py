@@ -121,8 +121,4 @@ def _compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
     return Compiler(toolkit.device_compiler, [name.removeprefix("sm_") for name in architectures])
 
 
-def check_driver(*_: object) -> list[str]:
-    return []
-
-
 COMPILERS = {"CUDA": _compiler}

@@ -1,7 +1,7 @@
 """Gives each accelerator the code that finds its toolkit and its cards."""
 
 import importlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -30,9 +30,6 @@ class Finder(Protocol):
 
     def describe(self, host: Host, toolkit: Toolkit | None, /) -> dict[str, str]:
         """Return more facts, for the report of `doctor`."""
-
-    def check_driver(self, host: Host, toolkit: Toolkit, cards: Collection[str], /) -> list[str]:
-        """Return warnings, for the report of `doctor`."""
 
 
 def finder(platform: Platform) -> Finder:

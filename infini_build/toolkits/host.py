@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from infini_build.files import read_text
+
 _TOOL_TIMEOUT_SECONDS = 30
 
 
@@ -27,6 +29,10 @@ class Host:
     def directories(self, name: str) -> list[Path]:
         """The entries of a variable like PATH."""
         return [Path(entry) for entry in self.environment.get(name, "").split(os.pathsep) if entry]
+
+    def pci_devices(self, vendor: int) -> list[Path]:
+        found = self.path("/sys/bus/pci/devices").glob("*/vendor")
+        return [path.parent for path in found if read_text(path).strip().lower() == hex(vendor)]
 
     def which(self, program: str, more: Sequence[Path] = ()) -> Path | None:
         search = os.pathsep.join(map(str, [*self.directories("PATH"), *more]))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from infini_build.platforms.hygon import ARCHITECTURE, PLATFORM
 from infini_build.toolkits import dtk_compilers
 from infini_build.toolkits.dtk import Dtk, find_dtk
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.hygon_driver import driver_warnings
 from infini_build.toolkits.search import Search, Toolkit, numbers
 
 COMPILERS = {"CUDA": dtk_compilers.cuda_compiler, "HIP": dtk_compilers.hip_compiler}
@@ -141,11 +140,8 @@ def count_pci_cards(host: Host) -> int:
 
     A DCU's class is not a GPU's.
     """
-    return sum(
-        read_text(device / "vendor").strip().lower() == hex(_HYGON_VENDOR)
-        and read_text(device / "class").strip().lower().startswith(_ACCELERATOR_CLASSES)
-        for device in host.path("/sys/bus/pci/devices").glob("*")
-    )
+    classes = (read_text(device / "class") for device in host.pci_devices(_HYGON_VENDOR))
+    return sum(text.lower().startswith(_ACCELERATOR_CLASSES) for text in classes)
 
 
 def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
@@ -163,10 +159,6 @@ def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
         facts["hyhal"] = str(toolkit.environment.get("HYHAL_PATH", "missing"))
         facts["aillvm clang"] = str(toolkit.environment.get("TRITON_HIP_CLANG_PATH", "missing"))
     return facts
-
-
-def check_driver(host: Host, toolkit: Toolkit, cards: Collection[str]) -> list[str]:
-    return driver_warnings(describe(host, toolkit)["kernel driver"], toolkit.version, cards)
 
 
 def _agents(text: str) -> Iterator[tuple[str, str]]:

@@ -96,11 +96,6 @@ class LayoutFinder:
         candidates = candidates_in_order(host, self._layout.variables, earlier, self._guesses(host))
         return first_usable(candidates, lambda root: self._inspect(root, host))
 
-    def _on_pci(self, host: Host) -> int:
-        vendors = host.path("/sys/bus/pci/devices").glob("*/vendor")
-        wanted = f"{self._layout.pci_vendor or 0:#06x}"
-        return sum(read_text(path).strip().lower() == wanted for path in vendors)
-
     def _nodes(self, host: Host) -> list[Path]:
         return sorted(host.path("/dev").glob(self._layout.card_nodes))
 
@@ -110,10 +105,10 @@ class LayoutFinder:
             listing = host.run([*ask, self._api], toolkit.run_path)
             if cards := re.findall(r"^capability (\d+) (\d+)$", listing, re.MULTILINE):
                 return [self._name(int(major), int(minor)) for major, minor in cards]
-        nodes = len(self._nodes(host))
+        nodes, vendor = self._nodes(host), self._layout.pci_vendor
         # MetaX and Mars use one device node for all cards, and share one PCI vendor id.
-        on_pci = self._on_pci(host) if nodes and self._layout.pci_vendor else 0
-        return [UNIDENTIFIED] * (on_pci or nodes)
+        on_pci = host.pci_devices(vendor) if nodes and vendor else []
+        return [UNIDENTIFIED] * len(on_pci or nodes)
 
     def _name(self, major: int, minor: int) -> str:
         names = (
@@ -124,11 +119,8 @@ class LayoutFinder:
     def find_card_facts(self, *_: object) -> list[tuple[str, Facts]]:
         return []
 
-    def check_driver(self, *_: object) -> list[str]:
-        return []
-
     def describe(self, host: Host, _: Toolkit | None) -> dict[str, str]:
         facts = {"device nodes": ", ".join(path.name for path in self._nodes(host)) or "none"}
-        return facts | (
-            {"cards on PCI": str(self._on_pci(host))} if self._layout.pci_vendor else {}
-        )
+        if vendor := self._layout.pci_vendor:
+            facts["cards on PCI"] = str(len(host.pci_devices(vendor)))
+        return facts

@@ -8,9 +8,9 @@ import pytest
 from support.running import infini_build, run, write_files
 from support.stand_in import recorded, vendor_triton
 
-from infini_build.project.doctor import examine, release_warnings
+from infini_build.platforms import PLATFORMS
+from infini_build.project.doctor import driver_warnings, examine, release_warnings
 from infini_build.toolkits.host import Host
-from infini_build.toolkits.hygon_driver import driver_warnings
 
 
 def doctor(*options, **more):
@@ -86,7 +86,7 @@ def test_doctor_warns_of_a_driver_that_is_too_old_for_the_dtk(dtk, tmp_path):
     ],
 )
 def test_each_dtk_has_its_oldest_driver(driver, dtk_version, card, needed):
-    warnings = driver_warnings(driver, dtk_version, [card])
+    warnings = driver_warnings(PLATFORMS["hygon"], driver, dtk_version, [card])
     assert [f"needs {needed} or later" in text for text in warnings] == [True] * bool(needed)
 
 

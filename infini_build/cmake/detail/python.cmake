@@ -42,7 +42,7 @@ function(_infini_build_ask_python command script)
   get_cmake_property(names VARIABLES)
   set(ours "_?INFINI_[A-Z_]+|WITH_[A-Z]+|AUTO_DETECT_DEVICES|HYGON_ARCH|CUDAToolkit_ROOT")
   set(theirs "DTK_FIND_VERSION[A-Z_]*|InfiniRT_ENABLED_BACKENDS")
-  # Any of these variables may name a toolkit. Our Python code keeps those that do.
+  # Any of these variables may name a toolkit. Our Python code knows which do.
   set(roots "[A-Z_]+_(ROOT|HOME|PATH)|DTKROOT")
   list(
     FILTER names

@@ -62,6 +62,9 @@ class Platform:
     cmake_language = ""  # CMAKE_<language>_ARCHITECTURES names architectures of this platform.
     architectures_alias = ""  # Another name for INFINI_ARCHITECTURES.
     apis: Mapping[str, Api] = {}  # The first is the default.
+    # Each row has a release of the toolkit, an architecture (empty means any), and the oldest
+    # kernel driver that works with that release or a later release.
+    least_drivers: tuple[tuple[str, str, str], ...] = ()
 
     @property
     def root_variable(self) -> str:

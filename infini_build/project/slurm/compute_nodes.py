@@ -19,7 +19,8 @@ NO_CARD = (
 )
 
 
-def describe_this_node(host: Host) -> str:
+def describe_this_node(variables: str) -> str:
+    host = Host(variables=json.loads(variables))
     chosen = select(host)
     root = str(chosen.toolkit.root) if chosen.toolkit else ""
     facts = card_facts(host, chosen)
@@ -42,8 +43,7 @@ def options_to_ask_with(host: Host) -> str:
 
 def ask(host: Host, options: str, report: Callable[[str], None]) -> Earlier | None:
     report("Asking Slurm for a compute node, to see its cards")
-    variables = [f"{name}={value}" for name, value in host.variables.items()]
-    answers = srun.ask(srun.job(json.loads(options), "node", *variables), report)
+    answers = srun.ask(srun.job(json.loads(options), "node", json.dumps(host.variables)), report)
     found = [answer for answer in answers if answer["cards"]]
     devices = sorted({answer["device"] for answer in found})
     if len(devices) > 1:

@@ -14,7 +14,7 @@ from ...model.failures import ToolError, UnavailableError
 from ...model.job import EmbeddedJob, Job
 from . import HEADERS
 from .core import ir
-from .translate import SYMBOL, Visibility, translate
+from .translate import SYMBOL, translate
 
 # No -march: binaries are shipped, and caches are shared between machines.
 _FLAGS = (
@@ -69,12 +69,7 @@ def compiler_version(job: Job) -> str:
 
 
 def to_cpp(generic_ir: str, job: Job, library: Path) -> str:
-    visibility = Visibility(
-        job.kernel.rpartition(".")[2],
-        lines=debugging.DEBUG in job.compiler,
-        exact_lines=debugging.EXACT_LINES in job.compiler,
-    )
-    return translate(ir.parse(generic_ir), library, visibility)
+    return translate(ir.parse(generic_ir), library, job)
 
 
 def build(source: str, job: Job, target: str) -> Binary:

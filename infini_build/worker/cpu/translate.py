@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
+from ...model import debugging
 from ...model.failures import KernelError
+from ...model.job import Job
 from . import atomics, eager_operations, shapes
 from .core import contiguity
 from .core.contiguity import Index
@@ -78,18 +79,9 @@ INFINI_EXPORT_KERNEL({symbol}, Workspace, {name}, kArgumentSizes, {count});
 """
 
 
-class Visibility(NamedTuple):
-    """What debuggers and profilers see of a kernel."""
-
-    name: str
-    lines: bool  # Whether they see the kernel's lines in the Python file.
-    # Each load happens at its own line, and not where its value is used. That is slower.
-    exact_lines: bool
-
-
 class _Translator:
-    def __init__(self, module: Module, library: Path, visibility: Visibility) -> None:
-        self._visibility = visibility
+    def __init__(self, module: Module, library: Path, job: Job) -> None:
+        self._job = job
         self._module = module
         self._library = library
         self._out = Writer()
@@ -133,7 +125,8 @@ class _Translator:
             sizes=", ".join(str(byte_size(kind)) for kind in types) or "0",
             count=len(types),
             symbol=SYMBOL,
-            name="triton_" + re.sub(r"\W", "_", self._visibility.name, flags=re.ASCII),
+            name="triton_"
+            + re.sub(r"\W", "_", self._job.kernel.rpartition(".")[2], flags=re.ASCII),
             place=place and place + "\n",
             end_of_places=place and '#line 1 "kernel.cc"',
         )
@@ -154,7 +147,7 @@ class _Translator:
     def _located(self, operation: Operation) -> Iterator[None]:
         self._callers.append(operation)
         outer = self._out.place
-        if self._visibility.lines:
+        if debugging.DEBUG in self._job.compiler:
             self._out.place = self._users_line(operation)
         try:
             yield
@@ -173,9 +166,8 @@ class _Translator:
         operands = [self._values[name] for name in operation.operands]
         with self._located(operation):
             if operation.name == "tt.load":
-                may_stay = not self._visibility.exact_lines and ends_before_next_write(
-                    operation, rest_of_block
-                )
+                exact_lines = debugging.EXACT_LINES in self._job.compiler
+                may_stay = not exact_lines and ends_before_next_write(operation, rest_of_block)
                 results = [self._memory.load(operation, operands, may_stay)]
             elif id(operation) in self._accumulating:
                 results = eager_operations.dot(self._out, operation, operands, in_place=True)
@@ -396,8 +388,8 @@ class _Translator:
         return []
 
 
-def translate(module: Module, library: Path, visibility: Visibility) -> str:
+def translate(module: Module, library: Path, job: Job) -> str:
     """`library` is Triton's directory. An error never points at a line in that directory."""
     for function in module.functions:
         carry_offsets(function.regions[0])
-    return _Translator(module, library, visibility).program()
+    return _Translator(module, library, job).program()

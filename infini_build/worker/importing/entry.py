@@ -13,7 +13,7 @@ from ..triton.decorators import DecoratedKernel
 from ..triton.toolchain import Toolchain
 from .lean.placeholders import refusing_placeholders
 from .lean.statements import LeanImport, Lessons
-from .lookup import as_kernel, find_constants, find_object
+from .lookup import find_constants, find_kernel
 from .modules.failures import explain_import, explain_question
 from .modules.reads import Reads
 from .modules.sources import ProjectImporter
@@ -96,7 +96,7 @@ class KernelImport:
                 module = importlib.import_module(importer.entry_module)
                 if lean:
                     lean.finish()
-                self.kernel = as_kernel(find_object(module, job.kernel), module, job.kernel)
+                self.kernel = find_kernel(module, job.kernel)
                 self.named_constants = find_constants(module, job.constants, "CONSTANTS")
                 configs = job.tuning.configs if job.tuning else []
                 texts = {text: text for config in configs for text in config.values()}

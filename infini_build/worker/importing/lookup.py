@@ -34,11 +34,8 @@ def _file(module: ModuleType) -> str:
     return vars(module).get("__file__") or module.__name__
 
 
-def find_object(module: ModuleType, name: str) -> object:
-    return _find(module, name.split("."), "as KERNEL")
-
-
-def as_kernel(found: object, module: ModuleType, name: str) -> DecoratedKernel:
+def find_kernel(module: ModuleType, name: str) -> DecoratedKernel:
+    found = _find(module, name.split("."), "as KERNEL")
     if kernel := unwrap(found) or unwrap_handle(found):
         return kernel
     if code := getattr(found, "__code__", None):

@@ -3,13 +3,12 @@
 import contextlib
 import functools
 import os
-import select
 import signal
 import socket
 import tempfile
-from collections.abc import Callable
-from io import BufferedIOBase
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from multiprocessing import connection
+from typing import TypeAlias
 
 from ...model import protocol
 from ...model.protocol import CompileRequest
@@ -21,16 +20,8 @@ Answer = list[bytes]
 
 # Any other verdict may be caused by compiling in parallel, so that compile is repeated alone.
 _LASTING = (protocol.OK, protocol.FAILED, protocol.UNFIT)
-
-
-class _Copy(NamedTuple):
-    connection: socket.socket
-    stream: BufferedIOBase
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self.stream.close()
-        self.connection.close()
+# A connection to a copy. Each message is a request, or a reply.
+_Copy: TypeAlias = "connection.Connection[Sequence[bytes], Sequence[bytes]]"
 
 
 class Compilers:
@@ -48,7 +39,7 @@ class Compilers:
         self._known = {knowledge()}
         self._idle: list[_Copy] = []
         self._busy: dict[CompileRequest, _Copy] = {}
-        self._done: dict[CompileRequest, list[bytes]] = {}
+        self._done: dict[CompileRequest, Sequence[bytes]] = {}
         # A compile may start threads, and a forked copy would not have them. So each copy is forked
         # from a template process, which is forked here and never compiles. This cannot wait for the
         # first request to compile, because describing a kernel may also run the compiler.
@@ -61,22 +52,22 @@ class Compilers:
         self._orders.close()
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         while descriptors := socket.recv_fds(orders, 1, 1)[1]:  # type: ignore[misc]
-            with socket.socket(fileno=descriptors[0]) as connection, contextlib.suppress(OSError):
-                start_copy(functools.partial(self._work, connection))
+            parent: _Copy = connection.Connection(descriptors[0])
+            with parent, contextlib.suppress(OSError):
+                start_copy(functools.partial(self._work, parent))
 
-    def _work(self, connection: socket.socket) -> None:
+    def _work(self, parent: _Copy) -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        stream = connection.makefile("rwb")
         # Error messages quote what the compiler printed, so each copy has its own output file.
         with tempfile.TemporaryFile() as output:
             os.dup2(output.fileno(), 1)
             os.dup2(output.fileno(), 2)
         while True:
-            request = CompileRequest(*protocol.read_frames(stream, 2))
+            request = CompileRequest(*parent.recv())
             start = os.fstat(2).st_size
             answer = self._compile_here(request)
             printed = os.pread(2, os.fstat(2).st_size - start, start)
-            protocol.write_frames(stream, [*answer, printed, self._knowledge()])
+            parent.send([*answer, printed, self._knowledge()])
 
     def _start(self, request: CompileRequest) -> None:
         try:
@@ -84,29 +75,27 @@ class Compilers:
                 ours, theirs = socket.socketpair()
                 with theirs:
                     socket.send_fds(self._orders, [b"."], [theirs.fileno()])
-                self._idle.append(_Copy(ours, ours.makefile("rwb")))
+                self._idle.append(connection.Connection(ours.detach()))
             copy = self._idle.pop()
-            protocol.write_frames(copy.stream, request)
+            copy.send(request)
             self._busy[request] = copy
         except OSError:
             self._done[request] = []
 
     def _collect(self, *, wait: bool) -> None:
-        connections = [copy.connection for copy in self._busy.values()]
-        nothing: list[socket.socket] = []
-        ready = select.select(connections, nothing, nothing, None if wait else 0)[0]
+        ready = connection.wait(self._busy.values(), None if wait else 0)
         for request, copy in list(self._busy.items()):
-            if copy.connection not in ready:
+            if copy not in ready:
                 continue
             del self._busy[request]
             try:
-                self._done[request] = protocol.read_frames(copy.stream, 4)
+                self._done[request] = copy.recv()
                 self._idle.append(copy)
             except (EOFError, OSError):
                 self._done[request] = []
                 copy.close()
 
-    def _wait_for(self, wanted: list[CompileRequest], jobs: int) -> list[bytes]:
+    def _wait_for(self, wanted: list[CompileRequest], jobs: int) -> Sequence[bytes]:
         """Return a copy's reply to the first request. Keep the copies busy with the others."""
         self._collect(wait=False)
         while True:
@@ -130,7 +119,7 @@ class Compilers:
             self._idle.pop().close()
         if sent and sent[0] in _LASTING and sent[3] in self._known:
             os.write(2, sent[2])
-            return sent[:2]
+            return list(sent[:2])
         answer = self._compile_here(request)
         self._known.add(self._knowledge())
         return answer

@@ -99,6 +99,8 @@ def _real_card(cuda: Any, card: Card) -> Callable[[str], object]:
 
 
 def _patch(torch: Any, card: Card, toolkit_version: str) -> None:
+    if not hasattr(torch, "cuda"):
+        return
     platform = card.platform
     present = platform.torch_device == "cuda"
     if present:
@@ -130,8 +132,4 @@ def _patch(torch: Any, card: Card, toolkit_version: str) -> None:
 
 
 def describe_target(card: Card, toolkit_version: str) -> None:
-    def patch(torch: ModuleType) -> None:
-        if hasattr(torch, "cuda"):
-            _patch(torch, card, toolkit_version)
-
-    after_import("torch", patch)
+    after_import("torch", lambda torch: _patch(torch, card, toolkit_version))

@@ -22,7 +22,7 @@ from ...syntax.guards import HOOK, guard_placeholders, guard_statements
 from ...triton.watching import before_launches
 from ..modules.failures import at, explain_import, explain_question, users_line
 from ..modules.reads import before_each_call
-from ..modules.sources import is_installed, is_plumbing, package_of, stack
+from ..modules.sources import caller, is_installed, package_of, stack
 from .placeholders import USES, Cause, Placeholder, PlaceholderError, fail, known
 from .scripts import FileGuard, only_defines
 from .spoiling import Spoiler
@@ -176,11 +176,13 @@ class LeanImport:
             self._refuse("launches a kernel")
 
     def _read_variable(self, _: object, name: str) -> None:
-        if name in self._unknown_variables:
-            # We and Triton copy the whole environment. `finish` checks what can change the code.
-            reader = next((package_of(frame) for frame in stack() if not is_plumbing(frame)), None)
-            if reader not in {None, "triton"}:
-                fail(self._unknown_variables[name])
+        # We and Triton copy the whole environment. `finish` checks what can change the code.
+        if (
+            name in self._unknown_variables
+            and (reader := caller())
+            and package_of(reader) != "triton"
+        ):
+            fail(self._unknown_variables[name])
 
     @staticmethod
     def all_known(*values: object) -> bool:
@@ -210,7 +212,7 @@ class LeanImport:
         self, name: str, path: Sequence[str] | None, _: ModuleType | None = None
     ) -> ModuleSpec | None:
         """Python asks this finder last, so the module is missing."""
-        asker = next((frame for frame in stack() if not is_plumbing(frame)), None)
+        asker = caller()
         if path is not None or not asker or id(asker.f_globals) not in self._scopes:
             return None
         # PyTorch requires setuptools, which has copies of some small packages.

@@ -15,7 +15,15 @@ from typing import Any
 from ....model.inputs import ABSENT, DIRECTORY, FILE, LISTED, file_digest
 from ....model.job import EmbeddedJob, Job
 from ...triton import installation
-from .sources import is_installed, is_plumbing, is_standard, package_of, running_statement, stack
+from .sources import (
+    caller,
+    is_installed,
+    is_plumbing,
+    is_standard,
+    package_of,
+    running_statement,
+    stack,
+)
 
 # What these packages read during their own import describes the machine, not the kernel.
 _FRAMEWORKS = ("numpy", "torch", "triton")
@@ -83,7 +91,7 @@ class Reads:
         """Note each place where a file would change what this import finds."""
         if name.partition(".")[0] in {*sys.stdlib_module_names, *_FRAMEWORKS}:
             return
-        if _user_is_reading() or all(map(is_plumbing, stack())):
+        if _user_is_reading() or caller() is None:
             places = sys.path if path is None else path
             for place in [place for place in places if type(place) is str]:
                 stem = f"{place or '.'}/{name.rpartition('.')[2]}"

@@ -57,12 +57,14 @@ def stack() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def caller() -> FrameType | None:
+    """Return the innermost frame that is not plumbing."""
+    return next((frame for frame in stack() if not is_plumbing(frame)), None)
+
+
 def running_statement() -> FrameType | None:
     """Return the innermost frame that runs the top level of a module."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    return frame
+    return next((frame for frame in stack() if frame.f_code.co_name == "<module>"), None)
 
 
 def read_source(path: Path, package_path: Sequence[str] | None) -> Source:
