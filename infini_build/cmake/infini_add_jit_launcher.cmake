@@ -42,7 +42,6 @@ function(infini_add_jit_launcher target)
   _infini_build_get(device DEVICE)
   _infini_build_get(devices DEVICES)
   _infini_build_get(no_launcher NO_LAUNCHER)
-  _infini_build_get(no_target NO_TARGET)
   if(NOT call_DEVICE STREQUAL "")
     string(TOLOWER "${call_DEVICE}" device)
   endif()
@@ -53,8 +52,6 @@ function(infini_add_jit_launcher target)
     )
   elseif(no_launcher AND NOT device STREQUAL "cpu")
     _infini_build_message(FATAL_ERROR "${no_launcher}")
-  elseif(no_target AND NOT device STREQUAL "cpu")
-    _infini_build_message(FATAL_ERROR "${no_target}")
   endif()
 
   set(name "${call_NAME}")
@@ -72,12 +69,5 @@ function(infini_add_jit_launcher target)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNELS ${name})
 
-  _infini_build_add_launcher_step(
-    ${target}
-    ${name}
-    ${device}
-    "${kernel_file}"
-    "${call_json}"
-    "${directory}"
-  )
+  _infini_build_add_launcher_step(${target} ${name} "${kernel_file}" "${directory}")
 endfunction()

@@ -26,15 +26,12 @@ endfunction()
 
 # Sets the toolkit's environment variables, because CMake runs the compiler while it
 # configures. During a build, the script with-toolkit.sh sets them.
-function(_infini_build_enter_toolkit language)
-  _infini_build_get(settings ENVIRONMENT)
-  foreach(setting IN LISTS settings)
+function(_infini_build_enter_toolkit)
+  foreach(setting IN LISTS found_ENVIRONMENT)
     string(REGEX MATCH "^([^=]*)=(.*)$" setting "${setting}")
     set(ENV{${CMAKE_MATCH_1}} "${CMAKE_MATCH_2}")
   endforeach()
-  _infini_build_get(paths SEARCH_PATHS)
-  _infini_build_get(own_paths ${language}_SEARCH_PATHS)
-  foreach(setting IN LISTS paths own_paths)
+  foreach(setting IN LISTS found_SEARCH_PATHS)
     string(REGEX MATCH "^([^=]*)=(.*)$" setting "${setting}")
     set(path "${CMAKE_MATCH_2}")
     # An empty entry would mean the working directory.
@@ -50,8 +47,7 @@ endfunction()
 function(_infini_build_nvcc_takes variable flag)
   if(NOT DEFINED _INFINI_BUILD_NVCC_TAKES_LARGE_BLOCKS)
     _infini_build_get(directory DIRECTORY)
-    _infini_build_get(flags CUDA_FLAGS)
-    separate_arguments(flags UNIX_COMMAND "${flags} ${flag}")
+    separate_arguments(flags UNIX_COMMAND "${found_FLAGS} ${flag}")
     file(WRITE "${directory}/empty.cu" "")
     execute_process(
       COMMAND ${CMAKE_CUDA_COMPILER} ${flags} -c empty.cu -o empty.o
@@ -75,29 +71,17 @@ endfunction()
 
 # Sets the variables that enable_language() reads, in the caller's directory.
 function(_infini_build_prepare_device_language language)
-  foreach(name TOOLKIT_ROOT NO_TARGET COMPILER_LAUNCHER)
-    _infini_build_get(found_${name} ${name})
-  endforeach()
-  foreach(
-    name
-    REFUSAL
-    COMPILER
-    ARCHITECTURES
-    FLAGS
-    LARGE_BLOCKS
-  )
-    _infini_build_get(found_${name} ${language}_${name})
-  endforeach()
+  # This sets the found_* variables, which project/for_cmake/device_language.py computes.
+  _infini_build_get(script ${language}_SCRIPT)
+  cmake_language(EVAL CODE "${script}")
   if(found_REFUSAL)
     _infini_build_message(FATAL_ERROR "${found_REFUSAL}")
-  elseif(found_NO_TARGET)
-    _infini_build_message(FATAL_ERROR "${found_NO_TARGET}")
   endif()
-
-  _infini_build_enter_toolkit(${language})
+  _infini_build_enter_toolkit()
+  _infini_build_get(launcher COMPILER_LAUNCHER)
   foreach(tool COMPILER LINKER)
     set(name CMAKE_${language}_${tool}_LAUNCHER)
-    set(${name} ${found_COMPILER_LAUNCHER} ${${name}} PARENT_SCOPE)
+    set(${name} ${launcher} ${${name}} PARENT_SCOPE)
   endforeach()
   if(language STREQUAL "CUDA" OR "$ENV{HIPCXX}" STREQUAL "")
     set(CMAKE_${language}_COMPILER "${found_COMPILER}" CACHE FILEPATH "The toolkit's compiler")

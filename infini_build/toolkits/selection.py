@@ -61,9 +61,7 @@ def not_found(platform: Platform, search: Search[T]) -> str:
 
 
 def ask_for_architecture(platform: Platform, cards: list[str]) -> str:
-    """Return the error message, or nothing if the platform needs no architecture."""
-    if not platform.triton_backend:
-        return ""
+    """Return the error for a launcher or a device source, if no architecture is known."""
     cause = (
         f"infini-build does not recognise this machine's {platform.card_name} ({cards[0]})"
         if cards

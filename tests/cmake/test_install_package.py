@@ -74,7 +74,7 @@ def test_a_package_with_another_abi_number_is_refused(tmp_path):
     source = write_project(tmp_path / "package", cmake)
     build(source, source / "build", *options, "--prefix", prefix, step="install")
     (config,) = prefix.rglob("OtherConfig.cmake")
-    config.write_text(config.read_text().replace("set(ABI [==[", "set(ABI [==[1"))
+    config.write_text(config.read_text().replace('set(found_ABI "', 'set(found_ABI "1'))
     source = write_project(tmp_path / "user", "find_package(Other REQUIRED)")
     options.append(f"-DCMAKE_PREFIX_PATH={prefix}")
     result = build(source, source / "build", *options, step="configure", status=1)

@@ -46,9 +46,8 @@ def test_it_is_detected_once_it_has_both_toolkit_and_card(machine, name):
     assert chosen.toolkit.libraries[0].parent in chosen.toolkit.run_path
     # A stub cannot report the card's architecture, and the architecture is never guessed.
     assert chosen.architectures == []
-    assert ("unidentified" in ask_for_architecture(PLATFORMS[name], chosen.cards)) == (
-        name in {"iluvatar", "metax", "moore"}
-    )
+    if name in {"iluvatar", "metax", "moore"}:
+        assert "unidentified" in ask_for_architecture(PLATFORMS[name], chosen.cards)
 
 
 @pytest.mark.parametrize("name", MACHINES)

@@ -12,13 +12,8 @@ function(_infini_build_add_dtk_targets)
         TARGET DTK::${part}
         PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${found_${part}_INCLUDES}
       )
-      _infini_build_link_toolkit(
-        DTK::${part}
-        SCRIPT "${CMAKE_BINARY_DIR}/infini-build/dtk/${part}.ld"
-        LIBRARIES ${found_${part}_LIBRARIES}
-        LIBRARY_PATH ${found_LIBRARY_PATH}
-        RUN_PATH ${found_RUN_PATH}
-      )
+      set(script "${CMAKE_BINARY_DIR}/infini-build/dtk/${part}.ld")
+      _infini_build_link_toolkit(DTK::${part} "${script}" ${found_${part}_LIBRARIES})
     endif()
   endforeach()
   set_property(TARGET DTK::hip PROPERTY INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__)

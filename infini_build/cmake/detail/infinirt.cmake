@@ -17,46 +17,31 @@ function(_infini_build_find_infinirt variable)
   set(${variable} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Adds the Driver headers in HEADERS to <infini/rt.h>, and makes InfiniRT's target link
+# Adds the Driver headers in `headers` to <infini/rt.h>, and makes InfiniRT's target link
 # this build's toolkit. InfiniRT's package config file uses the first CUDA toolkit that
-# CMake finds, which may be NVIDIA's toolkit even if the device is different. INCLUDES
-# lists the toolkit's include directories. The other arguments are passed to
-# _infini_build_link_toolkit.
-function(_infini_build_complete_infinirt target)
-  cmake_parse_arguments(
-    PARSE_ARGV 1
-    arg
-    ""
-    "HEADERS;RUN_PATH"
-    "INCLUDES;LIBRARIES;OPTIONAL_LIBRARIES;LIBRARY_PATH"
-  )
+# CMake finds, which may be NVIDIA's toolkit even if the device is different. The
+# caller's found_* variables describe the toolkit.
+function(_infini_build_complete_infinirt target headers)
   get_property(aliased TARGET ${target} PROPERTY ALIASED_TARGET)
   if(aliased)
     set(target ${aliased})
   endif()
   get_property(includes TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
   list(FILTER includes EXCLUDE REGEX "/before_infinirt>$")
-  list(PREPEND includes "$<BUILD_INTERFACE:${arg_HEADERS}/before_infinirt>")
+  list(PREPEND includes "$<BUILD_INTERFACE:${headers}/before_infinirt>")
 
   get_property(imported TARGET ${target} PROPERTY IMPORTED)
   get_property(done TARGET ${target} PROPERTY _INFINI_BUILD_LINKS_TOOLKIT)
-  if(imported AND arg_LIBRARIES AND NOT done)
+  if(imported AND found_LIBRARIES AND NOT done)
     get_property(links TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
     list(REMOVE_ITEM links CUDA::cudart)
     set_target_properties(
       ${target}
       PROPERTIES INTERFACE_LINK_LIBRARIES "${links}" _INFINI_BUILD_LINKS_TOOLKIT TRUE
     )
-    list(APPEND includes ${arg_INCLUDES})
+    list(APPEND includes ${found_TOOLKIT_INCLUDES})
     set(script "${CMAKE_BINARY_DIR}/infini-build/infinirt.ld")
-    _infini_build_link_toolkit(
-      ${target}
-      SCRIPT "${script}"
-      LIBRARIES ${arg_LIBRARIES}
-      OPTIONAL_LIBRARIES ${arg_OPTIONAL_LIBRARIES}
-      LIBRARY_PATH ${arg_LIBRARY_PATH}
-      RUN_PATH ${arg_RUN_PATH}
-    )
+    _infini_build_link_toolkit(${target} "${script}" ${found_LIBRARIES})
     # InfiniRT has its own run path, so the program's run path does not apply to it. The
     # program must therefore load the toolkit's libraries, even if it calls none of
     # them.

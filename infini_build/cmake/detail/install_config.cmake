@@ -65,30 +65,8 @@ function(_infini_build_install_config name destination headers dependencies)
   )
   cmake_path(ABSOLUTE_PATH headers BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
   file(RELATIVE_PATH headers "${from}" "${headers}")
-  set(facts "  set(HEADERS [==[${headers}]==])")
-  set(
-    paths
-    TOOLKIT_ROOT
-    TOOLKIT_INCLUDES
-    LIBRARIES
-    OPTIONAL_LIBRARIES
-    LIBRARY_PATH
-  )
-  foreach(
-    fact
-    ABI
-    DEVICE
-    API
-    DEFINITIONS
-    INFINIRT
-    ROOT_VARIABLE
-    RUN_PATH
-    ${paths}
-  )
-    _infini_build_get(value ${fact})
-    string(APPEND facts "\n  set(${fact} [==[${value}]==])")
-  endforeach()
-
+  _infini_build_get(facts RT_SCRIPT)
+  _infini_build_get(infinirt INFINIRT)
   set(modules "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(config "${shared}/packages/${name}Config.cmake")
   configure_file("${modules}/package_config.cmake.in" "${config}" @ONLY)

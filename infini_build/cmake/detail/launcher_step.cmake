@@ -56,15 +56,8 @@ endfunction()
 
 # Adds the build step that turns one kernel into C++. Python reads the call from a file,
 # so the user's text never passes through a shell. launcher/spec.py describes that file.
-function(
-  _infini_build_add_launcher_step
-  target
-  name
-  device
-  kernel_file
-  call
-  directory
-)
+# The caller's call_* variables have the keywords.
+function(_infini_build_add_launcher_step target name kernel_file directory)
   _infini_build_get(shared DIRECTORY)
   _infini_build_find_python(own_python)
   _infini_build_find_jit_python(python "${own_python}")
@@ -74,12 +67,13 @@ function(
   set(devices "${shared}/devices.json")
   set(target_facts "${directory}/target.facts")
   _infini_build_get(use_cache USE_CACHE)
+  get_target_property(device ${target} _INFINI_BUILD_DEVICE)
   get_target_property(type ${target} TYPE)
   set(project "${PROJECT_NAME}")
   set(list_file "${CMAKE_CURRENT_LIST_FILE}")
 
   _infini_build_json_array(search_path "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
-  set(spec "{\"call\": ${call},\n \"search_path\": ${search_path}")
+  set(spec "{\"call\": ${call_json},\n \"search_path\": ${search_path}")
   foreach(
     field
     project
@@ -146,14 +140,10 @@ function(
   target_sources(_infini_build_headers_${target} PRIVATE "${always}")
 
   _infini_build_own_options(options)
-  _infini_build_usual_abi_options(usual_abi)
+  # CMake also leaves a source that has its own options out of a unity build.
   set_source_files_properties(
     "${source}"
     ${c_source}
     PROPERTIES COMPILE_OPTIONS "${options}" SKIP_LINTING ON SKIP_PRECOMPILE_HEADERS ON
   )
-  set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS ${usual_abi})
-  if(c_source)
-    set_source_files_properties("${c_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  endif()
 endfunction()

@@ -17,8 +17,6 @@ function(_infini_build_add_runtime_unit unit)
   target_include_directories(${name} BEFORE PRIVATE "${root}" "${directory}/private")
   target_link_libraries(${name} PRIVATE InfiniBuild::rt)
   _infini_build_own_options(options)
-  _infini_build_usual_abi_options(usual_abi)
-  list(APPEND options ${usual_abi})
   # This code runs once for each variant, so its compile time matters more than its
   # speed.
   if(unit MATCHES "^cold_")
@@ -56,15 +54,11 @@ function(_infini_build_use_cache target)
   get_property(theirs TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
   if(wanted AND NOT theirs)
     _infini_build_find_python(python)
-    set(
-      ours
-      "${python}"
-      -X
-      utf8
-      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py"
-      object
+    set(run "${python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py")
+    set_property(
+      TARGET ${target}
+      PROPERTY CXX_COMPILER_LAUNCHER ${run} object "${CMAKE_BINARY_DIR}"
     )
-    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER ${ours} "${CMAKE_BINARY_DIR}")
   endif()
 endfunction()
 

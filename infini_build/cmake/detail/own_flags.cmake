@@ -12,6 +12,9 @@ function(_infini_build_own_options variable)
   string(SHA256 digest "${digest} ${compiler} ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}")
   string(SUBSTRING ${digest} 0 12 digest)
   set(options -DINFINI_JIT_RUNTIME=runtime_${digest} -std=gnu++17 -w)
+  # With the standard library's default ABI, copies of the runtime that two projects
+  # compiled are interchangeable.
+  list(APPEND options -U_GLIBCXX_USE_CXX11_ABI -U_GLIBCXX_DEBUG)
   # The runtime turns exceptions into a Status, even in a project that disables
   # exceptions.
   list(APPEND options -fexceptions -fthreadsafe-statics)
@@ -31,10 +34,4 @@ function(_infini_build_own_options variable)
     list(APPEND options -fpack-struct=0 -fno-whole-program-vtables -fno-sanitize=cfi)
   endif()
   set(${variable} ${options} PARENT_SCOPE)
-endfunction()
-
-# Sets `variable` to the options that select the standard library's default ABI. Copies
-# of the runtime that two projects compiled are then interchangeable.
-function(_infini_build_usual_abi_options variable)
-  set(${variable} -U_GLIBCXX_USE_CXX11_ABI -U_GLIBCXX_DEBUG PARENT_SCOPE)
 endfunction()

@@ -94,36 +94,12 @@ function(_infini_build_set_up)
 
   _infini_build_report_device("${found_STATUS}" "${found_NOTICE}" "${found_WARNING}")
 
-  set(
-    toolkit
-    LIBRARIES
-    ${found_LIBRARIES}
-    OPTIONAL_LIBRARIES
-    ${found_OPTIONAL_LIBRARIES}
-    LIBRARY_PATH
-    ${found_LIBRARY_PATH}
-    RUN_PATH
-    ${found_RUN_PATH}
-  )
-  _infini_build_add_rt_target(
-    problem
-    OWNER "this project"
-    ABI ${found_ABI}
-    DEVICE ${found_DEVICE} ${found_API}
-    DIRECTORY "${directory}"
-    INCLUDES "${directory}/include" ${found_TOOLKIT_INCLUDES}
-    DEFINITIONS ${found_DEFINITIONS}
-    LINK ${infinirt} ${toolkit}
-  )
+  _infini_build_add_rt_target(problem "this project" "${directory}/include" "${infinirt}")
   if(problem)
     _infini_build_message(FATAL_ERROR "${problem}")
   endif()
   if(infinirt)
-    _infini_build_complete_infinirt(
-      ${infinirt}
-      HEADERS "${directory}/include"
-      INCLUDES ${found_TOOLKIT_INCLUDES} ${toolkit}
-    )
+    _infini_build_complete_infinirt(${infinirt} "${directory}/include")
     _infini_build_note_other_toolkit()
   endif()
 endfunction()

@@ -18,8 +18,8 @@ from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.card import Facts
 from infini_build.model.formats import ABI
 from infini_build.model.machines import usual_name
-from infini_build.platforms import ACCELERATORS, CPU
-from infini_build.project.for_cmake.cmake_script import Results
+from infini_build.platforms import CPU, PLATFORMS
+from infini_build.project.for_cmake.cmake_script import Results, cmake_script
 from infini_build.project.for_cmake.device_language import language_results
 from infini_build.project.slurm import compute_nodes
 from infini_build.toolkits.host import Host
@@ -125,15 +125,14 @@ def _status(selection: DeviceChoice, notes: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _toolkit_results(selection: DeviceChoice, *, rpath: bool) -> Results:
+def _rt_results(selection: DeviceChoice, devices: list[str], *, rpath: bool) -> Results:
+    """Return the variables that define InfiniBuild::rt. An installed package has a copy of them."""
     toolkit = selection.toolkit or Toolkit(Path(), "", "", [], [])
     nvcc = toolkit.device_compiler
-    unknown = selection.toolkit and not selection.architectures
     return {
-        "EARLIER": [selection.device, str(toolkit.root), *selection.cards]
-        if selection.toolkit
-        else [],
-        "NO_TARGET": ask_for_architecture(selection.platform, selection.cards) if unknown else "",
+        "ABI": str(ABI),
+        "DEVICE": selection.device,
+        "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "TOOLKIT_ROOT": [toolkit.root] if selection.toolkit else [],
         "CUDA_ROOT": [nvcc.parents[1]] if nvcc else [],
         "ROOT_VARIABLE": selection.platform.root_variable if selection.toolkit else "",
@@ -157,8 +156,10 @@ def _launcher_results(selection: DeviceChoice, directory: Path) -> Results:
         taken |= sources
     results["SOURCES_worker"] = [directory / "worker.cc"]
     if selection.platform.triton_backend:
+        if selection.toolkit and not selection.architectures:
+            results["NO_LAUNCHER"] = ask_for_architecture(selection.platform, selection.cards)
         return results
-    able = ", ".join([CPU, *(name for name, each in ACCELERATORS.items() if each.triton_backend)])
+    able = ", ".join(name for name, each in PLATFORMS.items() if each.triton_backend)
     refusal = (
         f"infini_add_jit_launcher does not support {selection.device} (chosen because: "
         f"{selection.reason}). It supports: {able}.\n  Give this launcher DEVICE cpu, or build "
@@ -212,16 +213,16 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
     # A new hash generates every launcher again.
     files.write_if_changed(directory / "package.sha256", _digest(package_files))
 
+    rt, toolkit = _rt_results(selection, devices, rpath=rpath), selection.toolkit
     results: Results = {
+        "RT_SCRIPT": cmake_script(rt),
         "DIRECTORY": str(directory),
-        "ABI": str(ABI),
-        "DEVICE": selection.device,
+        "EARLIER": [selection.device, str(toolkit.root), *selection.cards] if toolkit else [],
         "DEVICES": devices,
         "ASKED": asked,
         "CARD_FACTS": json.dumps(facts),
         "ARCHITECTURES": selection.architectures,
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
-        "DEFINITIONS": [f"WITH_{device.upper()}=1" for device in devices],
         "PACKAGE_FILES": package_files,
         "RUNTIME_DIGEST": _digest(_files(files.NATIVE)) + tree.tree_digest(headers | private),
         "DEVICE_SUMMARY": _device_summary(selection),
@@ -233,6 +234,6 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
     return (
         results
         | _launcher_results(selection, directory)
-        | _toolkit_results(selection, rpath=rpath)
+        | rt
         | language_results(selection, directory)
     )

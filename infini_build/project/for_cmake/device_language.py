@@ -4,11 +4,11 @@ from pathlib import Path
 
 from infini_build import files
 from infini_build.platforms import ACCELERATORS
-from infini_build.project.for_cmake.cmake_script import Results
+from infini_build.project.for_cmake.cmake_script import Results, cmake_script
 from infini_build.toolkits import shell
 from infini_build.toolkits.finders import finder
-from infini_build.toolkits.search import Compiler
-from infini_build.toolkits.selection import DeviceChoice
+from infini_build.toolkits.search import Toolkit
+from infini_build.toolkits.selection import DeviceChoice, ask_for_architecture
 
 _LANGUAGES = ("CUDA", "HIP")
 
@@ -30,40 +30,35 @@ def _unsupported(language: str, device: str) -> str:
     )
 
 
-def _compiler_results(language: str, compiler: Compiler | str) -> Results:
+def _language(language: str, selection: DeviceChoice, toolkit: Toolkit) -> Results:
+    find = finder(selection.platform).COMPILERS.get(language)
+    if find is None:
+        return {"REFUSAL": _unsupported(language, selection.device)}
+    compiler = find(toolkit, selection.architectures)
     if isinstance(compiler, str):
-        return {f"{language}_REFUSAL": compiler}
+        return {"REFUSAL": compiler}
+    if not selection.architectures:
+        return {"REFUSAL": ask_for_architecture(selection.platform, selection.cards)}
+    searched = shell.search_paths(toolkit) | compiler.search_paths
     return {
-        f"{language}_COMPILER": [compiler.path],
-        f"{language}_ARCHITECTURES": compiler.cmake_architectures,
-        f"{language}_FLAGS": " ".join(compiler.flags),
-        f"{language}_LARGE_BLOCKS": compiler.large_blocks_flag,
-        f"{language}_SEARCH_PATHS": _search_paths(compiler.search_paths),
+        "TOOLKIT_ROOT": [toolkit.root],
+        "COMPILER": [compiler.path],
+        "ARCHITECTURES": compiler.cmake_architectures,
+        "FLAGS": " ".join(compiler.flags),
+        "LARGE_BLOCKS": compiler.large_blocks_flag,
+        "ENVIRONMENT": [f"{name}={path}" for name, path in toolkit.environment.items()],
+        "SEARCH_PATHS": [f"{n}={':'.join(map(str, path))}" for n, path in searched.items() if path],
     }
-
-
-def _search_paths(paths: dict[str, list[Path]]) -> list[str]:
-    return [f"{name}={':'.join(map(str, path))}" for name, path in paths.items() if path]
 
 
 def language_results(selection: DeviceChoice, directory: Path) -> Results:
     toolkit = selection.toolkit
     if toolkit is None:
         return {}
-    compilers = finder(selection.platform).COMPILERS
-    results: Results = {}
-    for language in _LANGUAGES:
-        compiler = (
-            compilers[language](toolkit, selection.architectures)
-            if language in compilers
-            else _unsupported(language, selection.device)
-        )
-        results |= _compiler_results(language, compiler)
     # The build may run in another shell, so a script sets the compiler's environment.
     launcher = directory / "with-toolkit.sh"
     files.write_if_changed(launcher, f'{shell.exports(toolkit)}exec "$@"\n')
-    return results | {
-        "COMPILER_LAUNCHER": ["/bin/sh", str(launcher)],
-        "ENVIRONMENT": [f"{name}={path}" for name, path in toolkit.environment.items()],
-        "SEARCH_PATHS": _search_paths(shell.search_paths(toolkit)),
-    }
+    results: Results = {"COMPILER_LAUNCHER": ["/bin/sh", str(launcher)]}
+    for language in _LANGUAGES:
+        results[f"{language}_SCRIPT"] = cmake_script(_language(language, selection, toolkit))
+    return results
