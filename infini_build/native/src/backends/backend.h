@@ -12,11 +12,11 @@
 #include <functional>
 #include <string>
 
+#include "backends/graph_driver.h"
 #include "variants/variant.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-class GraphDriver;
 struct LaunchOperation;
 struct Traced;
 
@@ -79,7 +79,7 @@ class Backend {
   virtual Status CheckGrid(const Loaded& loaded, const Grid& grid) const = 0;
 
   // Returns null if batches cannot make graphs on this device.
-  virtual const GraphDriver* Graphs() const { return nullptr; }
+  virtual GraphMaker Graphs() const { return nullptr; }
   // Returns true if graphs are known to be faster than plain launches.
   // Otherwise, batches use graphs only if INFINI_JIT_GRAPHS is 1.
   virtual bool GraphsAreFaster() const { return false; }

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "accelerator_api.h"
 #include "backends/backend.h"
@@ -15,20 +16,24 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-inline Status RuntimeFailure(const std::string& action, RuntimeApi::Error error,
-                             StatusCode code = StatusCode::kDeviceError) {
-  return {code, "cannot " + action + ": " + RuntimeApi::GetErrorString(error) +
-                    " (runtime error " + std::to_string(error) + ")."};
+// These two turn the result of a call into a Status. `action` says what the
+// call was for.
+inline Status RuntimeStatus(std::string_view action, RuntimeApi::Error error,
+                            StatusCode code = StatusCode::kDeviceError) {
+  if (error == RuntimeApi::kSuccess) return {};
+  return {code, "cannot " + std::string(action) + ": " +
+                    RuntimeApi::GetErrorString(error) + " (runtime error " +
+                    std::to_string(error) + ")."};
 }
 
-inline Status DriverFailure(const std::string& action,
-                            DriverApi::Result result) {
+inline Status DriverStatus(std::string_view action, DriverApi::Result result) {
+  if (result == DriverApi::kSuccess) return {};
   const char* text = nullptr;
   if (DriverApi::GetErrorString(result, &text) != DriverApi::kSuccess) {
     text = "unknown error";
   }
-  return {StatusCode::kDeviceError, "cannot " + action + ": " + text +
-                                        " (driver error " +
+  return {StatusCode::kDeviceError, "cannot " + std::string(action) + ": " +
+                                        text + " (driver error " +
                                         std::to_string(result) + ")."};
 }
 
@@ -81,13 +86,12 @@ class GpuBackend : public Backend {
   Status Card(std::string* name) const override {
     int device = 0;
     if (const auto error = RuntimeApi::GetDevice(&device)) {
-      return RuntimeFailure("use the current device", error);
+      return RuntimeStatus("use the current device", error);
     }
     char text[256] = {};
     const auto result = DriverApi::DeviceGetName(text, sizeof(text), device);
     *name = text;
-    if (result == DriverApi::kSuccess) return {};
-    return DriverFailure("read the card's name", result);
+    return DriverStatus("read the card's name", result);
   }
 
   Status Processors(std::uint64_t* count) const final {
@@ -95,8 +99,7 @@ class GpuBackend : public Backend {
     const auto error =
         CurrentAttribute(&number, RuntimeApi::kDevAttrMultiProcessorCount);
     *count = static_cast<std::uint64_t>(number);
-    if (error == RuntimeApi::kSuccess) return {};
-    return RuntimeFailure("count the card's processors", error);
+    return RuntimeStatus("count the card's processors", error);
   }
 
   Status Memory(std::uint64_t* bytes) const final {
@@ -105,8 +108,7 @@ class GpuBackend : public Backend {
     std::size_t total = 0;
     const auto error = RuntimeApi::MemGetInfo(&free, &total);
     *bytes = total;
-    if (error == RuntimeApi::kSuccess) return {};
-    return RuntimeFailure("read the size of the card's memory", error);
+    return RuntimeStatus("read the size of the card's memory", error);
   }
 
   bool Capturing(void* stream) const final {
@@ -116,13 +118,8 @@ class GpuBackend : public Backend {
   void* Allocate(std::size_t bytes, void* stream) const final {
     const RelaxedCapture relaxed;
     void* memory = nullptr;
-    if (AllocateOn(&memory, bytes, Queue(stream)) == RuntimeApi::kSuccess) {
-      return memory;
-    }
-    // We handle the error here. Clear it, so that the program does not see it
-    // later.
-    static_cast<void>(RuntimeApi::GetLastError());
-    return nullptr;
+    const bool found = Quietly(AllocateOn(&memory, bytes, Queue(stream)));
+    return found ? memory : nullptr;
   }
 
   void Free(void* memory, void* stream) const final {
@@ -137,56 +134,35 @@ class GpuBackend : public Backend {
                         : RuntimeApi::MemcpyAsync(
                               to, from, bytes,
                               RuntimeApi::kMemcpyDeviceToDevice, Queue(stream));
-    if (error == RuntimeApi::kSuccess) return {};
-    return RuntimeFailure("zero or restore a buffer", error);
+    return RuntimeStatus("zero or restore a buffer", error);
   }
 
   Status Time(const std::function<Status()>& launch, void* stream,
               double* microseconds) const final {
     const RelaxedCapture relaxed;
-    RuntimeApi::Event start = nullptr;
-    RuntimeApi::Event end = nullptr;
-    RuntimeApi::Error error = RuntimeApi::kSuccess;
-    const auto done = [&error](RuntimeApi::Error result) {
-      error = result;
-      return error == RuntimeApi::kSuccess;
-    };
     Status status;
+    Events events;
     float milliseconds = 0;
-    if (done(RuntimeApi::EventCreate(&start)) &&
-        done(RuntimeApi::EventCreate(&end)) &&
-        done(RuntimeApi::EventRecord(start, Queue(stream)))) {
-      status = launch();
-      if (done(RuntimeApi::EventRecord(end, Queue(stream))) &&
-          done(RuntimeApi::EventSynchronize(end))) {
-        done(RuntimeApi::EventElapsedTime(&milliseconds, start, end));
-      }
+    auto error = events.RecordAround([&] { status = launch(); }, Queue(stream));
+    if (error == RuntimeApi::kSuccess)
+      error = RuntimeApi::EventSynchronize(events.end);
+    if (error == RuntimeApi::kSuccess) {
+      error =
+          RuntimeApi::EventElapsedTime(&milliseconds, events.start, events.end);
     }
-    for (const RuntimeApi::Event event : {start, end}) {
-      if (event != nullptr) static_cast<void>(RuntimeApi::EventDestroy(event));
-    }
+    events.Destroy();
     *microseconds = 1000.0 * milliseconds;
-    if (!status.ok() || error == RuntimeApi::kSuccess) return status;
-    return RuntimeFailure("time the kernel", error);
+    return status.ok() ? RuntimeStatus("time the kernel", error) : status;
   }
 
   void MarkAround(const std::function<void()>& launch, void* stream,
                   void** before, void** after) const final {
     const RelaxedCapture relaxed;
-    RuntimeApi::Event start = nullptr;
-    RuntimeApi::Event end = nullptr;
-    const bool started = Quietly(RuntimeApi::EventCreate(&start)) &&
-                         Quietly(RuntimeApi::EventCreate(&end)) &&
-                         Quietly(RuntimeApi::EventRecord(start, Queue(stream)));
-    launch();
-    if (started && Quietly(RuntimeApi::EventRecord(end, Queue(stream)))) {
-      *before = start;
-      *after = end;
-      return;
-    }
-    for (const RuntimeApi::Event event : {start, end}) {
-      if (event != nullptr) Quietly(RuntimeApi::EventDestroy(event));
-    }
+    Events events;
+    if (!Quietly(events.RecordAround(launch, Queue(stream))))
+      return events.Destroy();
+    *before = events.start;
+    *after = events.end;
   }
 
   bool Reached(const Loaded& loaded, void* mark, bool wait) const final {
@@ -226,17 +202,14 @@ class GpuBackend : public Backend {
     DriverApi::Module module = nullptr;
     auto result = DriverApi::ModuleLoadData(&module, variant.image.data());
     if (result != DriverApi::kSuccess) {
-      return DriverFailure("load the kernel", result);
+      return DriverStatus("load the kernel", result);
     }
     loaded->module = module;
     DriverApi::Function function = nullptr;
     result =
         DriverApi::ModuleGetFunction(&function, module, variant.symbol.c_str());
-    if (result != DriverApi::kSuccess) {
-      return DriverFailure("find " + variant.symbol + " in its module", result);
-    }
     loaded->function = function;
-    return {};
+    return DriverStatus("find " + variant.symbol + " in its module", result);
   }
 
   // Reserves the card's resources that the function needs, or returns an error
@@ -272,8 +245,7 @@ class GpuBackend : public Backend {
   static Status MakeDeviceCurrent(int* device) {
     auto error = RuntimeApi::GetDevice(device);
     if (error == RuntimeApi::kSuccess) error = RuntimeApi::SetDevice(*device);
-    if (error == RuntimeApi::kSuccess) return {};
-    return RuntimeFailure("use the current device", error);
+    return RuntimeStatus("use the current device", error);
   }
 
   static RuntimeApi::Error CurrentAttribute(int* value,
@@ -291,8 +263,7 @@ class GpuBackend : public Backend {
       error =
           CurrentAttribute(minor, RuntimeApi::kDevAttrComputeCapabilityMinor);
     }
-    if (error == RuntimeApi::kSuccess) return {};
-    return RuntimeFailure("read the compute capability", error);
+    return RuntimeStatus("read the compute capability", error);
   }
 
   static Status TooLarge(std::int64_t needed, std::int64_t limit,
@@ -312,7 +283,7 @@ class GpuBackend : public Backend {
   INFINI_JIT_COLD Status LaunchFailure(const Grid& grid,
                                        DriverApi::Result result) const {
     Status status = CheckAxes(grid);
-    return status.ok() ? DriverFailure("launch the kernel", result) : status;
+    return status.ok() ? DriverStatus("launch the kernel", result) : status;
   }
 
  private:
@@ -325,6 +296,29 @@ class GpuBackend : public Backend {
     }
     return error == RuntimeApi::kSuccess;
   }
+
+  struct Events {
+    // `launch` runs even if the events cannot be made.
+    RuntimeApi::Error RecordAround(const std::function<void()>& launch,
+                                   RuntimeApi::Stream stream) {
+      auto error = RuntimeApi::EventCreate(&start);
+      if (error == RuntimeApi::kSuccess) error = RuntimeApi::EventCreate(&end);
+      if (error == RuntimeApi::kSuccess)
+        error = RuntimeApi::EventRecord(start, stream);
+      launch();
+      return error == RuntimeApi::kSuccess
+                 ? RuntimeApi::EventRecord(end, stream)
+                 : error;
+    }
+
+    void Destroy() const {
+      if (start != nullptr) Quietly(RuntimeApi::EventDestroy(start));
+      if (end != nullptr) Quietly(RuntimeApi::EventDestroy(end));
+    }
+
+    RuntimeApi::Event start = nullptr;
+    RuntimeApi::Event end = nullptr;
+  };
 
   static RuntimeApi::Event EventOf(void* mark) {
     return static_cast<RuntimeApi::Event>(mark);
@@ -384,9 +378,7 @@ class GpuBackend : public Backend {
     for (void* block : blocks) {
       if (block == nullptr) continue;
       const auto error = FreeOn(block, stream);
-      if (error != RuntimeApi::kSuccess && status.ok()) {
-        status = RuntimeFailure("release scratch memory", error);
-      }
+      if (status.ok()) status = RuntimeStatus("release scratch memory", error);
     }
     return status;
   }
@@ -418,7 +410,7 @@ class GpuBackend : public Backend {
               "allocate while a graph is being captured. Launch the kernel "
               "outside the capture."};
     }
-    return RuntimeFailure(
+    return RuntimeStatus(
         "allocate " + std::to_string(size) + " bytes of scratch memory", error,
         StatusCode::kOutOfResources);
   }

@@ -61,102 +61,105 @@ struct LastingContext {
   static bool IsAlive() { return true; }
 };
 
-// A `Context` is made with each graph, and says whether the graph still exists.
-template <typename Node, typename Context>
-class GpuGraphs final : public GraphDriver {
- public:
+template <typename Node>
+struct GraphCalls {
   // `library` is for dlsym.
-  explicit GpuGraphs(void* library) {
+  explicit GraphCalls(void* library) {
     const auto find = [&](const char* name, auto* call) {
       void* address =
           dlsym(library, (Node::kPrefix + std::string(name)).c_str());
       *call = reinterpret_cast<std::decay_t<decltype(*call)>>(address);
-      complete_ = complete_ && address != nullptr;
+      complete = complete && address != nullptr;
     };
-    find("Create", &create_);
-    find("AddKernelNode", &add_);
-    find("InstantiateWithFlags", &instantiate_);
-    find("ExecKernelNodeSetParams", &patch_);
-    find("Launch", &launch_);
-    find("ExecDestroy", &destroy_executable_);
-    find("Destroy", &destroy_);
+    find("Create", &create);
+    find("AddKernelNode", &add);
+    find("InstantiateWithFlags", &instantiate);
+    find("ExecKernelNodeSetParams", &patch);
+    find("Launch", &launch);
+    find("ExecDestroy", &destroy_executable);
+    find("Destroy", &destroy);
   }
 
-  const GraphDriver* IfComplete() const { return complete_ ? this : nullptr; }
+  bool complete = true;
+  int (*create)(void** graph, unsigned flags) = nullptr;
+  int (*add)(void** node, void* graph, void* const* after, std::size_t count,
+             const Node* described) = nullptr;
+  int (*instantiate)(void** executable, void* graph,
+                     std::uint64_t flags) = nullptr;
+  int (*patch)(void* executable, void* node, const Node* described) = nullptr;
+  int (*launch)(void* executable, void* stream) = nullptr;
+  int (*destroy_executable)(void* executable) = nullptr;
+  int (*destroy)(void* graph) = nullptr;
+};
 
-  std::unique_ptr<Graph> NewGraph() const override {
-    return std::make_unique<Chain>(*this);
+// A `Context` is made with each graph, and says whether the graph still exists.
+template <typename Node, typename Context>
+class Chain final : public Graph {
+ public:
+  explicit Chain(const GraphCalls<Node>& calls) : calls_(calls) {
+    if (!Done(calls_.create(&graph_, 0))) graph_ = nullptr;
+  }
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+  ~Chain() override {
+    if (graph_ == nullptr || !context_.IsAlive()) return;
+    const RelaxedCapture relaxed;
+    if (executable_ != nullptr) Done(calls_.destroy_executable(executable_));
+    Done(calls_.destroy(graph_));
+  }
+
+  bool Append(const GraphNode& node) override {
+    const Node described(node);
+    void* const last = nodes_.empty() ? nullptr : nodes_.back();
+    return graph_ != nullptr &&
+           Done(calls_.add(&nodes_.emplace_back(), graph_,
+                           last != nullptr ? &last : nullptr,
+                           last != nullptr ? 1 : 0, &described));
+  }
+
+  bool Instantiate() override {
+    const RelaxedCapture relaxed;
+    if (!Done(calls_.instantiate(&executable_, graph_, 0))) {
+      executable_ = nullptr;
+    }
+    return executable_ != nullptr;
+  }
+
+  bool Patch(std::size_t number, const GraphNode& node) override {
+    const Node described(node);
+    return Done(calls_.patch(executable_, nodes_[number], &described));
+  }
+
+  bool Launch(void* stream) override {
+    return Done(calls_.launch(executable_, stream));
   }
 
  private:
-  class Chain final : public Graph {
-   public:
-    explicit Chain(const GpuGraphs& calls) : calls_(calls) {
-      if (!Done(calls_.create_(&graph_, 0))) graph_ = nullptr;
+  // We work around a failure, so the program must not see the error later.
+  // Only HIP stores such an error as the runtime's last error.
+  static bool Done(int error) {
+    if (error != 0 && !std::is_same_v<Node, CudaNode>) {
+      static_cast<void>(RuntimeApi::GetLastError());
     }
-    Chain(const Chain&) = delete;
-    Chain& operator=(const Chain&) = delete;
-    ~Chain() override {
-      if (graph_ == nullptr || !context_.IsAlive()) return;
-      const RelaxedCapture relaxed;
-      if (executable_ != nullptr) Done(calls_.destroy_executable_(executable_));
-      Done(calls_.destroy_(graph_));
-    }
+    return error == 0;
+  }
 
-    bool Append(const GraphNode& node) override {
-      const Node described(node);
-      void* const last = nodes_.empty() ? nullptr : nodes_.back();
-      return graph_ != nullptr &&
-             Done(calls_.add_(&nodes_.emplace_back(), graph_,
-                              last != nullptr ? &last : nullptr,
-                              last != nullptr ? 1 : 0, &described));
-    }
-
-    bool Instantiate() override {
-      const RelaxedCapture relaxed;
-      if (!Done(calls_.instantiate_(&executable_, graph_, 0))) {
-        executable_ = nullptr;
-      }
-      return executable_ != nullptr;
-    }
-
-    bool Patch(std::size_t number, const GraphNode& node) override {
-      const Node described(node);
-      return Done(calls_.patch_(executable_, nodes_[number], &described));
-    }
-
-    bool Launch(void* stream) override {
-      return Done(calls_.launch_(executable_, stream));
-    }
-
-   private:
-    // We work around a failure, so the program must not see the error later.
-    // Only HIP stores such an error as the runtime's last error.
-    static bool Done(int error) {
-      if (error != 0 && !std::is_same_v<Node, CudaNode>) {
-        static_cast<void>(RuntimeApi::GetLastError());
-      }
-      return error == 0;
-    }
-
-    const GpuGraphs& calls_;
-    Context context_;
-    void* graph_ = nullptr;  // The graph owns the nodes, which Patch needs.
-    void* executable_ = nullptr;
-    std::vector<void*> nodes_;
-  };
-
-  bool complete_ = true;
-  int (*create_)(void** graph, unsigned flags) = nullptr;
-  int (*add_)(void** node, void* graph, void* const* after, std::size_t count,
-              const Node* described) = nullptr;
-  int (*instantiate_)(void** executable, void* graph,
-                      std::uint64_t flags) = nullptr;
-  int (*patch_)(void* executable, void* node, const Node* described) = nullptr;
-  int (*launch_)(void* executable, void* stream) = nullptr;
-  int (*destroy_executable_)(void* executable) = nullptr;
-  int (*destroy_)(void* graph) = nullptr;
+  const GraphCalls<Node>& calls_;
+  Context context_;
+  void* graph_ = nullptr;  // The graph owns the nodes, which Patch needs.
+  void* executable_ = nullptr;
+  std::vector<void*> nodes_;
 };
+
+// Returns null if `library` does not have all of the functions.
+template <typename Node, typename Context>
+GraphMaker GpuGraphs(void* library) {
+  static const GraphCalls<Node> kCalls(library);
+  if (!kCalls.complete) return nullptr;
+  return []() -> std::unique_ptr<Graph> {
+    return std::make_unique<Chain<Node, Context>>(kCalls);
+  };
+}
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

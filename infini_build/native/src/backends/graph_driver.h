@@ -30,13 +30,7 @@ class Graph {
   virtual bool Launch(void* stream) = 0;
 };
 
-class GraphDriver {
- public:
-  virtual std::unique_ptr<Graph> NewGraph() const = 0;
-
- protected:
-  ~GraphDriver() = default;
-};
+using GraphMaker = std::unique_ptr<Graph> (*)();
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

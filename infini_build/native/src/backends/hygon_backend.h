@@ -19,7 +19,7 @@ inline Status HipFailure(const std::string& action, int error) {
 inline Status AskCurrentCard(HipCard* card) {
   int device = 0;
   if (const auto error = RuntimeApi::GetDevice(&device)) {
-    return RuntimeFailure("use the current device", error);
+    return RuntimeStatus("use the current device", error);
   }
   *card = HipLibrary::Get().Describe(device);
   if (!card->target.empty()) return {};
@@ -53,14 +53,13 @@ class Hygon final : public PlainGpuBackend {
     return status;
   }
 
-  const GraphDriver* Graphs() const override {
+  GraphMaker Graphs() const override {
     // Only in HIP do the driver API and the runtime API have the same error
     // type.
     using Node =
         std::conditional_t<std::is_same_v<DriverApi::Result, RuntimeApi::Error>,
                            HipNode, CudaNode>;
-    static const GpuGraphs<Node, LastingContext> kGraphs(RTLD_DEFAULT);
-    return kGraphs.IfComplete();
+    return GpuGraphs<Node, LastingContext>(RTLD_DEFAULT);
   }
 
   void Unload(const Loaded& loaded) const override {

@@ -58,7 +58,7 @@ class Nvidia final : public GpuBackend {
     if (CurrentContext(context)) return {};
     // Before CUDA 12, only a call that needs the context creates it.
     if (const auto error = RuntimeApi::Free(nullptr)) {
-      return RuntimeFailure("create the device's context", error);
+      return RuntimeStatus("create the device's context", error);
     }
     if (CurrentContext(context)) return {};
     return {StatusCode::kDeviceError,
@@ -102,7 +102,7 @@ class Nvidia final : public GpuBackend {
         kNoInterleave, format.swizzle, kPromote128Bytes,
         descriptor.padding == Padding::kNan ? 1 : 0);
     if (result != CUDA_SUCCESS) {
-      return DriverFailure("encode a tensor descriptor", result);
+      return DriverStatus("encode a tensor descriptor", result);
     }
     // Drivers up to CUDA 13.1 set a bit that is wrong for a tensor under 128
     // KiB. Triton 3.9 and CUTLASS clear it too.
@@ -124,10 +124,9 @@ class Nvidia final : public GpuBackend {
     return GpuBackend::Load(loaded, file);
   }
 
-  const GraphDriver* Graphs() const override {
-    static const GpuGraphs<CudaNode, NvidiaContext> kGraphs(
-        dlopen("libcuda.so.1", RTLD_NOW));
-    return kGraphs.IfComplete();
+  GraphMaker Graphs() const override {
+    static void* const kDriver = dlopen("libcuda.so.1", RTLD_NOW);
+    return GpuGraphs<CudaNode, NvidiaContext>(kDriver);
   }
 
   bool GraphsAreFaster() const override { return true; }
@@ -160,7 +159,7 @@ class Nvidia final : public GpuBackend {
     const auto result = DriverApi::FuncGetAttribute(
         &most, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, FunctionOf(loaded));
     if (result != CUDA_SUCCESS) {
-      return DriverFailure("read the kernel's limit on threads", result);
+      return DriverStatus("read the kernel's limit on threads", result);
     }
     const std::int64_t threads = loaded.variant->threads;
     if (threads <= most) return {};
@@ -189,7 +188,7 @@ class Nvidia final : public GpuBackend {
     int fixed = 0;
     if (const auto error = CurrentAttribute(
             &limit, RuntimeApi::kDevAttrMaxSharedMemoryPerBlockOptin)) {
-      return RuntimeFailure("read the shared memory limit", error);
+      return RuntimeStatus("read the shared memory limit", error);
     }
     auto result = DriverApi::FuncGetAttribute(
         &fixed, DriverApi::kFuncAttributeSharedSizeBytes, FunctionOf(loaded));
@@ -205,8 +204,7 @@ class Nvidia final : public GpuBackend {
             DriverApi::kFuncAttributeMaxDynamicSharedSizeBytes, limit - fixed);
       }
     }
-    if (result == CUDA_SUCCESS) return {};
-    return DriverFailure("reserve shared memory", result);
+    return DriverStatus("reserve shared memory", result);
   }
 
   Status LaunchWithAttributes(const Loaded& loaded, const Grid& grid,

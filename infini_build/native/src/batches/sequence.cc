@@ -31,7 +31,7 @@ INFINI_JIT_WEAK const Failure* RunOneByOne(const std::uint64_t* begin,
   return nullptr;
 }
 
-INFINI_JIT_WEAK Sequence::Sequence(const GraphDriver& driver,
+INFINI_JIT_WEAK Sequence::Sequence(GraphMaker make,
                                    const Operations& operations,
                                    const std::uint64_t* words)
     : operations_(operations) {
@@ -55,13 +55,13 @@ INFINI_JIT_WEAK Sequence::Sequence(const GraphDriver& driver,
   }
   words_.assign(words, words + end);
   for (Part& part : parts_) {
-    if (part.records >= kFewestNodes) part.graph = MakeGraph(driver, part);
+    if (part.records >= kFewestNodes) part.graph = MakeGraph(make, part);
   }
 }
 
 INFINI_JIT_WEAK std::unique_ptr<Graph> Sequence::MakeGraph(
-    const GraphDriver& driver, const Part& part) const {
-  std::unique_ptr<Graph> graph = driver.NewGraph();
+    GraphMaker make, const Part& part) const {
+  std::unique_ptr<Graph> graph = make();
   void* parameters[kMostParameters];
   for (std::size_t word = part.begin; word != part.end;) {
     const Record& record = Record::At(words_.data() + word);

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
@@ -26,16 +25,13 @@ class Sequence {
   static constexpr std::size_t kFewestNodes = 3;
 
   // `words` holds a record for each operation.
-  Sequence(const GraphDriver& driver, const Operations& operations,
+  Sequence(GraphMaker make, const Operations& operations,
            const std::uint64_t* words);
 
   std::size_t size() const { return operations_.size(); }
 
   bool Is(const Operations& operations) const {
-    return operations.size() == size() &&
-           std::memcmp(static_cast<const void*>(operations.data()),
-                       static_cast<const void*>(operations_.data()),
-                       size() * sizeof(void*)) == 0;
+    return operations == operations_;
   }
 
   // `words` holds records of the same operations.
@@ -53,8 +49,7 @@ class Sequence {
     std::unique_ptr<Graph> graph;  // If null, the records run one by one.
   };
 
-  std::unique_ptr<Graph> MakeGraph(const GraphDriver& driver,
-                                   const Part& part) const;
+  std::unique_ptr<Graph> MakeGraph(GraphMaker make, const Part& part) const;
   bool Patch(const Part& part, const std::uint64_t* words);
 
   Operations operations_;

@@ -90,7 +90,7 @@ class Submitter : public BatchEngine {
       known_.splice(known_.begin(), known_, known);
     } else if (WasSeen() && MakeRoom()) {
       const rt::support::NoCancellation until_made;
-      known_.emplace_front(*graphs_, operations_, batch.words);
+      known_.push_front({Sequence(graphs_, operations_, batch.words), 0});
       kept_operations_ += operations_.size();
       if (log_) Say(kBatchName, known_.front().sequence.Summary());
     } else {
@@ -127,16 +127,12 @@ class Submitter : public BatchEngine {
   }
 
   struct Remembered {
-    Remembered(const GraphDriver& driver, const Operations& operations,
-               const std::uint64_t* words)
-        : sequence(driver, operations, words) {}
-
     Sequence sequence;
-    std::uint64_t last_submit = 0;
+    std::uint64_t last_submit;
   };
 
   const Backend& backend_;
-  const GraphDriver* graphs_;  // Null if no graphs are made.
+  const GraphMaker graphs_;  // Null if no graphs are made.
   const bool log_;
   std::uint64_t submits_ = 0;
   Operations operations_;        // Of the batch that is being submitted.

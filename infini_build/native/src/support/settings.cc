@@ -21,7 +21,7 @@ std::string Variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Status BadVariable(const char* name, const char* expected) {
+Status BadVariable(const char* name, const std::string& expected) {
   return {StatusCode::kBadEnvironment, std::string(name) + " is '" +
                                            Variable(name) + "'. Set it to " +
                                            expected + "."};
@@ -36,12 +36,15 @@ Status ReadSwitch(const char* name, Switch* on) {
   return {};
 }
 
-Status ReadCount(const char* name, const char* wanted, int* count) {
+template <typename Count>
+Status ReadCount(const char* name, const std::string& unit, Count* count) {
   const std::string value = Variable(name);
   if (value.empty()) return {};
   const auto number = ParseNumber<int>(value);
-  if (!number || *number == 0) return BadVariable(name, wanted);
-  *count = *number;
+  if (!number || *number == 0) {
+    return BadVariable(name, "a whole number of " + unit + ", above 0");
+  }
+  *count = static_cast<Count>(*number);
   return {};
 }
 
@@ -138,32 +141,22 @@ INFINI_JIT_WEAK Status ReadSettings(Settings* settings) {
   for (const std::string_view entry : entries) {
     settings->compiler_environment.append(entry).push_back('\n');
   }
-  Status status = ReadSwitch("INFINI_JIT_COMPILE", &settings->compile);
-  if (status.ok()) {
-    status = ReadSwitch("INFINI_JIT_SYMBOLS", &settings->symbols);
+  const Status outcomes[] = {
+      ReadSwitch("INFINI_JIT_COMPILE", &settings->compile),
+      ReadSwitch("INFINI_JIT_SYMBOLS", &settings->symbols),
+      ReadSwitch("INFINI_JIT_LOG", &settings->log),
+      ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune),
+      ReadSwitch("INFINI_JIT_GRAPHS", &settings->graphs),
+      ReadCount("INFINI_JIT_COMPILE_JOBS", "processes",
+                &settings->compile_jobs),
+      ReadCount("INFINI_JIT_COMPILE_TIMEOUT", "seconds",
+                &settings->compile_timeout),
+      ReadCount("INFINI_JIT_CACHE_LIMIT", "MiB", &settings->cache_mebibytes),
+  };
+  for (const Status& status : outcomes) {
+    if (!status.ok()) return status;
   }
-  if (status.ok()) status = ReadSwitch("INFINI_JIT_LOG", &settings->log);
-  if (status.ok()) {
-    status = ReadSwitch("INFINI_JIT_AUTOTUNE", &settings->autotune);
-  }
-  if (status.ok()) status = ReadSwitch("INFINI_JIT_GRAPHS", &settings->graphs);
-  if (status.ok()) {
-    status = ReadCount("INFINI_JIT_COMPILE_JOBS",
-                       "a whole number of processes, above 0",
-                       &settings->compile_jobs);
-  }
-  if (status.ok()) {
-    auto seconds = static_cast<int>(settings->compile_timeout.count());
-    status = ReadCount("INFINI_JIT_COMPILE_TIMEOUT",
-                       "a whole number of seconds, above 0", &seconds);
-    settings->compile_timeout = std::chrono::seconds(seconds);
-  }
-  if (status.ok()) {
-    status =
-        ReadCount("INFINI_JIT_CACHE_LIMIT", "a whole number of MiB, above 0",
-                  &settings->cache_mebibytes);
-  }
-  return status;
+  return {};
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -10,41 +10,34 @@
 #include "support/text.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
-
-template <typename Number>
-bool ReadNumbers(std::string_view text, std::vector<Number>* numbers) {
-  while (!text.empty()) {
-    const auto number = ParseNumber<std::uint32_t>(TakeUntil(text, ' '));
-    if (!number) return false;
-    numbers->push_back(*number);
-  }
-  return true;
-}
-
-}  // namespace
-
 INFINI_JIT_WEAK std::optional<Variant> ParseVariant(
     std::string_view text, std::size_t argument_count) {
   auto file = ParseCacheFile(kVariantFile, text);
   if (!file) return std::nullopt;
   auto& fields = file->fields;
+  bool damaged = file->payload.empty();
+  const auto numbers = [&](std::string_view field) {
+    std::vector<std::uint32_t> found;
+    for (std::string_view rest = fields[field]; !rest.empty();) {
+      const auto number = ParseNumber<std::uint32_t>(TakeUntil(rest, ' '));
+      damaged = damaged || !number;
+      found.push_back(number.value_or(0));
+    }
+    return found;
+  };
+  const auto slots = numbers("slots");
+  const auto block = numbers("block");
+  const auto cluster = numbers("cluster");
+  const auto scratch = numbers("scratch");
+  const auto flags = numbers("descriptor_flags");
+  const auto columns = numbers("tensor_memory");
   Variant variant;
-  std::vector<std::uint32_t> block;
-  std::vector<std::uint32_t> cluster;
-  std::vector<std::uint32_t> scratch;
-  std::vector<std::uint32_t> flags;
-  std::vector<std::uint32_t> columns;
-  if (!ReadNumbers(fields["slots"], &variant.slots) ||
-      !ReadNumbers(fields["block"], &block) ||
-      !ReadNumbers(fields["cluster"], &cluster) ||
-      !ReadNumbers(fields["scratch"], &scratch) || block.size() != 2 ||
-      cluster.size() != 3 || scratch.size() > 2 * kMaxHiddenPointers ||
-      !ReadNumbers(fields["leaves"], &variant.leaves) ||
-      variant.slots.size() > std::max(argument_count, variant.leaves.size()) ||
-      file->payload.empty() ||
-      !ReadNumbers(fields["tensor_memory"], &columns) || columns.size() > 1 ||
-      !ReadNumbers(fields["descriptor_flags"], &flags) || flags.size() > 1 ||
+  variant.slots.assign(slots.begin(), slots.end());
+  variant.leaves = numbers("leaves");
+  if (damaged || block.size() != 2 || cluster.size() != 3 ||
+      scratch.size() > 2 * kMaxHiddenPointers ||
+      slots.size() > std::max(argument_count, variant.leaves.size()) ||
+      columns.size() > 1 || flags.size() > 1 ||
       (!flags.empty() && flags[0] > 2)) {
     return std::nullopt;
   }
@@ -60,13 +53,10 @@ INFINI_JIT_WEAK std::optional<Variant> ParseVariant(
     variant.scratch.push_back({scratch[i], std::max(scratch[i + 1], 1U)});
   }
   for (;;) {
-    const auto found =
-        fields.find("map" + std::to_string(variant.tensor_maps.size()));
-    if (found == fields.end()) break;
-    std::vector<std::uint32_t> map;
-    if (!ReadNumbers(found->second, &map) || map.size() < 5) {
-      return std::nullopt;
-    }
+    const std::string name = "map" + std::to_string(variant.tensor_maps.size());
+    if (fields.count(name) == 0) break;
+    const auto map = numbers(name);
+    if (damaged || map.size() < 5) return std::nullopt;
     variant.tensor_maps.push_back(
         {map[0], map[1], map[2], map[3] != 0, {map.begin() + 4, map.end()}});
   }

@@ -48,20 +48,10 @@ std::vector<std::string> WorkerEnvironment(const Settings& settings,
   return entries;
 }
 
-// The settings with which a worker was started. A worker is reused only for a
-// request that has the same settings.
-struct Recipe {
-  std::string python;
-  std::string directory;
-  std::string kernel_environment;
-  std::vector<std::string> environment;
-
-  bool operator==(const Recipe& other) const {
-    return std::tie(python, directory, kernel_environment, environment) ==
-           std::tie(other.python, other.directory, other.kernel_environment,
-                    other.environment);
-  }
-};
+// A worker is reused only for a request that has the same Python, working
+// directory, CompileInfo::environment and environment variables.
+using Recipe =
+    std::tuple<std::string, std::string, std::string, std::vector<std::string>>;
 
 class Worker {
  public:
@@ -168,8 +158,9 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
   const std::string fix =
       "\n  Set INFINI_JIT_PYTHON to a Python that has the Triton that the "
       "program was built with.";
+  const auto environment = WorkerEnvironment(settings, info.library_path);
   const Recipe recipe{python, WorkingDirectory(), info.environment,
-                      WorkerEnvironment(settings, info.library_path)};
+                      environment};
   const auto deadline = Clock::now() + settings.compile_timeout;
 
   std::optional<WorkerReply> reply;
@@ -182,7 +173,7 @@ INFINI_JIT_WEAK WorkerReply AskWorker(const CompileInfo& info,
   if (!reply && Clock::now() < deadline) {
     worker = std::make_unique<Worker>(recipe);
     if (const int error =
-            worker->process().Start(python, info.worker, recipe.environment)) {
+            worker->process().Start(python, info.worker, environment)) {
       const std::string text =
           "cannot start " + python + ": " + ErrorText(error) + '.';
       if (IsShortage(error)) return {Outcome::kShortage, text};

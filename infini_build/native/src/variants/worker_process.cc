@@ -36,83 +36,66 @@ struct Spawned {
   pid_t pid;
 };
 
-class Spawner {
- public:
-  Spawner(const File& socket, const File& output, const File& archive)
-      : socket_(socket.get()) {
-    posix_spawn_file_actions_init(&files_);
-    posix_spawn_file_actions_adddup2(&files_, socket_, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files_, output.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files_, output.get(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files_, archive.get(),
-                                     kArchiveDescriptor);
-    // The worker gets its own process group, and does not inherit the program's
-    // signal settings.
-    posix_spawnattr_init(&attributes_);
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    // Without the last flag, glibc before 2.24 copies the program's page
-    // tables.
-    posix_spawnattr_setflags(&attributes_,
-                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                 POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_USEVFORK);
-  }
-  Spawner(const Spawner&) = delete;
-  Spawner& operator=(const Spawner&) = delete;
-  ~Spawner() {
-    posix_spawnattr_destroy(&attributes_);
-    posix_spawn_file_actions_destroy(&files_);
-  }
-
-  // A child process starts the worker and exits immediately. The child shares
-  // our memory, so it starts just as fast in a large program. The child has no
-  // exit signal, so the program gets no SIGCHLD and does not see the child in
-  // wait(). Returns an errno value. If that is 0, a Spawned can be read from
-  // the other end of the socket.
-  int SpawnOrphan(char* const* arguments, char* const* environment) const {
-    Job job{this, arguments, environment, rt::support::ProcessCores()};
-    std::vector<std::max_align_t> stack(8192);
-    void* const top = stack.data() + stack.size();
-    const NoSignals until_reaped;
-    pid_t child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK, &job);
-    // QEMU requires the exit signal.
-    if (child < 0 && errno == EINVAL) {
-      child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK | SIGCHLD, &job);
-    }
-    if (child < 0) return errno;
-    waitpid(child, nullptr, __WALL);
-    return 0;
-  }
-
- private:
-  struct Job {
-    const Spawner* spawner;
-    char* const* arguments;
-    char* const* environment;
-    cpu_set_t cores;
-  };
-
-  // The result is sent through the socket, because an emulator gives the child
-  // a copy of our memory instead of sharing it.
-  static int Spawn(void* data) {
-    const Job& job = *static_cast<const Job*>(data);
-    const Spawner& self = *job.spawner;
-    sched_setaffinity(0, sizeof(job.cores), &job.cores);
-    Spawned spawned{};
-    spawned.error =
-        posix_spawnp(&spawned.pid, job.arguments[0], &self.files_,
-                     &self.attributes_, job.arguments, job.environment);
-    send(self.socket_, &spawned, sizeof(spawned), MSG_NOSIGNAL);
-    return 0;
-  }
-
-  int socket_;
-  posix_spawn_file_actions_t files_{};
-  posix_spawnattr_t attributes_{};
+struct SpawnJob {
+  int socket;
+  char* const* arguments;
+  char* const* environment;
+  cpu_set_t cores = rt::support::ProcessCores();
+  posix_spawn_file_actions_t files{};
+  posix_spawnattr_t attributes{};
 };
+
+// The result is sent through the socket, because an emulator gives the child a
+// copy of our memory instead of sharing it.
+int Spawn(void* data) {
+  const SpawnJob& job = *static_cast<const SpawnJob*>(data);
+  sched_setaffinity(0, sizeof(job.cores), &job.cores);
+  Spawned spawned{};
+  spawned.error = posix_spawnp(&spawned.pid, job.arguments[0], &job.files,
+                               &job.attributes, job.arguments, job.environment);
+  send(job.socket, &spawned, sizeof(spawned), MSG_NOSIGNAL);
+  return 0;
+}
+
+// A child process starts the worker and exits immediately. The child shares our
+// memory, so it starts just as fast in a large program. The child has no exit
+// signal, so the program gets no SIGCHLD and does not see the child in wait().
+// Returns an errno value. If that is 0, a Spawned can be read from the other
+// end of the socket.
+int SpawnOrphan(SpawnJob job, const File& output, const File& archive) {
+  std::vector<std::max_align_t> stack(8192);
+  void* const top = stack.data() + stack.size();
+  posix_spawn_file_actions_init(&job.files);
+  posix_spawn_file_actions_adddup2(&job.files, job.socket, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&job.files, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&job.files, output.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&job.files, archive.get(),
+                                   kArchiveDescriptor);
+  // The worker gets its own process group, and does not inherit the program's
+  // signal settings.
+  posix_spawnattr_init(&job.attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&job.attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&job.attributes, &signals);
+  // Without the last flag, glibc before 2.24 copies the program's page tables.
+  posix_spawnattr_setflags(&job.attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                               POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_USEVFORK);
+
+  const NoSignals until_reaped;
+  pid_t child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK, &job);
+  // QEMU requires the exit signal.
+  if (child < 0 && errno == EINVAL) {
+    child = __clone(Spawn, top, CLONE_VM | CLONE_VFORK | SIGCHLD, &job);
+  }
+  const int error = child < 0 ? errno : 0;
+  if (error == 0) waitpid(child, nullptr, __WALL);
+  posix_spawnattr_destroy(&job.attributes);
+  posix_spawn_file_actions_destroy(&job.files);
+  return error;
+}
 
 }  // namespace
 
@@ -140,10 +123,8 @@ INFINI_JIT_WEAK int WorkerProcess::Start(std::string python,
   entries.reserve(environment.size() + 1);
   for (std::string& entry : environment) entries.push_back(entry.data());
   entries.push_back(nullptr);
-  if (const int error = Spawner(theirs, output, code)
-                            .SpawnOrphan(arguments, entries.data())) {
-    return error;
-  }
+  const SpawnJob job{theirs.get(), arguments, entries.data()};
+  if (const int error = SpawnOrphan(job, output, code)) return error;
   // The error stays EAGAIN if the child was killed before it could send the
   // result.
   Spawned spawned{EAGAIN, 0};
