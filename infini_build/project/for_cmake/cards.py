@@ -41,12 +41,13 @@ def visible(platform: Platform, host: Host, root: Path | None) -> list[str]:
     return [str(number) for number in range(count)]
 
 
-def _here(chosen: Earlier | None) -> list[str]:
-    return visible(ACCELERATORS[chosen.device], Host(), chosen.root) if chosen else []
+def _here(chosen: Earlier | None) -> list[Card]:
+    names = visible(ACCELERATORS[chosen.device], Host(), chosen.root) if chosen else []
+    return [Card("", name) for name in names]
 
 
 def describe_this_node(build: Path) -> str:
-    names = _here(Earlier.read(read_cache(build)))
+    names = [card.name for card in _here(Earlier.read(read_cache(build)))]
     return srun.answer({"node": os.environ["SLURMD_NODENAME"], "cards": names})
 
 
@@ -54,7 +55,7 @@ def _allocated(build: Path, report: Callable[[str], None]) -> list[Card]:
     """Return the cards of this Slurm step. If the step has one task, all its cards are local."""
     chosen = Earlier.read(read_cache(build))
     if chosen is None or os.environ["SLURM_STEP_NUM_TASKS"] == "1":
-        return [Card("", name) for name in _here(chosen)]
+        return _here(chosen)
     nodes = srun.ask(srun.on_each_node("node-cards", str(build)), report)
     return sorted(Card(node["node"], name) for node in nodes for name in node["cards"])
 
@@ -93,11 +94,7 @@ def for_ctest(build: Path) -> Results:
     """Return the variables that `detail/cards.cmake` needs each time that ctest starts."""
     chosen = Earlier.read(read_cache(build))
     given = os.environ.get(_ALLOCATED_VARIABLE)
-    cards = (
-        [Card(*card) for card in json.loads(given)]
-        if given
-        else [Card("", name) for name in _here(chosen)]
-    )
+    cards = [Card(*card) for card in json.loads(given)] if given else _here(chosen)
     if chosen is None or not cards:
         missing = ACCELERATORS[chosen.device].card_name if chosen else "card"
         fix = (
