@@ -1,10 +1,10 @@
 """NVIDIA GPUs."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 
-from .common import api, binaries
+from .common import api
 from .common.platform import Platform, TritonTarget
 
 _WARP_SIZE = 32
@@ -91,9 +91,6 @@ class Nvidia(Platform):
 
     def architecture_of(self, triton_arch: int | str) -> str:
         return f"sm_{triton_arch}"
-
-    def parameter_sizes(self, stages: Mapping[str, str], image: bytes, symbol: str) -> list[int]:
-        return binaries.sizes_in_ptx(stages["ptx"], symbol)
 
 
 PLATFORM = Nvidia()

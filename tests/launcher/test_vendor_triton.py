@@ -55,7 +55,7 @@ def test_each_card_gets_its_target_from_an_empty_environment(launch, tmp_path, c
 
 
 @pytest.mark.parametrize("hidden", [0, 1, 2])
-def test_hidden_pointers_are_counted_in_the_code_object(launch, tmp_path, hidden):
+def test_hidden_pointers_are_counted(launch, tmp_path, hidden):
     assert launch("gfx938", hidden=hidden).out.count(", 0 wrong") == 3
     assert {tuple(entry["values"][4:]) for entry in recorded(tmp_path, "launch")} == {(0,) * hidden}
     for entry in (tmp_path / ".cache/infini-build").iterdir():
@@ -76,7 +76,7 @@ def test_scratch_with_no_place_to_go_is_refused(launch):
     )
 
 
-def test_an_unreadable_bundle_is_counted_from_its_assembly(launch, tmp_path):
+def test_a_compressed_bundle_is_counted_too(launch, tmp_path):
     # The stand-in cannot load the variant, but the variant was compiled and cached.
     assert "cannot load the kernel" in launch("gfx938", status=1, hidden=1, bundle="compressed").err
     (entry,) = (tmp_path / ".cache/infini-build").iterdir()

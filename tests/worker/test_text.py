@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from infini_build.model import signature
 from infini_build.model.dtypes import TYPES
-from infini_build.platforms import PLATFORMS
-from infini_build.platforms.common.binaries import registers
+from infini_build.platforms.common.binaries import parameter_sizes, registers
 from infini_build.worker.cpu.core import ir
 
 CONSTANTS = st.one_of(
@@ -108,19 +107,6 @@ def test_ir_with_any_change_is_read_or_refused_with_its_line(start, length, text
         assert "line" in str(error)  # noqa: PT017
 
 
-def test_ptx_parameters_are_measured():
-    ptx = """
-        .visible .entry other(.param .u8 other_param_0)
-        .visible .entry k(
-            .param .u64 .ptr .global .align 1 k_param_0,
-            .param .b16 k_param_1,
-            .param .align 64 .b8 k_param_2[128],
-            .param .f32 k_param_3
-        )
-    """
-    assert PLATFORMS["nvidia"].parameter_sizes({"ptx": ptx}, b"", "k") == [8, 2, 128, 4]
-
-
 @given(st.sampled_from([b"", b"\x7fELF\x02\x01"]), st.binary(max_size=200))
 def test_a_damaged_binary_has_no_registers(start, rest):
     assert registers(start + rest) is None
@@ -134,10 +120,11 @@ def test_registers_are_read_from_a_code_object(packed, count):
 def test_parameters_are_read_from_either_dialect_of_llvm():
     def sizes(parameters):
         text = f"declare void @k2(i8)\ndefine dso_local void @k({parameters}) #0 !dbg !7 {{\n"
-        return PLATFORMS["moore"].parameter_sizes({"llir": text}, b"", "k")
+        return parameter_sizes(text, "k")
 
     assert sizes("") == []
     assert sizes("ptr addrspace(1) captures(address, read) %0, i1 %1, half %2") == [8, 1, 2]
     assert sizes("float addrspace(1)* %0, i32 range(i32 0, 9) %1, double %2") == [8, 4, 8]
+    assert sizes('ptr %0, ptr readonly byval([128 x i8]) align 64 "nvvm.grid" %1') == [8, 128]
     with pytest.raises(ValueError, match="is unknown"):
-        sizes("ptr byval([128 x i8]) %0")
+        sizes("ptr byval({ i32, i64 }) %0")

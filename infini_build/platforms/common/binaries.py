@@ -13,20 +13,14 @@ _LLVM_SIZES = {"ptr": 8, "half": 2, "bfloat": 2, "float": 4, "double": 8}
 _DAMAGE = (ValueError, OverflowError, LookupError, struct.error)
 
 
-def sizes_in_ptx(ptx: str, symbol: str) -> list[int]:
-    entry = re.search(rf"\.entry\s+{re.escape(symbol)}\s*\(([^)]*)\)", ptx)
-    if entry is None:
-        raise ValueError(f"the kernel's PTX has no entry named {symbol}")
-    found = re.findall(r"\.param\s+(?:\.align \d+\s+)?\.[a-z]+(\d+)[^,\[]*(?:\[(\d+)\])?", entry[1])
-    return [max(int(bits) // 8, 1) * int(count or 1) for bits, count in found]
-
-
-def sizes_in_llvm(text: str, symbol: str) -> list[int]:
+def parameter_sizes(text: str, symbol: str) -> list[int]:
+    """Return the size of each parameter of a kernel in LLVM IR, or raise ValueError."""
     head = re.search(rf'^define [^@\n]*@"?{re.escape(symbol)}"?(\(.*)', text, re.MULTILINE)
     if head is None:
         raise ValueError(f"the kernel's LLVM IR does not define {symbol}")
+    # A tensor map is passed by value, like an integer of its size.
+    rest = re.sub(r"ptr[^,%]* byval\(\[(\d+) x i8\]\)", lambda m: f"i{int(m[1]) * 8}", head[1][1:])
     # Attributes have parentheses and commas of their own.
-    rest = head[1][1:]
     while (flatter := re.sub(r"\([^()]*\)", "", rest)) != rest:
         rest = flatter
     sizes = []

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from . import binaries
 from .api import Api
 from .layout import ToolkitLayout
 
@@ -130,10 +129,6 @@ class Platform:
 
     def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
         return of_target
-
-    def parameter_sizes(self, stages: Mapping[str, str], image: bytes, symbol: str) -> list[int]:
-        """Return the size of each parameter of a compiled kernel, or raise ValueError."""
-        return binaries.sizes_in_llvm(stages.get("llir", ""), symbol)
 
     def advice(self, triton: UnusableTriton) -> str:
         return f"Install a Triton that supports this card.\n  {OR_ANOTHER_PYTHON}"

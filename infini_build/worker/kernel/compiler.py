@@ -13,6 +13,7 @@ from ...model.failures import KernelError, UnavailableError, UnfitError
 from ...model.job import Job
 from ...model.path_map import mapped
 from ...model.signature import Item
+from ...platforms.common import binaries
 from ...platforms.common.platform import UnusableTriton
 from ..closure.parts import KernelParts
 from ..cpu import build as cpu
@@ -182,7 +183,7 @@ class Kernel:
         self._target_works = True
         self._dump(bound, {**stages, "bin": binary.image})
         declared = [size for item in passed for size in _parameter_sizes(item, binary)]
-        actual = self._platform.parameter_sizes(stages, binary.image, binary.symbol)
+        actual = binaries.parameter_sizes(stages.get("llir", ""), binary.symbol)
         hidden = len(actual) - len(declared)
         unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])
         if actual != declared + [8] * hidden or hidden > len(binary.scratch) or unplaced:
