@@ -159,10 +159,12 @@ class GpuBackend : public Backend {
                   void** before, void** after) const final {
     const RelaxedCapture relaxed;
     Events events;
-    if (!Quietly(events.RecordAround(launch, Queue(stream))))
-      return events.Destroy();
-    *before = events.start;
-    *after = events.end;
+    if (Quietly(events.RecordAround(launch, Queue(stream)))) {
+      *before = events.start;
+      *after = events.end;
+    } else {
+      events.Destroy();
+    }
   }
 
   bool Reached(const Loaded& loaded, void* mark, bool wait) const final {
