@@ -212,8 +212,6 @@ INFINI_JIT_INLINE {_STATUS} {names.function}(
 
 
 def _expectation(rule: Rule | None) -> str:
-    # A SHARED launcher's symbol is a hash of its header, with these messages. If you reword a
-    # message, existing programs can no longer load a rebuilt library.
     tuples = " A tuple of those will do too."
     if rule is None:
         return (

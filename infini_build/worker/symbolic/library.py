@@ -5,11 +5,10 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model.operations import FAIL, OPERATIONS, PYTHON_TYPES
 from .graph import Graph, LaunchDevice, Symbol, UntranslatableError, is_symbolic
-from .language import Language
 
 _BINARY = {
     ast.Add: "add",
@@ -27,6 +26,18 @@ _BINARY = {
 }
 _UNARY_FUNCTIONS = (abs, int, float, round, math.ceil, math.floor, math.log2, math.sqrt)
 _LONGEST_TABLE = 1024
+
+
+class Language(NamedTuple):
+    """What the translator needs to know about Triton, because it does not import Triton."""
+
+    python_classes: Callable[[], dict[str, list[type]]]
+    without_constexpr: Callable[[object], object]
+    # Returns the Python function inside one of Triton's callables, or None.
+    wrapped_function: Callable[[object], object]
+    # Triton's functions of these names. The translator only compares them by identity.
+    cdiv: object
+    next_power_of_2: object
 
 
 class Library:

@@ -19,8 +19,7 @@ from ...platforms.common.card import Card
 from ..syntax.definitions import find_definition
 from .card_facts import AskedError, CardFacts
 from .graph import Graph, Symbol, UntranslatableError, is_symbolic, make_list
-from .language import Language
-from .library import Library
+from .library import Language, Library
 
 _MOST_STEPS = 50_000
 # Enough for a loop that doubles a number.

@@ -11,7 +11,7 @@ import triton.language as tl
 
 from ...model.dtypes import TYPES, type_name
 from ...model.signature import DType, Item
-from ..symbolic.language import Language
+from ..symbolic.library import Language
 from .installation import identity
 
 # A fork's version does not show its features. Upstream has tuples since 3.3, and descriptors since

@@ -1,7 +1,5 @@
 // Strings are compared by address, so all the runtimes in a program share these
 // functions.
-#include "arguments/intern.h"
-
 #include <infini/jit/detail/value.h>
 
 #include <atomic>

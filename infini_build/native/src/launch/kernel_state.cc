@@ -7,7 +7,6 @@
 #include <memory>
 #include <mutex>
 
-#include "arguments/intern.h"
 #include "arguments/recording_writer.h"
 #include "storage/cache.h"
 #include "support/log.h"

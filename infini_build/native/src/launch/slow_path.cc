@@ -288,4 +288,25 @@ INFINI_JIT_WEAK Status SlowPath::NoVariant(const Status& why,
   return {StatusCode::kNoVariant, message};
 }
 
+INFINI_JIT_WEAK const Failure* LaunchSlowly(const Request& request,
+                                            Kernel& kernel) noexcept {
+  return WholeOrNotAtAll(kernel, request, [&] {
+    return IsUsual(request.grid)
+               ? SlowPath(kernel, request).Launch()
+               : SkipGrid(kernel.info, request, request.grid, nullptr);
+  });
+}
+
+INFINI_JIT_WEAK const Failure* Prepare(const Request& request,
+                                       VariantInfo* info,
+                                       Kernel& kernel) noexcept {
+  return Named(kernel.info.name,
+               [&] { return SlowPath(kernel, request).Prepare(info); });
+}
+
+INFINI_JIT_WEAK const Failure* GridCallableThrew(
+    const Kernel& kernel) noexcept {
+  return Named(kernel.info.name, CallableThrew);
+}
+
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

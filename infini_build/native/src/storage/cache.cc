@@ -8,7 +8,6 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include "storage/eviction.h"
 #include "support/log.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {

@@ -3,7 +3,9 @@
 #define INFINI_JIT_SRC_STORAGE_CACHE_H_
 
 #include <infini/jit/status.h>
+#include <sys/stat.h>
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,6 +14,14 @@
 #include "support/settings.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+
+// Returns the status of each regular file in the cache that is named like an
+// entry of one of these kinds, by its path.
+std::map<std::string, struct stat> ListCache(
+    const Settings& settings, std::initializer_list<FileFormat> formats);
+
+// Removes the variants that were used longest ago. Most calls do nothing.
+void EvictAfterWriting(const Settings& settings, std::size_t bytes);
 
 class CacheEntry {
  public:

@@ -1,59 +1,34 @@
 // project/cache.py recognises these files by the same names.
-#include "storage/eviction.h"
-
 #include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 
 #include <atomic>
 #include <cstdint>
-#include <map>
-#include <string_view>
-#include <utility>
 
-#include "storage/cache_file.h"
-#include "support/posix.h"
+#include "storage/cache.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-namespace {
 
-bool IsVariantName(std::string_view name) {
+INFINI_JIT_WEAK std::map<std::string, struct stat> ListCache(
+    const Settings& settings, std::initializer_list<FileFormat> formats) {
   constexpr std::size_t kDigits = 16;
-  if (name.find_first_not_of("0123456789abcdef") != kDigits ||
-      name[kDigits] != '.') {
-    return false;
-  }
-  name.remove_prefix(kDigits + 1);
-  return name == kVariantFile.kind || name == kModuleFile.kind;
-}
-
-void Evict(DIR* directory, std::uint64_t limit, std::uint64_t goal) {
-  const int place = dirfd(directory);
-  std::multimap<std::int64_t, std::pair<std::string, std::uint64_t>> by_age;
-  std::uint64_t total = 0;
+  std::map<std::string, struct stat> files;
+  DIR* directory = opendir(settings.cache_directory.c_str());
+  if (directory == nullptr) return files;
   while (const dirent* entry = readdir(directory)) {
+    const std::string name = entry->d_name;
+    const std::string path = settings.cache_directory + '/' + name;
     struct stat status{};
-    if (IsVariantName(entry->d_name) &&
-        fstatat(place, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        S_ISREG(status.st_mode)) {
-      by_age.insert({status.st_mtime, {entry->d_name, status.st_size}});
-      total += status.st_size;
+    for (const FileFormat& format : formats) {
+      if (name.find_first_not_of("0123456789abcdef") == kDigits &&
+          name.substr(kDigits) == std::string(".") + format.kind &&
+          lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+        files[path] = status;
+      }
     }
   }
-  if (total <= limit) return;
-  for (const auto& dated : by_age) {
-    const auto& file = dated.second;
-    if (total <= goal) return;
-    const char* name = file.first.c_str();
-    const File opened(openat(place, name, O_RDONLY | O_CLOEXEC));
-    if (!IsNewerCacheFile(kVariantFile, opened.ReadAll()) &&
-        unlinkat(place, name, 0) == 0) {
-      total -= file.second;
-    }
-  }
+  closedir(directory);
+  return files;
 }
-
-}  // namespace
 
 INFINI_JIT_WEAK void EvictAfterWriting(const Settings& settings,
                                        std::size_t bytes) {
@@ -65,9 +40,22 @@ INFINI_JIT_WEAK void EvictAfterWriting(const Settings& settings,
   const std::uint64_t margin = limit / 16;
   const std::uint64_t before = written.fetch_add(bytes);
   if (before != 0 && before / margin == (before + bytes) / margin) return;
-  if (DIR* directory = opendir(settings.cache_directory.c_str())) {
-    Evict(directory, limit, limit - margin);
-    closedir(directory);
+
+  const auto files = ListCache(settings, {kVariantFile, kModuleFile});
+  std::multimap<std::int64_t, std::string> by_age;
+  std::uint64_t total = 0;
+  for (const auto& [path, status] : files) {
+    by_age.emplace(status.st_mtime, path);
+    total += status.st_size;
+  }
+  if (total <= limit) return;
+  for (const auto& dated : by_age) {
+    const std::string& path = dated.second;
+    if (total <= limit - margin) return;
+    if (!IsNewerCacheFile(kVariantFile, File::Open(path, O_RDONLY).ReadAll()) &&
+        unlink(path.c_str()) == 0) {
+      total -= files.at(path).st_size;
+    }
   }
 }
 

@@ -1,10 +1,6 @@
 #include "tuning/winners.h"
 
-#include <dirent.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cstring>
 #include <ctime>
 
 #include "storage/cache_file.h"
@@ -66,35 +62,22 @@ INFINI_JIT_WEAK CachedWinner::Result CachedWinner::Read() const {
 // Takes over the second release's latest result for this launcher and tuning
 // key. That happens only once, so an edited kernel is still timed again.
 INFINI_JIT_WEAK CachedWinner::Result CachedWinner::Migrate() const {
-  const std::string& path = call_.settings.cache_directory;
-  DIR* directory = opendir(path.c_str());
-  if (directory == nullptr) return {};
   Result result;
   std::time_t latest = 0;
-  while (const dirent* entry = readdir(directory)) {
-    const char* kind = std::strrchr(entry->d_name, '.');
-    if (kind == nullptr || std::strcmp(kind + 1, kTuningFile.kind) != 0) {
-      continue;
-    }
-    const File opened = File::Open(path + '/' + entry->d_name, O_RDONLY);
-    const std::string text = opened.ReadAll();
+  for (const auto& [path, status] : ListCache(call_.settings, {kTuningFile})) {
+    const std::string text = File::Open(path, O_RDONLY).ReadAll();
     auto file = ParseCacheFile(kTuningFile, text);
     if (!file || file->fields["kernel"] != call_.kernel.name ||
         WithoutDigest(file->fields["key"]) != WithoutDigest(entry_.key())) {
       continue;
     }
-    if (file->fields.count("digest_version") != 0) {
-      result = {};
-      break;
-    }
-    struct stat status{};
-    if (fstat(opened.get(), &status) == 0 && status.st_mtime >= latest) {
+    if (file->fields.count("digest_version") != 0) return {};
+    if (status.st_mtime >= latest) {
       latest = status.st_mtime;
       result = {ConfigNamed(call_.plan, file->fields["config"]),
                 std::string(file->fields["pruned_for"])};
     }
   }
-  closedir(directory);
   if (result.config != nullptr) Write(result);
   return result;
 }

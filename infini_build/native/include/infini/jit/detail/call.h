@@ -47,34 +47,28 @@ struct Undecorated {
   static constexpr const Value* inputs = nullptr;
 };
 
-// Accepts any stream handle. It rejects a data pointer, which is what arrives
-// here when the caller forgets the stream.
-struct Stream {
-  Stream(void* stream) : handle(stream) {}
+// The destination of a launch: any stream handle, or a batch. It rejects a data
+// pointer, which is what arrives here when the caller forgets the stream.
+struct Queue {
+  Queue(void* stream) : handle(stream) {}
+  Queue(Batch& to) : batch(&to.state_) {}
 
   template <typename T,
             typename = std::enable_if_t<ElementType<T>() != kNoDType>>
-  Stream(T* /*data*/) {
+  Queue(T* /*data*/) {
     static_assert(sizeof(T) == 0,
                   "'stream' is missing: a launcher's parameters are the grid, "
                   "then a stream (or nullptr), then the kernel's arguments.");
   }
 
   template <typename T, std::enable_if_t<std::is_same_v<T, Batch>, int> = 0>
-  Stream(T* /*batch*/) {
+  Queue(T* /*batch*/) {
     static_assert(sizeof(T) == 0,
                   "a launcher does not accept a pointer to a Batch. Pass the "
                   "Batch itself.");
   }
 
   void* handle = nullptr;
-};
-
-// The destination of a launch: a stream or a batch.
-struct Queue : Stream {
-  using Stream::Stream;
-  Queue(Batch& to) : Stream(nullptr), batch(&to.state_) {}
-
   BatchState* batch = nullptr;
 };
 

@@ -60,6 +60,8 @@ struct Value {
 // Returns kRefused if memory runs out. It allocates only for new text, and it
 // takes no lock.
 INFINI_JIT_HIDDEN Value Intern(std::string_view text) noexcept;
+// Call this only when the library is being unloaded.
+INFINI_JIT_HIDDEN void FreeInterned();
 
 // `bits` is from Intern.
 INFINI_JIT_INLINE std::string_view TextOf(std::uint64_t bits) {
