@@ -1,8 +1,10 @@
+import contextlib
 import fcntl
 import os
 
 import pytest
 from hypothesis import settings
+from support.reading import KernelReader
 from support.running import BIN, triton_release
 from support.stand_in import build_dtk_over_cuda, build_stand_in
 from support.vendors import build_vendor
@@ -80,6 +82,18 @@ def device(request):
 def release(_environment):
     """The release of the Triton that compiles kernels."""
     return triton_release()
+
+
+@pytest.fixture(scope="session")
+def _kernel_reader(tmp_path_factory, _environment):
+    with contextlib.ExitStack() as stack:
+        yield KernelReader(tmp_path_factory.mktemp("reader"), stack)
+
+
+@pytest.fixture
+def read_kernel(_kernel_reader):
+    """Return a function that opens the kernel `put` of a text in a worker, with no project."""
+    return _kernel_reader.open
 
 
 @pytest.fixture(scope="session")

@@ -95,6 +95,12 @@ class Worker:
         first, *others = (CompileRequest(s.encode(), b"embedded") for s in [signature, *following])
         return self.ask(protocol.COMPILE, *first, protocol.write_ahead(others, jobs))
 
+    def vet(self, known: str, more: str) -> str:
+        # The pruner may work only at run time, where more is known of the call and of the card.
+        with contextlib.suppress(KernelError):
+            return self.ask(protocol.VET, known.encode(), more.encode(), b"").decode()
+        return ""
+
     def has_learned(self) -> bool:
         """Whether a compile has read a file or a variable that the import did not read."""
         return bool(self._request(protocol.LEARNED))

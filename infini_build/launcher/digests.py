@@ -38,16 +38,25 @@ def variant_digest(job: Job, descriptions: list[Description]) -> str:
         [_identity(d.closure), d.triton, d.compiler, d.compiler_sources]
         # Earlier releases missed a patch to the Python that a kernel runs, such as to `math`.
         + ["python"] * d.closure.kernel.runs_python
+        # Their variants did not say which buffers timing must restore.
+        + ["accesses"] * d.plan.has_choice
         for d in descriptions
     ]
     # Compiled code contains the path of its source file, for debuggers and for assertions.
     kernels.append([mapped(d.path, job.path_map) for d in descriptions])
     # Such a kernel is imported again for an architecture that the build did not name.
-    files = [d.closure.files for d in descriptions if d.closure.depends_on_target]
+    closures = [d.closure for d in descriptions if d.closure.depends_on_target]
+    files = [*(each.files for each in closures), *(each.plan for each in closures if each.plan)]
     translator = cpu_translator() if PLATFORMS[job.device].is_cpu else ""
     return digest(
         *_call(job), kernels, files, job.toolkit_environment, translator, job.compiler[1:]
     )
+
+
+def pruner_digest(description: Description) -> str:
+    """Hash everything that can change a pruner's answer, except the call and the card."""
+    pruner, files = description.closure.pruner, description.closure.files
+    return digest(pruner.identity, pruner.obstacle and files) if pruner else ""
 
 
 def launcher_identity(job: Job, header: str, source: str | None) -> str:

@@ -10,6 +10,7 @@ from infini_build.launcher import digests, inputs, interface, job_slots
 from infini_build.launcher.client import WorkerCommand, start_worker
 from infini_build.launcher.codegen.call_layout import lay_out
 from infini_build.launcher.codegen.names import without_symbols
+from infini_build.launcher.codegen.plan_source import TargetPlan
 from infini_build.launcher.codegen.source import Compilation, Contents, render_source, worker_symbol
 from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.spec import Spec
@@ -17,7 +18,7 @@ from infini_build.launcher.variants.chooser import VariantChooser
 from infini_build.launcher.variants.fixed_values import without_fixed_values
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
-from infini_build.model.description import Closure, Description, Frozen, Winner
+from infini_build.model.description import Description, Frozen, Winner
 from infini_build.model.job import EmbeddedJob, Source
 from infini_build.model.path_map import mapped
 from infini_build.platforms import PLATFORMS
@@ -45,11 +46,11 @@ def _read_recorded(spec: Spec, report: Report) -> Recorded:
 
 def _check_pruned(spec: Spec, description: Description, target: str, won: list[Winner]) -> None:
     plan = description.plan
-    if spec.no_jit and plan.pruned and len(plan.configs) > 1 and not won:
+    if spec.no_jit and plan.pruned and all(winner.kept_if is None for winner in won):
         raise BuildError(
             f"{description.path}:{description.line}: {spec.job.kernel} prunes its configs in "
             "Python, but NO_JIT means that the program cannot run Python. No tuning result is "
-            f"recorded for {target} either.\n"
+            f"recorded for {target} that the build can check against the pruner.\n"
             "  Build without NO_JIT, run the program on that architecture with "
             "INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and pass that file as "
             "RECORDING. Or add NO_AUTOTUNE."
@@ -84,8 +85,10 @@ def _embedded_job(spec: Spec, descriptions: dict[str, Description]) -> EmbeddedJ
     imported = [d for d in descriptions.values() if d.closure.needs_import]
     closures = {}
     for target, description in descriptions.items():
-        kernel, pruner, depends_on_target, read = description.closure
-        closure = Closure(renamed(kernel), pruner and renamed(pruner), depends_on_target, read)
+        kernel, pruner, *_ = description.closure
+        closure = description.closure._replace(
+            kernel=renamed(kernel), pruner=pruner and renamed(pruner)
+        )
         closures[target] = closure.encode()
     job = dataclasses.replace(
         spec.job,
@@ -141,7 +144,7 @@ def generate(spec: Spec, report: Report) -> None:
         ):
             description = worker.describe()
             fitting = without_fixed_values(recorded, spec.job, description, report)
-            winners[target] = find_winners(fitting, description, target, report)
+            winners[target] = find_winners(fitting, description, target, worker.vet, report)
             _check_pruned(spec, description, target, winners[target])
             chooser = VariantChooser(spec.job, description, winners[target], worker.resolve)
             wanted = chooser.choose(spec.signatures, fitting, no_jit=spec.no_jit)
@@ -165,12 +168,18 @@ def generate(spec: Spec, report: Report) -> None:
         report(f"{spec.job.name}: {note}")
     described = list(descriptions.values())
     layout = lay_out(spec.job.kernel, described)
-    won = [sorted({winner.config for winner in found}) for found in winners.values()]
+    won = [
+        [i for i, config in enumerate(d.plan.configs) if any(w.config == config for w in found)]
+        for d, found in zip(described, winners.values(), strict=True)
+    ]
     contents = Contents(
         on_cpu=PLATFORMS[spec.job.device].is_cpu,
         shared=spec.is_shared,
         layout=layout,
-        plans={target: (d.plan, winners[target]) for target, d in descriptions.items()},
+        plans={
+            target: TargetPlan(d.plan, winners[target], digests.pruner_digest(d))
+            for target, d in descriptions.items()
+        },
         tuning_digests=digests.tuning_digests(spec.job, described, [spec.no_jit, won]),
         variants=variants,
         compilation=None if spec.no_jit else _compilation(spec, descriptions),

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from .formats import CACHE_FILE_VERSIONS
 
+READS, WRITES = 1, 2
+
 
 class CacheFile(NamedTuple):
     fields: dict[str, str]
@@ -64,6 +66,8 @@ class Binary:
     tensor_maps: tuple[tuple[int, ...], ...] = ()
     # If the card does not use tensor maps: the number of flag bytes in each descriptor.
     descriptor_flags: int = 0
+    # For a tuned kernel: READS and WRITES for each parameter, and then for computed addresses.
+    accesses: tuple[int, ...] = ()
 
 
 def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -> bytes:
@@ -81,6 +85,8 @@ def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -
         numbers["leaves"] = [leaf for _, leaf in places]
     if binary.tensor_memory_columns:
         numbers["tensor_memory"] = [binary.tensor_memory_columns]
+    if binary.accesses:
+        numbers["accesses"] = list(binary.accesses)
     if binary.descriptor_flags:
         numbers["descriptor_flags"] = [binary.descriptor_flags]
     fields = names | {"symbol": binary.symbol}

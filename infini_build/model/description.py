@@ -1,5 +1,6 @@
 """What the worker finds out about a kernel."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -60,16 +61,29 @@ class Plan(NamedTuple):
     # The values, if the build knows them, of the card's facts that heuristics read.
     card: dict[str, str]
 
+    @property
+    def has_choice(self) -> bool:
+        return self.pruned or len(self.configs) > 1
+
+    @property
+    def identity(self) -> str:
+        """A hash that is equal for two architectures if one plan can serve both."""
+        return hashlib.sha256(json.dumps(self._replace(card={})).encode()).hexdigest()
+
 
 NO_PLAN = Plan([], [], [], {}, {}, [], [], pruned=False, zeroed=[], card={})
 
 
 class Winner(NamedTuple):
-    """A recorded tuning result. `config` is an index into a plan's configs."""
+    """A recorded tuning result."""
 
     card: str
     key: str
-    config: int
+    config: dict[str, str]
+    # If the pruner is known to keep the config: what its pre_hook then zeroes, and the NAME=VALUE
+    # items, apart from the tuning key, that the pruner's answer depends on.
+    zeroed: list[str]
+    kept_if: str | None
 
 
 def config_name(config: Mapping[str, str]) -> str:
@@ -106,6 +120,7 @@ class Closure(NamedTuple):
     depends_on_target: bool
     # If the program may import the kernel: the hash of each file that the build's import read.
     files: dict[str, str]
+    plan: str  # The identity of the plan, if the kernel has decorators.
 
     @property
     def needs_import(self) -> bool:

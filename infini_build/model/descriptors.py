@@ -8,5 +8,5 @@ PLAIN = (("base", 8), ("shape", 8), ("strides", 8), ("flags", 1), *_SIZES)
 
 
 def counts(rank: int, flags: int) -> dict[str, int]:
-    """Return the number of parameters of each part. The first flag says to pad with NaN."""
+    """Return the number of parameters of each part. The flags are NaN padding, then TF32."""
     return {"map": 1, "base": 1, "shape": rank, "strides": rank, "flags": flags}

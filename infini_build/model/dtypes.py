@@ -46,5 +46,11 @@ def type_name(text: str) -> str | None:
     return name if name in TYPES else _ALIASES.get(name)
 
 
+def torch_type_name(text: str) -> str | None:
+    """Return the key in TYPES for a name such as torch.float16 or torch.fp16."""
+    name = text.removeprefix("torch.")
+    return next((key for key, facts in TYPES.items() if name in {key, facts.torch}), None)
+
+
 def is_float(name: str) -> bool:
     return name.startswith(("fp", "bf"))

@@ -35,10 +35,11 @@ class Passed:
 
     item: str  # The argument's item in a signature. For a constant, this is its value.
     number: str = ""  # An ordinary argument's value, if it is a number or a bool.
-    # The next three fields are set only for a tensor or a descriptor.
+    # The next four fields are set only for a tensor or a descriptor.
     shape: list[int] = field(default_factory=list)
     strides: list[int] = field(default_factory=list)
     pads_with_nan: bool = False
+    rounds_to_tf32: bool = False
     items: list["Passed"] = field(default_factory=list)  # Set only for a tuple.
 
 
@@ -65,8 +66,7 @@ class Launch:
     options: dict[str, str] = field(default_factory=dict)
     # The values that the kernel's decorators set, if C++ could pass them.
     derived: dict[str, Passed] = field(default_factory=dict)
-    # The values and the grid of each config. If all configs have the same grid, there is one entry,
-    # with no values.
+    # For each config: the values that the grid function read from the decorators, and the grid.
     grids: list[tuple[dict[str, str], list[int]]] = field(default_factory=list)
     card: dict[str, str] = field(default_factory=dict)  # Empty on the CPU.
     saved: str = ""  # The name of its saved call.

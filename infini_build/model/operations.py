@@ -20,11 +20,16 @@ ARGUMENT, TUNED, CARD, CONSTANT, FAIL = LEAVES = ("argument", "tuned", "card", "
 # recording.
 LAUNCH_FACTS = {f"card.{fact}": fact for fact in ("name", "processors", "memory")}
 # The operation `type` returns an index into this list.
-PYTHON_TYPES = ("none", "bool", "int", "float", "str", "tuple", "dtype", "tensor", "descriptor")
+PYTHON_TYPES = (
+    *("none", "bool", "int", "float", "str", "tuple"),
+    *("dtype", "torch_dtype", "tensor", "descriptor"),
+)
 
 
 def _type(value: object) -> int:
     """Our classes for a dtype, a tensor and a descriptor are named after items of PYTHON_TYPES."""
+    if getattr(value, "of_torch", False):
+        return PYTHON_TYPES.index("torch_dtype")
     return PYTHON_TYPES.index("none" if value is None else type(value).__name__.strip("_").lower())
 
 
@@ -78,6 +83,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "contains": operator.contains,
     "item": operator.getitem,
     "length": len,
+    # Whether the call passes an argument, or the config sets a name. Its operand is a leaf.
+    "given": NotImplemented,
 }
 
 

@@ -2,7 +2,8 @@
 
 A frame is a decimal size, a newline, and that many bytes. A conversation is the exchange about one
 kernel. It starts with the frames (job, target), and continues with requests of the frames (verb,
-signature, cache key, ahead). The worker answers each of these with (verdict, payload).
+signature, cache key, ahead). The worker answers each of these with (verdict, payload). If it
+refuses the job, it answers once more, as if CLOSE had followed.
 
 `ahead` is empty, or has several lines. The first line says how many variants may compile in
 parallel. Then come a signature and a cache key for each variant that will be requested next.
@@ -15,7 +16,14 @@ from typing import NamedTuple
 DESCRIBE = b"describe"
 RESOLVE = b"resolve"
 COMPILE = b"compile"
+# The request has a call's NAME=VALUE items. The answer's first line is empty, unless the pruner
+# read something that can change. Then comes a line for each config that is kept: its NAME=VALUE
+# items, and then a tab before each argument that its pre_hook zeroes.
 PRUNE = b"prune"
+# Like PRUNE, for a call of which only some values are known. The "cache key" has more values. The
+# answer's first line has those of them that the pruner needs. If it needs others, the answer is
+# empty.
+VET = b"vet"
 # The answer to this verb is empty unless compiling has read something new.
 LEARNED = b"learned"
 # Ends the conversation. Another conversation may follow.

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from .dtypes import TYPES, is_float, type_name
+from .dtypes import TYPES, is_float, torch_type_name, type_name
 
 
 @dataclass(frozen=True)
 class DType:
-    """A dtype used as a constant."""
+    """A dtype used as a constant. In Python, PyTorch's dtypes never equal Triton's."""
 
     name: str
+    of_torch: bool = False
 
 
 class Default(Enum):
@@ -29,6 +30,8 @@ def parse_constant(text: str) -> object:
     text = text.strip()
     if name := type_name(text):
         return DType(name)
+    if text.startswith("torch.") and (name := torch_type_name(text)):
+        return DType(name, of_torch=True)
     if text == Default.VALUE.value:
         return Default.VALUE
     if text in {"inf", "-inf", "nan"}:
@@ -60,7 +63,7 @@ def scalar_text(value: object) -> str | None:
         escaped = re.sub(r"[\x00-\x1f\x7f\\']", lambda match: f"\\x{ord(match[0]):02x}", value)
         return f"'{escaped}'"
     if isinstance(value, DType):
-        return value.name
+        return "torch." * value.of_torch + value.name
     return Default.VALUE.value if value is Default.VALUE else None
 
 

@@ -1,24 +1,46 @@
 """If C++ cannot do something as Python does, the build fails instead of doing it differently."""
 
 import pytest
+from support.running import says
 
-pytestmark = pytest.mark.slow
+from infini_build.errors import BuildError
 
 HEAD = """
-import fractions
-import triton
-import triton.language as tl
+import fractions, functools, os, random, time
 
-SEEN = []
+SEEN, MODES = [], {2, 3}
 
 
 class Mode:
     pass
+
+
+class Holder(triton.KernelInterface):
+    def __init__(self, fn):
+        self.fn = fn
+
+
+@functools.cache
+def cached():
+    return os.getenv("CLAMP")
+
+
+def count():
+    SEEN.append(1)
+    return len(SEEN) > 5
+
+
+def clear(a):
+    a["out"].zero_()
+
+
+def checked_clear(a):
+    assert a["m"] > 0
+    clear(a)
 """
 KERNEL = """
-@{decorator}
 @triton.jit
-def {name}(out, m, n, C: tl.constexpr, MODE: tl.constexpr):
+def put(out, m, n, C: tl.constexpr = 1, MODE: tl.constexpr = 0):
     tl.store(out, m)
 """
 HEURISTICS = {
@@ -32,6 +54,16 @@ HEURISTICS = {
     "a['out'].device.index + a['m']": "computes with a tensor's device",
     "(Mode if a['m'] else 0) + 1": "computes with a Python object",
     "[1, 2].pop() + a['m']": "changes an object",
+    "os.environ.get('CLAMP') == '1'": "variable CLAMP",
+    "'CLAMP' in os.environ": "variable CLAMP",
+    "cached() is None": "variable CLAMP",
+    "os.path.exists('flag')": "stat()",
+    "time.time() > 0": "time()",
+    "random.random() < 2": "random()",
+    "count()": "changes something",
+    "len(a)": "counts its arguments",
+    "dict(a).get('MODE')": "calls dict",
+    "a['C']": "KeyError",
 }
 HOOKS = {
     "a['out'].fill_(1)": "a value other than 0",
@@ -40,48 +72,121 @@ HOOKS = {
     "a['out'].zero_() if a['m'] > 4 else None": "writes out for some arguments",
     "a['out'].zero_() if a['m'] is None else None": "writes out for some arguments",
     "a['out'].copy_(a['m'].clone())": "overwrites out with data other than",
-    "SEEN.clear()": "changes none of the kernel's arguments",
     "a['missing'].zero_()": "raises KeyError",
+    "(clear(a), count())": "changes an object",
+    "a['m'] in MODES or clear(a)": "looks up m",
+    "{2: 1}.get(a['MODE']) or clear(a)": "looks up MODE",
+    "a['m'] is None and a['n'] is None or clear(a)": "writes out for some arguments",
+    "a['MODE'] is None or clear(a)": "writes out for some arguments",
+    "'MODE' in a or clear(a)": "writes out for some arguments",
+    "a['MODE'] is True or clear(a)": "is True",
+    "a['m'] is a['n'] or clear(a)": " is a[",
+    "type(a['m']) == int or clear(a)": "type(",
+    "isinstance(a['m'], int) or clear(a)": "isinstance(",
+    "os.environ.get('KEEP') or clear(a)": "uses os.",
+    "time.time() < 0 or clear(a)": "uses time.",
+    "checked_clear(a)": "raises AssertionError",
+}
+WRAPPER = """
+class Wrapper({base}):
+    {method}
+
+put = Wrapper({arguments})
+"""
+PLAIN = {"base": "Holder", "arguments": "put"}
+TUNER = {
+    "base": "triton.runtime.Autotuner",
+    "arguments": "put, put.arg_names, [triton.Config({'C': 2})], [], None, None",
 }
 
 
-def refusals(generate, decorators):
-    names = [f"k{number}" for number in range(len(decorators))]
-    text = "".join(
-        KERNEL.format(decorator=d, name=n) for d, n in zip(decorators, names, strict=True)
-    )
-    step = generate({name: f"SOURCE k.py KERNEL {name}" for name in names}, {"k.py": HEAD + text})
-    return [step(name, status=1) for name in names]
+@pytest.fixture
+def refusal(read_kernel):
+    def refuse(before="", after="", **job):
+        with pytest.raises(BuildError, match=r"k\.py:\d+: ") as caught:
+            read_kernel(HEAD + before + KERNEL + after, **job)
+        return str(caught.value)
+
+    return refuse
 
 
-def test_heuristics(generate):
-    decorators = [f'triton.heuristics({{"C": lambda a: {text}}})' for text in HEURISTICS]
-    for error, cause in zip(refusals(generate, decorators), HEURISTICS.values(), strict=True):
-        assert cause in error
-        assert "add FROM_CALLER C" in error
+def tuned_with(hook):
+    return f'@triton.autotune([triton.Config({{"C": 1}}, pre_hook={hook})], key=[])'
 
 
-def test_hooks(generate):
-    config = 'triton.Config({{"C": 1}}, pre_hook=lambda a: {})'
-    decorators = [f"triton.autotune([{config.format(text)}], key=[])" for text in HOOKS]
-    for error, cause in zip(refusals(generate, decorators), HOOKS.values(), strict=True):
-        assert cause in error
-        assert "Add NO_AUTOTUNE" in error
+@pytest.mark.parametrize("text", HEURISTICS)
+def test_heuristics(refusal, text):
+    error = refusal(f'@triton.heuristics({{"C": lambda a: {text}}})')
+    assert says(error, HEURISTICS[text], "add FROM_CALLER C")
+
+
+def test_a_heuristic_may_read_a_variable_that_has_a_fixed_value(read_kernel):
+    decorator = """@triton.heuristics({"C": lambda a: int(os.environ["CLAMP"])})"""
+    plan = read_kernel(HEAD + decorator + KERNEL, environment={"CLAMP": "5"}).describe().plan
+    assert plan.nodes[plan.computed[0].node] == ("constant", "5")
+
+
+@pytest.mark.parametrize("text", HOOKS)
+def test_hooks(refusal, text):
+    assert says(refusal(tuned_with(f"lambda a: {text}")), HOOKS[text], "KERNEL put.fn,")
+
+
+def test_no_autotune_drops_no_hook(refusal, read_kernel):
+    assert says(refusal(tuned_with("clear"), no_autotune=True), "pre_hook", "KERNEL put.fn,")
+    pruner = "lambda configs, a, **_: [triton.Config({'C': 1}, pre_hook=clear)]"
+    tuner = f"""
+PRUNER = {{"early_config_prune": {pruner}}}
+@triton.autotune([triton.Config({{"C": n}}) for n in (1, 2)], [], prune_configs_by=PRUNER)"""
+    assert "pre_hook" in refusal(tuner, no_autotune=True)
+    bare = read_kernel(HEAD + tuned_with("clear") + KERNEL, kernel="put.fn")
+    assert bare.describe().plan.configs == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "method"),
+    [
+        (PLAIN, "def run(self, *a, **k): return self.fn.run(*a, C=2, **k)"),
+        (PLAIN, "def __getitem__(self, grid): return self.fn[(grid[0] + 1,)]"),
+        (PLAIN, "def __call__(self, out): self.fn[(1,)](out, 1, 2)"),
+        (TUNER, "def run(self, out, m, *a, **k): return super().run(out, m + 1, *a, **k)"),
+        (TUNER, "def prune_configs(self, named): return self.configs[1:]"),
+        (TUNER, "def _bench(self, *a, config, **k): return [0] * 3"),
+    ],
+)
+def test_wrappers(refusal, kind, method):
+    error = refusal(after=WRAPPER.format(method=method, **kind))
+    assert says(error, f"Wrapper.{method[4:].partition('(')[0]} (", "KERNEL put.fn,")
+
+
+@pytest.mark.parametrize("owner", ["put", "type(put)"])
+def test_a_replaced_method(refusal, owner):
+    assert "JITFunction.run" in refusal(after=f"{owner}.run = lambda *a, **k: None")
+
+
+@pytest.mark.parametrize(
+    ("kind", "method"),
+    [
+        (PLAIN, "def run(self, *a, **k): return self.fn.run(*a, **k)"),
+        (PLAIN, "def __getitem__(self, grid): return self.fn[grid]"),
+        (TUNER, "def describe(self): return 'mine'"),
+    ],
+)
+def test_a_wrapper_that_changes_no_launch_is_accepted(read_kernel, kind, method):
+    described = read_kernel(HEAD + KERNEL + WRAPPER.format(method=method, **kind)).describe()
+    assert len(described.plan.configs) == (kind is TUNER)
 
 
 @pytest.mark.triton(3, 4)
-def test_gluon_on_the_cpu(generate):
-    text = "from triton.experimental import gluon\n@gluon.jit\ndef put(out):\n    pass\n"
-    error = generate({"k": "SOURCE k.py KERNEL put"}, {"k.py": text})("k", status=1)
-    assert "is written in Gluon" in error
+def test_gluon_on_the_cpu(read_kernel):
+    with pytest.raises(BuildError, match="is written in Gluon"):
+        read_kernel("from triton.experimental import gluon\n@gluon.jit\ndef put(out):\n    pass\n")
 
 
 @pytest.mark.triton(3, 3)
-def test_a_hint_that_cpp_does_not_test(generate):
+def test_a_hint_that_cpp_does_not_test(read_kernel):
     more_hints = """
 for backend in triton.backends.backends.values():
     backend.compiler.parse_attr = staticmethod(lambda text: [["tt.divisibility", 64]])
 """
-    text = HEAD + more_hints + KERNEL.format(decorator="triton.heuristics({})", name="put")
-    error = generate({"k": "SOURCE k.py KERNEL put"}, {"k.py": text})("k", status=1)
-    assert "the hint tt.divisibility = 64" in error
+    with pytest.raises(BuildError, match=r"the hint tt\.divisibility = 64"):
+        read_kernel(more_hints + KERNEL)

@@ -79,6 +79,11 @@ def takes(package, device, tmp_path, cold):
 
 
 @pytest.fixture
+def faithful(package, device, tmp_path, cold):
+    return _runner(package("faithful", device), tmp_path, cache_dir=cold)
+
+
+@pytest.fixture
 def mess(package, tmp_path, cold):
     """Run a scenario of the project `mess` on the CPU, with an empty kernel cache."""
     return _runner(package("mess", "cpu"), tmp_path, cache_dir=cold)

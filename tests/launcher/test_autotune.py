@@ -80,10 +80,10 @@ def test_configs_tune_a_kernel_that_has_no_decorator(tuning):
     assert (second.out, chosen(second)) == ("2 100\n", ["cached"])
 
 
-def test_a_buffer_to_restore_needs_its_size(tuning):
-    out = tuning("bump_unsized").out
-    assert says(out, "restore 'dst'", "size")
-    assert out.endswith("\n5\n")
+def test_a_buffer_to_restore_is_not_timed_without_its_size(tuning):
+    result = tuning("bump_unsized")
+    assert (result.out, timed(result)) == ("6\n", [])
+    assert says(result.err, "warning", "'dst'", "size")
 
 
 def test_threads_share_one_tuning(tuning):

@@ -18,3 +18,8 @@ def test_each_bad_descriptor_is_refused_with_its_cause(decorated):
     causes = ["aligned", "stride", "stride", "size", "power of two", "rank", "rank", "NaN"]
     for line, cause in zip(lines, causes, strict=True):
         assert cause in line.partition("'target' is not a valid tensor descriptor: ")[2]
+
+
+@pytest.mark.triton(3, 9)
+def test_loads_can_round_to_tf32(decorated):
+    assert list(map(float, decorated("rounded").out.split())) == [1 + 2**-13, 1]

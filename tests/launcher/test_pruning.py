@@ -115,13 +115,16 @@ def test_another_targets_config_skips_no_launch(dtk, gfx906, tmp_path):
     main = """
         #include <k/put.h>
 
+        #include <cstdio>
+
         int main() {
           int* out = nullptr;
           using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
           if (Runtime::Malloc(&out, 4) != Runtime::kSuccess) return 2;
           const auto grid = [](const auto& meta) { return 512 / meta.BLOCK; };
-          const bool ok = k::put(grid, nullptr, out).ok();
-          return Runtime::Free(out) == Runtime::kSuccess && ok ? 0 : 1;
+          const auto status = k::put(grid, nullptr, out);
+          std::puts(status.message().c_str());
+          return Runtime::Free(out) == Runtime::kSuccess && status.ok() ? 0 : 1;
         }
     """
     cmake = """
@@ -133,3 +136,10 @@ def test_another_targets_config_skips_no_launch(dtk, gfx906, tmp_path):
     build(source, tmp_path, "--arch", f"gfx90a,{gfx906}", f"-DDTK_ROOT={dtk}")
     run(tmp_path / "demo", cwd=tmp_path)
     assert [launch["grid"] for launch in recorded(tmp_path, "launch")] == [[8, 1, 1]]
+
+    # The configs of an architecture that the build did not name are not known.
+    build(source, tmp_path, "--arch", "gfx90a")
+    assert (
+        f"Add {gfx906} to INFINI_ARCHITECTURES"
+        in run(tmp_path / "demo", cwd=tmp_path, status=1).out
+    )

@@ -154,7 +154,53 @@ def test_a_grid_function_that_raises_is_named_as_the_cause(tmp_path):
     write_files(tmp_path, {"main.py": program, "ops.py": ops})
     result = infini_build("record", "-o", "out", "main.py", env=NO_CARD, cwd=tmp_path, status=1)
     assert result.out == "the program saw its own error\n"
-    assert says(result.err, "count has no launcher", "grid function")
+    assert says(result.err, "count has no launcher", "ZeroDivisionError")
+
+
+@pytest.mark.slow
+@pytest.mark.triton(3, 9)
+def test_it_follows_wrappers_named_tuples_functions_and_descriptors(tmp_path):
+    program = """
+        import typing, numpy, triton, triton.language as tl
+        from host_tensors import from_numpy
+        from triton.tools.tensor_descriptor import TensorDescriptor
+
+        class Steps(typing.NamedTuple):
+            row: int
+            column: int
+
+        class Layout(typing.NamedTuple):
+            steps: Steps
+
+        class Doubling(triton.KernelInterface):
+            def __init__(self, fn):
+                self.fn = fn
+
+            def run(self, *given, **named):
+                return self.fn.run(*given, GAIN=2, **named)
+
+        @triton.jit
+        def negate(value):
+            return -value
+
+        @Doubling
+        @triton.jit
+        def put(out, source, layout: Layout, finish, GAIN: tl.constexpr = 1):
+            values = source.load([0]) * layout.steps.column * GAIN
+            tl.store(out + tl.arange(0, 4), finish(values))
+
+        out, data = from_numpy(numpy.zeros(4, "f4")), from_numpy(numpy.full(4, 1.0004, "f4"))
+        source = object.__new__(TensorDescriptor)
+        vars(source).update(base=data, shape=[4], strides=[1], block_shape=[4])
+        source.round_f32_to_tf32 = True
+        put[(1,)](out, source, Layout(Steps(2, 3)), negate)
+        print(out.tolist()[0])
+    """
+    write_files(tmp_path, {"main.py": program})
+    result = infini_build("record", "-o", "out", "--check", "main.py", env=NO_CARD, cwd=tmp_path)
+    assert result.out.startswith("-6.0\n")
+    checked = build(tmp_path / "out", tmp_path / "build", "--device", "cpu", step="cycle")
+    assert "100% tests passed" in checked.out
 
 
 def test_it_overwrites_nothing_and_writes_no_empty_project(tmp_path):

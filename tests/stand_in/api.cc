@@ -182,6 +182,9 @@ Result hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int) {
                      : which == hipDeviceAttributeMaxSharedMemoryPerBlock ? stand_in::kSharedLimit
                      : which == hipDeviceAttributeComputeCapabilityMajor ? 9 : 0);
 }
+extern "C" Result hipMemGetAddressRange(void** start, size_t* bytes, void* p) {
+  return As(stand_in::FindAllocation(start, bytes, p));
+}
 extern "C" Result hipModuleLaunchCooperativeKernel(Function f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                                                    unsigned bz, unsigned shared, Stream s, void** arguments) {
   stand_in::Launch launch{f, {gx, gy, gz}, {bx, by, bz}, shared, s, arguments, kNeedsContext};

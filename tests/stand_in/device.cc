@@ -152,6 +152,18 @@ int Allocate(void** pointer, std::size_t bytes) {
   return kOk;
 }
 
+int FindAllocation(void** start, std::size_t* bytes, void* pointer) {
+  const std::lock_guard lock(Shared().mutex);
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  for (const auto& [first, size] : Shared().allocations) {
+    if (address - first >= size) continue;
+    *start = static_cast<char*>(pointer) - (address - first);
+    *bytes = size;
+    return kOk;
+  }
+  return kInvalidValue;
+}
+
 int Release(void* pointer, void* stream) {
   const std::lock_guard lock(Shared().mutex);
   // Memory that a graph allocated is not freed, because the replays need it.

@@ -58,6 +58,7 @@ int CountProcessors(int* count);
 int SetDevice(int device);
 int GetDevice(int* device);
 int Allocate(void** pointer, std::size_t bytes);
+int FindAllocation(void** start, std::size_t* bytes, void* pointer);
 int Release(void* pointer, void* stream);
 int Submit(void* stream, Work work);
 int Copy(void* to, const void* from, std::size_t bytes, void* stream,

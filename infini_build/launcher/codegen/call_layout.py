@@ -17,17 +17,19 @@ class CallLayout:
     keys: list[str]
     tuned: list[str]
     card_facts: list[str]  # The facts about the card that heuristics read.
-    inputs: list[str]  # The arguments that a launch passes unchanged to heuristics and the tuner.
+    inputs: list[str]  # The arguments that a launch passes unchanged to heuristics and the pruner.
     read: set[str]  # The arguments that heuristics read.
     reset: list[str]  # The arguments that autotuning sets to zero.
     restore: list[str]  # The arguments that autotuning restores.
-    pruned: bool
     decorated: bool
 
     @property
     def constant_count(self) -> int:
         """The number of constants that a call passes."""
         return sum(argument.rule is None for argument in self.arguments)
+
+    def slot(self, name: str) -> int:
+        return [argument.name for argument in self.arguments].index(name)
 
     @property
     def derived(self) -> list[str]:
@@ -43,7 +45,7 @@ def _leaves(plan: Plan, kind: str, results: Iterable[int]) -> set[str]:
 def _shared_part(description: Description) -> object:
     plan = description.plan
     computed = [(name, rule) for name, rule, _ in plan.computed]
-    return description.arguments, computed, list(plan.keys), plan.reset, plan.restore, plan.pruned
+    return description.arguments, computed, list(plan.keys), plan.reset, plan.restore
 
 
 def lay_out(kernel: str, descriptions: list[Description]) -> CallLayout:
@@ -57,13 +59,12 @@ def lay_out(kernel: str, descriptions: list[Description]) -> CallLayout:
         )
     plans = [description.plan for description in descriptions]
     # As in Triton, a kernel with only one config uses that config without autotuning.
-    tuning = first.plan if any(len(plan.configs) > 1 for plan in plans) else NO_PLAN
+    tuning = first.plan if any(plan.has_choice for plan in plans) else NO_PLAN
     read: set[str] = set()
     late: set[str] = set()
-    whole = {*tuning.reset, *tuning.restore}
+    whole = {a.name for a in first.arguments if any(plan.pruned for plan in plans)}
     card_facts: set[str] = set()
     for plan in plans:
-        whole = whole.union(*plan.zeroed)
         card_facts |= _leaves(plan, CARD, (computed.node for computed in plan.computed))
         read |= _leaves(plan, ARGUMENT, (computed.node for computed in plan.computed))
         late |= {name for name, _, node in plan.computed if _leaves(plan, TUNED, [node])}
@@ -76,10 +77,9 @@ def lay_out(kernel: str, descriptions: list[Description]) -> CallLayout:
         keys=list(tuning.keys),
         tuned=list(dict.fromkeys(name for plan in plans for name in plan.defaults)),
         card_facts=sorted(card_facts),
-        inputs=[a.name for a in first.arguments if tuning.pruned or a.name in read | whole],
+        inputs=[a.name for a in first.arguments if a.name in read | whole],
         read=read,
         reset=tuning.reset,
         restore=tuning.restore,
-        pruned=tuning.pruned,
         decorated=any(plan.computed or plan.configs for plan in plans),
     )

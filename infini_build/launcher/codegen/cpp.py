@@ -137,6 +137,7 @@ def value(constant: object) -> str:
         kind, bits = "Float", f"0x{struct.pack('>d', constant).hex()}U"
     elif isinstance(constant, DType):
         kind, bits = "DType", f"static_cast<std::uint64_t>({dtype(constant.name)})"
+        bits += " + kTorchDType" * constant.of_torch
     else:
         kind, bits = "Default" if constant is Default.VALUE else "None", "0"
     return f"Value{{Kind::k{kind}, {bits}}}"

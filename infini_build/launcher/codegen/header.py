@@ -126,8 +126,10 @@ def _summary(names: _Names, layout: CallLayout, kernel: str, file: str) -> str:
 def _args_struct(names: _Names) -> str:
     def declaration(field: _Field) -> str:
         default = field.argument.default
-        initial = f"{{{cpp.literal(parse_constant(default))[1]}}}" if default else ""
-        return f"  ::infini::jit::{field.type} {field.name}{initial};\n"
+        kind = f"::infini::jit::{field.type}"
+        value = default and f"{kind}{{{cpp.literal(parse_constant(default))[1]}}}"
+        initial = f" = {DETAIL}::Default({value})" if value else ""
+        return f"  {kind} {field.name}{initial};\n"
 
     return f"struct {names.args_type} {{\n{''.join(map(declaration, names.fields))}}};"
 

@@ -1,5 +1,6 @@
 """Writes a kernel's heuristics and configs as C++."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from infini_build.launcher.codegen import cpp
@@ -38,6 +39,12 @@ class TuningDigests(NamedTuple):
     current: str
     first_releases: str
     is_new: bool
+
+
+class TargetPlan(NamedTuple):
+    plan: Plan
+    winners: list[Winner]
+    pruner_digest: str
 
 
 def _value(text: str) -> str:
@@ -89,53 +96,58 @@ def _compute(plan: Plan, layout: CallLayout, *, late: bool) -> str:
 
 
 def _tuned(plan: Plan, layout: CallLayout) -> str:
+    def value(config: dict[str, str], name: str) -> str:
+        if name in config:
+            return _value(config[name])
+        return f"AsOmitted({_value(plan.defaults.get(name, 'default'))})"
+
     return "".join(
         "      {}\n      {{{}}},\n".format(
-            cpp.comment([config_name(config)]),
-            ", ".join(_value((plan.defaults | config).get(n, "default")) for n in layout.tuned),
+            cpp.comment([config_name(config) or "The defaults."]),
+            ", ".join(value(config, name) for name in layout.tuned),
         )
-        for config in plan.configs
+        for config in [*plan.configs, {}]
     )
 
 
-def _configs(
-    unit: cpp.Unit, layout: CallLayout, plan: Plan, winners: list[Winner], number: int
-) -> list[str]:
-    won = {winner.config for winner in winners}
+def _slots(unit: cpp.Unit, layout: CallLayout, names: Iterable[str], table: str) -> str:
+    return unit.table("std::size_t", [str(layout.slot(name)) for name in names], table)
+
+
+def _configs(unit: cpp.Unit, layout: CallLayout, plan: Plan, number: int) -> list[str]:
     zeroed = {
-        names: unit.table(
-            "std::size_t", [str(layout.inputs.index(n)) for n in names], f"kZeroed{number}_{index}"
-        )
+        names: _slots(unit, layout, names, f"kZeroed{number}_{index}")
         for index, names in enumerate(dict.fromkeys(map(tuple, plan.zeroed)))
     }
     rows = (
         cpp.named(
             name=cpp.string(config_name(config)),
             suffix=cpp.string(config_suffix(config, plan)),
-            recorded=index in won,
-            zeroed=zeroed[tuple(plan.zeroed[index])],
+            zeroed=zeroed[tuple(names)],
         )
-        for index, config in enumerate(plan.configs)
+        for config, names in zip(plan.configs, plan.zeroed, strict=True)
     )
     return list(map(cpp.braces, rows))
 
 
 def _winner(winner: Winner) -> str:
-    card, key = cpp.string(winner.card), cpp.string(winner.key)
-    return cpp.braces(cpp.named(card=card, key=key, config=winner.config))
+    members = cpp.named(
+        card=cpp.string(winner.card),
+        key=cpp.string(winner.key),
+        config=cpp.string("\t".join([config_name(winner.config), *winner.zeroed])),
+        kept_if="nullptr" if winner.kept_if is None else cpp.string(winner.kept_if),
+    )
+    return cpp.braces(members)
 
 
 def _input(name: str, layout: CallLayout) -> str:
-    position = [argument.name for argument in layout.arguments].index(name)
-    upkeep = "Reset" if name in layout.reset else "Restore" if name in layout.restore else "Nothing"
-    members = cpp.named(argument=position, read=name in layout.read)
-    return cpp.braces([*members, f"Upkeep::k{upkeep}"])
+    return cpp.braces(cpp.named(argument=layout.slot(name), read=name in layout.read))
 
 
 def render_decorators(
     unit: cpp.Unit,
     layout: CallLayout,
-    plans: dict[str, tuple[Plan, list[Winner]]],
+    plans: dict[str, TargetPlan],
     digests: TuningDigests,
 ) -> str:
     """Add the definitions to `unit`, and return the address of the Decorators."""
@@ -150,7 +162,7 @@ def render_decorators(
 
     rows = []
     early_functions = set()
-    for number, (target, (plan, winners)) in enumerate(plans.items()):
+    for number, (target, (plan, winners, pruner)) in enumerate(plans.items()):
         early = function("ComputeEarly", _COMPUTE, body=_compute(plan, layout, late=False))
         early_functions.add(early)
         members = cpp.named(
@@ -160,14 +172,13 @@ def render_decorators(
             if layout.late
             else "nullptr",
             tuned=function(
-                "ConfigValues", _TUNED, width=len(layout.tuned), rows=_tuned(plan, layout)
+                "ConfigValues", _TUNED, width=max(len(layout.tuned), 1), rows=_tuned(plan, layout)
             )
             if plan.configs
             else "nullptr",
-            configs=unit.table(
-                "Config", _configs(unit, layout, plan, winners, number), f"kConfigs{number}"
-            ),
+            configs=unit.table("Config", _configs(unit, layout, plan, number), f"kConfigs{number}"),
             winners=unit.table("Winner", list(map(_winner, winners)), f"kWinners{number}"),
+            pruner=cpp.string(pruner) if pruner else "nullptr",
         )
         rows.append(cpp.braces(members))
     members = cpp.named(
@@ -177,7 +188,10 @@ def render_decorators(
             "CardFact", [f"CardFact::{cpp_name(LAUNCH_FACTS[name])}" for name in layout.card_facts]
         ),
         inputs=unit.table("Input", [_input(name, layout) for name in layout.inputs]),
-        pruned=layout.pruned,
+        tuned=unit.table("const char*", list(map(cpp.string, layout.tuned)), "kTunedNames"),
+        reset=_slots(unit, layout, layout.reset, "kReset"),
+        restore=_slots(unit, layout, layout.restore, "kRestore"),
+        hooked=any(plan.pruned or any(plan.zeroed) for plan, _, _ in plans.values()),
         digest=cpp.string(digests.current),
         first_releases_digest=cpp.string(digests.first_releases),
         has_new_digest=digests.is_new,

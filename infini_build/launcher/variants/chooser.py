@@ -10,6 +10,7 @@ from infini_build.launcher.variants.heuristic_values import (
     card_values,
     heuristic_values,
     input_value,
+    may_be_default,
 )
 from infini_build.launcher.variants.recording import Recorded, RecordedCall
 from infini_build.launcher.variants.unhinted import Items, unhinted
@@ -45,7 +46,10 @@ class VariantChooser:
         self._job = job
         self._description = description
         self._plan = description.plan
-        self._won = [self._plan.configs[i] for i in sorted({winner.config for winner in winners})]
+        self._won = [winner.config for winner in winners]
+        # A pruner may have made a winner that is not in the kernel's list.
+        known = {config_name(config): config for config in [*self._plan.configs, *self._won]}
+        self._configs = list(known.values()) or [{}]
         self._resolve = functools.cache(resolve)
         self._wanted: dict[str, Wanted] = {}
 
@@ -79,7 +83,10 @@ class VariantChooser:
         }
         leaves |= card_values({**self._plan.card, **values})
         leaves |= {n: parse_constant(text) for n, text in {**self._plan.defaults, **config}.items()}
-        return heuristic_values(self._plan, leaves, named, guesses)
+        given: dict[str, bool | None] = {name: name in config for name in self._plan.defaults}
+        for argument, text in zip(self._description.arguments, items, strict=True):
+            given[argument.name] = None if may_be_default(argument, text) else True
+        return heuristic_values(self._plan, leaves, given, named, guesses)
 
     def _add_call(
         self, signature: str, values: Mapping[str, str], origin: str, *, recorded: bool
@@ -87,9 +94,7 @@ class VariantChooser:
         positional, named = split_signature(self._resolve(signature))
         items = tuple(positional)
         tuned = named.keys() - {name for name, _, _ in self._plan.computed}
-        configs = [
-            c for c in self._plan.configs or [{}] if all(c.get(n) == named[n] for n in tuned)
-        ]
+        configs = [c for c in self._configs if all(c.get(n) == named[n] for n in tuned)]
         if not configs:
             raise self._error(
                 f"has no config with the values in {origin}.\n  Its configs are: "
@@ -146,7 +151,7 @@ class VariantChooser:
             positional, named = split_signature(signature)
             variant = (*positional, *map(named.pop, names))
             by_suffix.setdefault(config_name(named), []).append(variant)
-        for config in self._plan.configs or [{}]:
+        for config in self._configs:
             suffix = config_suffix(config, self._plan)
             for shared, plain in unhinted(by_suffix.get(suffix, []), rules):
                 for items in (shared, plain):

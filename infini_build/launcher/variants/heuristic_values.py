@@ -38,7 +38,7 @@ class _Tensor:
 
     @property
     def dtype(self) -> DType:
-        return DType(self.item.type)
+        return DType(self.item.type, of_torch=True)
 
     @property
     def address(self) -> _Unknown:
@@ -65,6 +65,11 @@ def input_value(argument: Argument, text: str, number: str | None = None) -> obj
     if argument.rule is None:
         return parse_constant(text)
     return _item_value(parse_item(text), number)
+
+
+def may_be_default(argument: Argument, text: str) -> bool:
+    is_number = argument.rule is not None and not text.startswith(("*", "(", "tensordesc", "None"))
+    return text == argument.default or (is_number and argument.default not in {None, "None"})
 
 
 def _item_value(item: Item, number: str | None = None) -> object:
@@ -102,7 +107,14 @@ def _may_be_equal(*values: object) -> bool:
 class _Path:
     """One combination of results for the comparisons that the known inputs do not decide."""
 
-    def __init__(self, plan: Plan, leaves: Mapping[str, object], decisions: list[bool]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        leaves: Mapping[str, object],
+        given: Mapping[str, bool | None],
+        decisions: list[bool],
+    ) -> None:
+        self._given = given
         self._nodes = plan.nodes
         self._leaves = leaves
         self._decisions = iter(decisions)
@@ -137,6 +149,9 @@ class _Path:
             return parse_constant(operands[0])
         if kind == FAIL:
             raise _ImpossibleError
+        if kind == "given":
+            given = self._given[self._nodes[operands[0]][1]]
+            return self._decide() if given is None else given
         if kind == "select":
             return self._value(operands[1] if self._holds(operands[0]) else operands[2])
         if kind == "not":
@@ -198,19 +213,21 @@ class _Path:
 def heuristic_values(
     plan: Plan,
     leaves: Mapping[str, object],
+    given: Mapping[str, bool | None],
     named: Mapping[str, str],
     guesses: Mapping[str, str],
 ) -> Iterator[dict[str, str]]:
     """Yield every possible set of results.
 
-    `leaves` has the values of the arguments and a config.
+    `leaves` has the values of the arguments and a config. `given` says for each whether it is
+    passed, and is None if that is not known.
     """
     pending: list[list[bool]] = [[]]
     for _ in range(_MOST_PATHS):
         if not pending:
             return
         decisions = pending.pop()
-        path = _Path(plan, leaves, decisions)
+        path = _Path(plan, leaves, given, decisions)
         results = {}
         try:
             for computed in plan.computed:

@@ -26,6 +26,7 @@ class RecordedTuning(NamedTuple):
     card: str
     key: dict[str, str]
     config: dict[str, str]
+    pruned_for: dict[str, str]
 
 
 @dataclass
@@ -112,9 +113,9 @@ def read_recordings(paths: list[Path], kernel: str) -> Recorded:
                 continue
             if "config" in line.fields:
                 card = line.text("architecture"), line.text("card")
-                recorded.tunings.append(
-                    RecordedTuning(place, *card, line.items("key"), line.items("config"))
-                )
+                items = line.items("key"), line.items("config")
+                pruned_for = line.items("pruned_for", optional=True)
+                recorded.tunings.append(RecordedTuning(place, *card, *items, pruned_for))
             else:
                 values = line.items("values", optional=True)
                 recorded.calls.append(RecordedCall(place, line.items("arguments"), values))

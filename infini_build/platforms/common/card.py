@@ -44,11 +44,12 @@ class Card:
 
     def read(self, fact: str) -> object:
         """Return a fact from the architecture if possible, and otherwise from `ask`."""
-        self.was_asked = True
         if fact == "architecture":
+            self.was_asked = True
             return self.architecture
         if fact == "default_shared_memory" and fact not in self._fixed:
             fact = "shared_memory"  # Only NVIDIA has a lower limit, for kernels that do not opt in.
+        self.was_asked |= fact in self._fixed
         return self._fixed[fact] if fact in self._fixed else self.ask(fact)
 
     def ask(self, fact: str) -> object:
@@ -56,9 +57,9 @@ class Card:
 
         Every such read goes through this method. `fact` is a key of FACTS.
         """
-        self.was_asked = True
         if self.intercept is not None:
             return self.intercept(fact)
+        self.was_asked = True
         if fact == "name":
             return self.given.get(fact, f"{self.platform.vendor} {self.architecture}")
         if (answer := self.given.get(fact) or self.ask_real(fact)) is None:

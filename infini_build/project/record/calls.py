@@ -7,7 +7,7 @@ from pathlib import Path
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.header import field_names
 from infini_build.model.launches import Launch, Passed
-from infini_build.model.signature import parse_constant, parse_item
+from infini_build.model.signature import constant_text, parse_constant, parse_item
 from infini_build.project.record.launchers import Launcher
 
 _LOCALS = ("args", "grid", "meta", "stream", "saved", "infini", "std", "Pointer")
@@ -35,55 +35,46 @@ def _argument(name: str, passed: Passed, tensor: Callable[[str], str]) -> str:
         return f"infini::jit::Constant({_constant(parse_constant(item.constant))})"
     if item.block:
         sizes = ", ".join(map(_list, (passed.shape, passed.strides, list(item.block))))
-        padding = ", infini::jit::Padding::kNan" * passed.pads_with_nan
+        padding = f", infini::jit::Padding::k{'Nan' if passed.pads_with_nan else 'Zero'}"
+        padding += ", /*to_tf32=*/true" * passed.rounds_to_tf32
         return f"infini::jit::TensorDescriptor({tensor(name)}, {sizes}{padding})"
     return tensor(name) if item.pointer else _constant(parse_constant(passed.number or "None"))
 
 
 def _test(member: str, text: str) -> str:
     value = parse_constant(text)
+    if isinstance(value, tuple):
+        items = (_test(f"{member}[{i}]", str(constant_text(v))) for i, v in enumerate(value))
+        return " && ".join([f"{member}.size() == {len(value)}", *items])
     if isinstance(value, str):
         return f"{member}.as_string() == {_constant(value)}"
     if isinstance(value, float):
         return f"{member}.as_double() == {_constant(value)}"
-    return f"{member} == {int(value) if isinstance(value, bool) else value}"
+    if isinstance(value, int):
+        return f"{member} == {int(value)}"
+    return f"{member}.is({_constant(value)})"
 
 
-def _grid(launcher: Launcher, launch: Launch, fields: dict[str, str]) -> list[str]:
-    """Write the grid as a table, because only its value for each config was recorded."""
-
-    def usable(name: str, text: str) -> bool:
-        return name in launcher.layout.tuned and type(parse_constant(text)) in {
-            int,
-            float,
-            bool,
-            str,
-        }
-
-    def decide(names: list[str]) -> dict[tuple[str | None, ...], list[int]] | None:
-        table: dict[tuple[str | None, ...], list[int]] = {}
-        for config, grid in launch.grids:
-            if table.setdefault(tuple(map(config.get, names)), grid) != grid:
-                return None
-        return table
-
-    if len(launch.grids) == 1:
-        return [f"const infini::jit::Grid grid{_list(launch.grids[0][1])};"]
-    names = list(
-        dict.fromkeys(n for config, _ in launch.grids for n, t in config.items() if usable(n, t))
-    )
-    for name in reversed(names):
-        if decide(fewer := [other for other in names if other != name]):
-            names = fewer
-    lines = ["const auto grid = [](const auto& meta) -> infini::jit::Grid {"]
-    # Test a config that omits a name after the configs that set that name.
-    for texts, grid in sorted((decide(names) or {}).items(), key=lambda row: row[0].count(None)):
-        tests = [_test(f"meta.{fields[n]}", t) for n, t in zip(names, texts, strict=True) if t]
-        lines.append(f"  if ({' && '.join(tests) or 'true'}) return {_list(grid)};")
-    return [*lines, "  return {-1};  // Python's grid is not known for this config.", "};"]
+def _grid(launch: Launch, fields: dict[str, str], unknown: str) -> list[str]:
+    """Write the grid as a table, because only its value for some constants was recorded."""
+    rows = {
+        " && ".join(_test(f"meta.{fields[n]}", t) for n, t in texts.items() if n in fields): grid
+        # A row that tests more names comes first.
+        for texts, grid in sorted(launch.grids, key=lambda row: -len(row[0]))
+    }
+    if list(rows) == [""]:
+        return [f"const infini::jit::Grid grid{_list(rows[''])};"]
+    return [
+        "const auto grid = [&](const auto& meta) -> infini::jit::Grid {",
+        *(f"  if ({test or 'true'}) return {_list(grid)};" for test, grid in rows.items()),
+        f"  return {unknown};  // Python's grid is not known for other constants.",
+        "};",
+    ]
 
 
-def _body(launcher: Launcher, launch: Launch, tensor: Callable[[str], str]) -> str:
+def _body(
+    launcher: Launcher, launch: Launch, tensor: Callable[[str], str], unknown_grid: str
+) -> str:
     fields = field_names(launcher.name, launcher.layout)
     constants = {argument.name for argument in launcher.layout.arguments if argument.rule is None}
     lines = [f"::{launcher.name.qualified}_args args;"]
@@ -104,7 +95,7 @@ def _body(launcher: Launcher, launch: Launch, tensor: Callable[[str], str]) -> s
         )
         lines.append(f"args.{fields[name]} = {text};{shape}")
     lines += [
-        *_grid(launcher, launch, fields),
+        *_grid(launch, fields, unknown_grid),
         f"return ::{launcher.name.qualified}(grid, stream, args);",
     ]
     return "".join(f"  {line}\n" for line in lines)
@@ -122,7 +113,7 @@ def _function_to_copy(name: str, launcher: Launcher, launch: Launch) -> str:
         tensors[tensor] = cpp.identifier(plain, {*_LOCALS, *tensors.values()})
         return tensors[tensor]
 
-    body = _body(launcher, launch, parameter)
+    body = _body(launcher, launch, parameter, "{-1}")
     parameters = ",\n    ".join(["void* stream", *(f"Pointer {each}" for each in tensors.values())])
     comment = cpp.comment([f"{launch.site}:", f"  {launch.code}"])
     return f"{comment}\ninfini::jit::Status {name}(\n    {parameters}) {{\n{body}}}\n"
@@ -151,7 +142,9 @@ def render_checks(launchers: list[Launcher], checks: list[tuple[str, Launcher, L
         + re.sub(
             r"(?m)^(?=.)",
             "      ",
-            _body(launcher, launch, lambda n: f"saved.tensor({cpp.string(n)})"),
+            _body(
+                launcher, launch, lambda n: f"saved.tensor({cpp.string(n)})", "saved.UnknownGrid()"
+            ),
         )
         + "    }},\n"
         for name, launcher, launch in checks

@@ -31,7 +31,8 @@ foreach(
 {names})
   set(saved "${{CMAKE_CURRENT_SOURCE_DIR}}/saved/${{call}}.call")
   infini_add_test(NAME ${{call}} COMMAND {target}_checks "${{saved}}" ${{CHECK_TOLERANCES}})
-  # The trial launches of autotuning would change the buffers of a kernel that works in place.
+  set_property(TEST ${{call}} PROPERTY SKIP_RETURN_CODE 77)
+  # Timing could choose another config in each run.
   set_property(TEST ${{call}} APPEND PROPERTY ENVIRONMENT INFINI_JIT_AUTOTUNE=0)
 endforeach()
 """

@@ -41,10 +41,12 @@ def _tuning(launcher: Launcher, launch: Launch) -> dict[str, object] | None:
         for config in launcher.plan.configs
         if all(known.get(name) == text for name, text in config.items() if name not in computed)
     ]
+    if launcher.plan.pruned and not configs:
+        configs = [{name: known[name] for name in launcher.plan.defaults if name in known}]
     keys = launcher.layout.keys
     if (
         "name" not in launch.card
-        or len(launcher.plan.configs) < 2
+        or not launcher.plan.has_choice
         or not configs
         or not known.keys() >= set(keys)
     ):
@@ -55,11 +57,13 @@ def _tuning(launcher: Launcher, launch: Launch) -> dict[str, object] | None:
         for n, each in passed.items()
         if each.item.startswith(("*", "tensordesc"))
     }
+    numbers = {n: _value(each) for n, each in passed.items() if n not in key and not each.shape}
     return {
         "architecture": launch.card["architecture"],
         "card": f"{launch.card['name']} ({launch.card['processors']} processors)",
         "key": key,
         "config": max(configs, key=len),
+        **({"pruned_for": numbers} if launcher.plan.pruned else {}),
     }
 
 

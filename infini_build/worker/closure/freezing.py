@@ -25,12 +25,13 @@ import sys
 import textwrap
 from collections.abc import Callable, Mapping
 from types import FunctionType, MappingProxyType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model.description import Frozen
 from ..syntax.definitions import cells_of, codes, find_definition, parse_definition
 from ..syntax.uses import Uses, assigned_names, used_names
 from ..triton import objects
+from ..triton.functions import inner_named_tuples, named_tuple_in
 
 # A kernel has tens of nodes. Code that reaches this many nodes refers to a whole framework.
 _MOST_NODES = 5000
@@ -117,6 +118,8 @@ class _Freezer:
         self.files: dict[str, int] = {}
         self.strings: set[str] = set()
         self.obstacle = ""
+        self.outsiders: list[str] = []
+        self.functions: list[FunctionType] = []
         self.runs_python = self.has_set = False
         # Keep the values alive, so that no other object reuses their ids.
         self._numbers: dict[int, tuple[int, object]] = {}
@@ -124,6 +127,7 @@ class _Freezer:
 
     def outside(self, what: str, describe: Callable[[], object] = tuple) -> object:
         self.obstacle = self.obstacle or f"{self._reader} uses {what}"
+        self.outsiders.append(what)
         package = sys.modules.get(what.partition(".")[0])
         version = str(vars(package).get("__version__")) if package else ""
         return ["outside", what, version, describe()]
@@ -231,7 +235,8 @@ class _Freezer:
         names = [cls.__module__, cls.__name__, cls.__qualname__]
         if issubclass(cls, tuple):
             shape = self.value((cls._fields, cls._field_defaults))
-            return ["class", "namedtuple", *names, self.value(()), shape, {}]
+            inner = self.each(inner_named_tuples(cls))
+            return ["class", "namedtuple", *names, self.value(()), shape, inner]
         members = {name: (member.value, {}) for name, member in cls.__members__.items()}
         return ["class", "enum", *names, self.value(cls.__bases__), self.value(members), {}]
 
@@ -239,7 +244,8 @@ class _Freezer:
         """Freeze only the parts of the value that these uses need."""
         if isinstance(value, ModuleType):
             return self._module(value, uses)
-        if uses.only_in_annotations and isinstance(value, type) and not _shared_name(value):
+        only_a_name = uses.only_in_annotations and not named_tuple_in(value, {})
+        if only_a_name and isinstance(value, type) and not _shared_name(value):
             return ["annotation", value.__name__]
         return self.value(value)
 
@@ -352,6 +358,7 @@ class _Freezer:
         return {name: frozen(value) for name, value in annotations.items() if value is not _EMPTY}
 
     def _python_function(self, function: FunctionType) -> object:
+        self.functions.append(function)
         code = function.__code__
         definition = find_definition(code)
         if definition is None:
@@ -412,6 +419,23 @@ class _Freezer:
                 lambda: {n: self._part(v, names.get(n, Uses())) for n, v in imported.items()},
             )
         ]
+
+
+class Survey(NamedTuple):
+    """All that some Python code can reach, apart from its arguments."""
+
+    state: str  # This text changes if any of those values changes.
+    outsiders: list[str]  # Describes each thing that is not simple to copy.
+    functions: list[FunctionType]
+
+
+def survey(code: object) -> Survey:
+    freezer = _Freezer()
+    try:
+        state = json.dumps([freezer.value(code), freezer.nodes])
+    except RecursionError:
+        state = str(freezer.outside("objects that are nested too deeply"))
+    return Survey(state, freezer.outsiders, freezer.functions)
 
 
 def freeze(root: object, changes: Mapping[str, object] = MappingProxyType({})) -> Frozen:

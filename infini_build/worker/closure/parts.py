@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 from ...model.description import Frozen
 from ..triton.decorators import Autotune, DecoratedKernel, Heuristics, Pruner
 from ..triton.functions import COPY_SUFFIX, JitFunction
+from ..triton.inductor import Declared
 from ..triton.objects import changes_to_compiler
 from ..triton.settings import apply_settings
 from .freezing import freeze
@@ -18,6 +19,7 @@ from .thawing import thaw
 _Layers = tuple[tuple[bool, tuple[str, ...]], ...]
 _Named = dict[str, object]
 _Root = tuple[object, _Layers, _Named, _Named, _Named, _Named]
+_Declared = tuple[dict[str, str], _Named]
 
 
 class KernelParts(NamedTuple):
@@ -56,7 +58,8 @@ def freeze_kernel(parts: KernelParts) -> Frozen:
         parts.block_hooks,
         parts.settings,
     )
-    return _checked(freeze(root, changes_to_compiler()), thaw_kernel)
+    declared = [tuple(parts.kernel.declared)] if parts.kernel.declared else []
+    return _checked(freeze((*root, *declared), changes_to_compiler()), thaw_kernel)
 
 
 def freeze_whole(parts: KernelParts) -> Frozen:
@@ -77,15 +80,15 @@ def freeze_whole(parts: KernelParts) -> Frozen:
 
 
 def thaw_kernel(frozen: Frozen) -> KernelParts:
-    function, names, named_constants, objects, hooks, settings = cast(
-        "_Root", thaw(frozen.text, frozen.paths)
-    )
+    root = cast("tuple[object, ...]", thaw(frozen.text, frozen.paths))
+    function, names, named_constants, objects, hooks, settings = cast("_Root", root[:6])
+    declared = Declared(*cast("_Declared", root[6])) if root[6:] else None
     apply_settings(settings)
     layers = [
         Autotune(list(given)) if is_tuner else Heuristics({name: name for name in given})
         for is_tuner, given in names
     ]
-    kernel = DecoratedKernel(JitFunction(function), layers)
+    kernel = DecoratedKernel(JitFunction(function), layers, declared)
     return KernelParts(kernel, named_constants, objects, hooks, settings)
 
 

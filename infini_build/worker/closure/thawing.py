@@ -111,11 +111,11 @@ class _Thawer:
             case ["class", "enum", module, name, qualname, bases, members, _]:
                 values = {member: value for member, (value, _) in self.value(members).items()}
                 made = self.value(bases)[0](name, values, module=module, qualname=qualname)
-            case ["class", "namedtuple", module, name, qualname, _, shape, _]:
+            case ["class", "namedtuple", module, name, qualname, _, shape, inner]:
                 names, defaults = self.value(shape)
                 make_tuple: Any = collections.namedtuple
                 made = make_tuple(name, names, defaults=defaults.values(), module=module)
-                made.__qualname__ = qualname
+                made.__qualname__, made.__annotations__ = qualname, self._each(inner)
             case ["function", fields, attributes, _]:
                 made = keep(self._blank_function(fields))
                 self._fill_header(made, fields)

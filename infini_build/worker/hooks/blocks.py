@@ -39,7 +39,7 @@ def set_blocks(hook: Any, values: Mapping[str, Any], ordinary: Iterable[str]) ->
     items = {name: item for name, value in values.items() if (item := descriptor_item(value))}
     given = {name: to_triton(value) for name, value in values.items()}
     given |= {n: Spy(n, run, is_descriptor=n in items) for n in ordinary if values[n] is not None}
-    hook(Arguments(given))
+    hook(Arguments(list(given), given.__getitem__))
     for name in run.effects.blocks.keys() & items.keys():
         block = _block(name, run.effects.blocks[name], len(items[name].block))
         values[name].block_shape = values[name].shape = block

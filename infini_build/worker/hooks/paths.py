@@ -10,60 +10,60 @@ _MOST_RUNS = 4096
 
 
 class HookInputs(NamedTuple):
-    names: list[str]  # The kernel's parameters, in order.
+    names: list[str]  # The parameters and options that the hook may see, in order.
     tensors: set[str]  # The parameters for which a call may pass a tensor.
+    optional: set[str]  # The parameters that a call may leave out.
     known: dict[str, object]  # The values that the build and the config fix.
 
 
-class _Watcher:
-    def __init__(self, hook: Hook, inputs: HookInputs) -> None:
-        self._hook = hook
-        self._names, self._tensors, self._known = inputs
-        self.read: set[str] = set()
-        self.failure: Exception | None = None
+def _run(hook: Hook, inputs: HookInputs, decisions: list[bool]) -> Run | Exception:
+    """Run the hook once, and add each new decision to `decisions`."""
+    given = iter(list(decisions))
 
-    def _run(self, absent: str, decisions: list[bool]) -> Run | None:
-        """Run the hook once, and add each new decision to `decisions`.
+    def decide(_: str) -> bool:
+        if (decision := next(given, None)) is None:
+            decisions.append(False)
+        return bool(decision)
 
-        Return None if the hook raises an exception, as it would in a Python launch.
-        """
-        given = iter(list(decisions))
-
-        def decide(_: str) -> bool:
-            if (decision := next(given, None)) is None:
-                decisions.append(False)
-            return bool(decision)
-
-        run = Run(decide)
-        values: dict[str, object] = {
-            name: None if name == absent else (Spy if name in self._tensors else Unknown)(name, run)
-            for name in self._names
-        }
-        arguments = Arguments(values | self._known)
-        try:
-            self._hook(arguments)
-        except Exception as error:
-            # A spy cannot do all that a tensor can, so a real launch might not raise this.
-            if isinstance(error, TypeError) and not absent:
-                raise RefusedError(f"raises TypeError: {error}") from None
-            self.failure = self.failure or error
+    def find(name: str) -> object:
+        if name in inputs.known:
+            return inputs.known[name]
+        if name in {"grid", "warmup"}:
+            raise RefusedError(f"reads {name}")
+        if (
+            name not in inputs.names
+            or name in left_out
+            or (name in inputs.optional and decide(name))
+        ):
+            left_out.add(name)
+            run.not_tensors.add(name)
+            raise KeyError(name)
+        if decide(name):
+            run.not_tensors.add(name)
             return None
-        finally:
-            self.read |= arguments.read
-        return run
+        return (Spy if name in inputs.tensors else Unknown)(name, run)
 
-    def runs(self, absent: str = "") -> Iterator[Run]:
-        """`absent` names an argument that is None."""
-        decisions: list[bool] = []
-        for _ in range(_MOST_RUNS):
-            if run := self._run(absent, decisions):
-                yield run
-            while decisions and decisions[-1]:
-                decisions.pop()
-            if not decisions:
-                return
-            decisions[-1] = True
-        raise RefusedError("has too many branches")
+    run, left_out = Run(decide), set[str]()
+    try:
+        hook(Arguments(list(dict.fromkeys([*inputs.names, *inputs.known])), find))
+    except Exception as error:
+        # A launcher cannot make the hook's own checks. But it does skip a buffer that is None.
+        if not run.not_tensors:
+            raise RefusedError(f"raises {type(error).__name__}: {error}") from None
+        return error
+    return run
+
+
+def _runs(hook: Hook, inputs: HookInputs) -> Iterator[Run | Exception]:
+    decisions: list[bool] = []
+    for _ in range(_MOST_RUNS):
+        yield _run(hook, inputs, decisions)
+        while decisions and decisions[-1]:
+            decisions.pop()
+        if not decisions:
+            return
+        decisions[-1] = True
+    raise RefusedError("has too many branches")
 
 
 def watch(hook: Hook, inputs: HookInputs) -> Effects:
@@ -71,19 +71,17 @@ def watch(hook: Hook, inputs: HookInputs) -> Effects:
 
     Raise RefusedError unless the hook writes the same buffers in every launch that passes them.
     """
-    watcher = _Watcher(hook, inputs)
-    runs = [(run, run.descriptors) for run in watcher.runs()]
+    outcomes = list(_runs(hook, inputs))
+    runs = [run for run in outcomes if isinstance(run, Run)]
     if not runs:
-        raise RefusedError(f"raises {type(watcher.failure).__name__}: {watcher.failure}")
-    for name in sorted(watcher.read & inputs.tensors):
-        runs += [(run, {name, *run.descriptors}) for run in watcher.runs(name)]
+        raise RefusedError(f"raises {type(outcomes[0]).__name__}: {outcomes[0]}")
     found = Effects()
-    for run, _ in runs:
+    for run in runs:
         found.zeroed |= run.effects.zeroed
         found.restored |= run.effects.restored
         found.blocks |= run.effects.blocks
-    for run, not_tensors in runs:
+    for run in runs:
         spared = (found.zeroed - run.effects.zeroed) | (found.restored - run.effects.restored)
-        for name in sorted(spared - not_tensors):
+        for name in sorted(spared - run.not_tensors):
             raise RefusedError(f"writes {name} for some arguments, but not for other arguments")
     return found

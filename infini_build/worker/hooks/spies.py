@@ -1,5 +1,6 @@
 """The fake arguments that a hook receives at build time, instead of a launch's arguments."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -33,7 +34,8 @@ class Run:
     def __init__(self, decide: Callable[[str], bool]) -> None:
         self.decide = decide
         self.effects = Effects()
-        self.descriptors: set[str] = set()  # The arguments that this run treats as descriptors.
+        # The arguments that this run treats as descriptors, as None, or as left out.
+        self.not_tensors: set[str] = set()
 
 
 class Unknown:
@@ -47,6 +49,10 @@ class Unknown:
 
     def _derive(self, *_: object) -> "Unknown":
         return Unknown(self._name, self._run)
+
+    @property  # type: ignore[misc]  # isinstance() reads this property.
+    def __class__(self) -> type:
+        self._refuse("tests the type of {}")
 
     def __bool__(self) -> bool:
         return bool(self._run.decide(self._name))
@@ -63,7 +69,11 @@ class Unknown:
     def _change(self, *_: object) -> NoReturn:
         self._refuse("changes {} in place, or reads a part of it")
 
-    __getitem__ = __setitem__ = _change
+    def _look_up(self) -> NoReturn:
+        self._refuse("looks up {} in a set or a dict")
+
+    __hash__ = _look_up
+    __getitem__ = __setitem__ = __iter__ = _change
 
 
 for _name in (*_OPERATORS, *(f"r{name}" for name in _OPERATORS), *_COMPARISONS):
@@ -81,12 +91,12 @@ class Spy(Unknown):
         super().__init__(name, run)
         vars(self)["_is_descriptor"] = is_descriptor
 
-    @property  # type: ignore[misc]  # isinstance() reads this property.
+    @property  # type: ignore[misc]
     def __class__(self) -> type:
         if self._is_descriptor is None:
             vars(self)["_is_descriptor"] = self._run.decide(self._name)
         if self._is_descriptor:
-            self._run.descriptors.add(self._name)
+            self._run.not_tensors.add(self._name)
         return next(iter(python_classes()["descriptor" if self._is_descriptor else "tensor"]), Spy)
 
     def zero_(self) -> "Spy":
@@ -121,23 +131,21 @@ for _name in _OPERATORS:
 
 
 class Arguments(Mapping[str, object]):
-    """The mapping that Triton passes to a hook. It records the names that the hook reads."""
+    """The mapping that Triton passes to a hook. `find` makes a value, or raises KeyError."""
 
-    def __init__(self, values: Mapping[str, object]) -> None:
-        self._values = values
-        self.read: set[str] = set()
+    def __init__(self, names: list[str], find: Callable[[str], object]) -> None:
+        self._names = names
+        self._find = functools.cache(find)
 
     def __getitem__(self, key: str | int) -> object:
         # Triton 3.1 passes a tuple to a tuner's own hooks.
-        name = list(self._values)[key] if isinstance(key, int) else key
-        self.read.add(name)
-        return self._values[name]
+        return self._find(self._names[key] if isinstance(key, int) else key)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
+        return (name for name in self._names if name in self)
 
     def __len__(self) -> int:
-        return len(self._values)
+        raise RefusedError("counts its arguments")
 
     def __repr__(self) -> str:
         raise RefusedError("prints its arguments")

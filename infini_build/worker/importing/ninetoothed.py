@@ -4,7 +4,7 @@ import ast
 import inspect
 from typing import Any
 
-from ..triton.decorators import Autotune, Config, DecoratedKernel, unwrap
+from ..triton.decorators import Config, DecoratedKernel, plain_tuner, unwrap
 
 
 def _launch_options(launch: Any) -> Config:
@@ -30,5 +30,5 @@ def unwrap_handle(found: object) -> DecoratedKernel | None:
         if (launched := unwrap(launch.__globals__.get(name))) and launched.layers:
             return launched
     if options := _launch_options(launch):
-        return kernel._replace(layers=[Autotune(list(options), [options], config_hooks=[None])])
+        return kernel._replace(layers=[plain_tuner([options])])
     return kernel

@@ -15,14 +15,13 @@ from ...model.signature import (
     parse_constant,
     parse_item,
     split_signature,
-    tuple_items,
 )
 from ..hooks.blocks import hook_key, set_blocks
 from ..hooks.spies import RefusedError
 from ..triton.calls import Call
-from ..triton.functions import JitFunction
+from ..triton.functions import JitFunction, with_fields
 from ..triton.toolchain import Toolchain
-from ..triton.values import FakePointer, PrunerTensor, constant_item, fake_descriptor, to_triton
+from ..triton.values import FakePointer, constant_item, fake_descriptor
 from .parameters import LauncherParameters
 
 # Triton picks these integer types by value. Each number is the smallest positive multiple of 16
@@ -102,8 +101,9 @@ def _value(argument: Argument, text: str | None, parameters: LauncherParameters)
         with contextlib.suppress(ValueError):
             if derived and isinstance(number := parse_constant(text), int | float):
                 return number
-        annotated = parameters.by_name[argument.name].is_annotated
-        return _example(parse_item(text), argument.rule, annotated=annotated)
+        parameter = parameters.by_name[argument.name]
+        example = _example(parse_item(text), argument.rule, annotated=parameter.is_annotated)
+        return with_fields(parameter.named_tuple, example)
     value = parse_constant(text)
     if constant_text(value) is None or (value is Default.VALUE and argument.default != text):
         raise ValueError(f"no C++ call can pass {text}. Give this value in CONSTANTS.")
@@ -183,6 +183,7 @@ def bind(
     }
     for name, value in options.items():
         parameters.check_option(name, value)
+    options = parameters.declared_options | options
     usable = {n: value for n, value in options.items() if n in parameters.usable_options}
     callers_blocks = _run_block_hook(given, options | values, parameters)
     call = toolchain.bind(function, values, usable)
@@ -217,25 +218,3 @@ def passed_items(bound: Bound, parameters: LauncherParameters) -> dict[tuple[int
         for number, leaf in enumerate(item.leaves)
         if leaf.passed
     }
-
-
-def _pruner_value(text: str) -> object:
-    if (items := tuple_items(text)) is not None:
-        return tuple(map(_pruner_value, items))
-    if text.startswith("*"):
-        kind, _, address = text.partition("@")
-        return PrunerTensor(parse_item(kind), int(address))
-    return (
-        fake_descriptor(parse_item(text)) if text.startswith("tensordesc") else parse_constant(text)
-    )
-
-
-def pruner_arguments(call: str, parameters: LauncherParameters) -> dict[str, object]:
-    """Parse NAME=VALUE items. A pointer is written as TYPE@ADDRESS."""
-    values = {name: p.default for name, p in parameters.by_name.items() if p.has_default}
-    values = {name: value for name, value in values.items() if name not in parameters.tuned}
-    values |= parameters.options | parameters.constants
-    for name, text in split_signature(call)[1].items():
-        if (value := _pruner_value(text)) is not Default.VALUE:
-            values[name] = value
-    return {name: to_triton(value) for name, value in values.items()}

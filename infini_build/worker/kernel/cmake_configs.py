@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ...model.failures import KernelError, listing
 from ...model.job import Job, Tuning
 from ...model.signature import parse_constant
-from ..triton.decorators import Autotune, Config, DecoratedKernel, Heuristics, config_defaults
+from ..triton.decorators import Config, DecoratedKernel, Heuristics, config_defaults, plain_tuner
 from ..triton.options import Options
 from ..triton.values import to_triton
 
@@ -42,17 +42,9 @@ class CMakeConfigs:
                 "  Remove CONFIGS, or add NO_AUTOTUNE to use CONFIGS instead of the decorator."
             )
         configs = [self._config(texts) for texts in tuning.configs]
-        names = list({name: None for config in configs for name in config})
-        self._check_complete(tuning, names)
-        self._check_arguments(tuning, names)
-        tuner = Autotune(
-            names=names,
-            configs=configs,
-            keys=tuning.keys,
-            reset=tuning.reset,
-            restore=tuning.restore,
-            config_hooks=[None] * len(configs),
-        )
+        tuner = plain_tuner(configs, keys=tuning.keys, reset=tuning.reset, restore=tuning.restore)
+        self._check_complete(tuning, tuner.names)
+        self._check_arguments(tuning, tuner.names)
         return self._kernel._replace(layers=[tuner, *inner])
 
     def _error(self, message: str) -> KernelError:

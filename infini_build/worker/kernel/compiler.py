@@ -3,12 +3,12 @@
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ...model import descriptors
 from ...model.cache_file import Binary, write_variant
-from ...model.description import Plan, config_name
+from ...model.description import Plan
 from ...model.failures import KernelError, UnavailableError, UnfitError
 from ...model.job import Job
 from ...model.path_map import mapped
@@ -24,10 +24,12 @@ from ..triton.decorators import Pruner
 from ..triton.toolchain import Toolchain
 from ..triton.values import descriptor_flags
 from . import compile_errors
-from .binding import Bound, bind, passed_items, pruner_arguments
+from .accesses import find_accesses
+from .binding import Bound, bind, passed_items
 from .dump import dump
 from .parameters import LauncherParameters
-from .plan import prune, read_plan
+from .plan import read_plan
+from .pruning import Pruning
 
 
 def _parameter_sizes(item: Item, binary: Binary) -> list[int]:
@@ -122,10 +124,22 @@ class Kernel:
             return self._bind(signature).signature
 
     def prune(self, pruner: Pruner, call: str) -> str:
-        """Return one line for each config that the pruner keeps."""
+        """Answer a PRUNE request."""
         with self._explained():
-            kept = prune(pruner, self.parameters, pruner_arguments(call, self.parameters))
-        return "\n".join(map(config_name, kept))
+            return Pruning(pruner, self._decorated, self.parameters).prune(call)
+
+    def vet(self, pruner: Pruner, known: str, more: str) -> str:
+        """Answer a VET request."""
+        with self._explained():
+            return Pruning(pruner, self._decorated, self.parameters).vet(known, more)
+
+    def _accesses(self, generic_ir: Callable[[], str], passed: list[Item]) -> tuple[int, ...]:
+        """With no result, autotuning assumes that the kernel may read and write all memory."""
+        if self.parameters.tuner:
+            # A fork's IR, or Gluon's, may have a form that we cannot read.
+            with contextlib.suppress(KeyError, RuntimeError, StopIteration, ValueError):
+                return find_accesses(generic_ir(), [bool(i.pointer or i.block) for i in passed])
+        return ()
 
     def compile(self, signature: str, key: str) -> bytes:
         with self._explained():
@@ -139,7 +153,7 @@ class Kernel:
                 )
             passed = passed_items(bound, self.parameters)
             if self._platform.is_cpu:
-                binary = self._compile_cpu(bound)
+                binary = self._compile_cpu(bound, list(passed.values()))
             else:
                 binary = self._compile_gpu(bound, list(passed.values()))
             if not binary.tensor_maps and any(item.block for item in passed.values()):
@@ -153,7 +167,7 @@ class Kernel:
             key=key,
         )
 
-    def _compile_cpu(self, bound: Bound) -> Binary:
+    def _compile_cpu(self, bound: Bound, passed: list[Item]) -> Binary:
         if bound.call.cooperative:
             raise self.parameters.error(
                 "uses the option launch_cooperative_grid, but the CPU does not run all program "
@@ -166,7 +180,7 @@ class Kernel:
         self._dump(bound, {"ttir": text, "cc": source})
         binary = cpu.build(source, self._job, self._target)
         self._dump(bound, {"so": binary.image})
-        return binary
+        return dataclasses.replace(binary, accesses=self._accesses(lambda: text, passed))
 
     def _dump(self, bound: Bound, stages: Mapping[str, str | bytes]) -> None:
         dump(self._job.name, self._target, bound.signature, stages)
@@ -193,4 +207,5 @@ class Kernel:
                 "  This Triton's calling convention is not supported. Use another release of "
                 "Triton."
             )
-        return dataclasses.replace(binary, scratch=binary.scratch[:hidden])
+        accesses = self._accesses(lambda: self._toolchain.to_generic_ir(stages["ttir"]), passed)
+        return dataclasses.replace(binary, scratch=binary.scratch[:hidden], accesses=accesses)

@@ -28,6 +28,12 @@ class EmbeddedKernel:
             imported = self._import()
             self._refuse_if_changed(self._built.kernel, imported.closure.kernel)
             self.kernel = imported.kernel
+            if self._for_another_card and imported.closure.plan != self._built.plan:
+                raise imported.kernel.parameters.error(
+                    f"has other heuristics or configs for {target} than for "
+                    f"{next(iter(job.closures))}, and the build did not name {target}.\n"
+                    f"  Add {target} to INFINI_ARCHITECTURES, and build again."
+                )
         self._at_first = self._imported.knowledge() if self._imported else b""
 
     def _is_usable(self, frozen: Frozen) -> bool:
@@ -66,7 +72,6 @@ class EmbeddedKernel:
         return cache_file.write("variant", header.fields | {"key": "none"}, header.content)
 
     def prune(self, call: str) -> str:
-        """Return one line for each config that the pruner keeps."""
         built = self._built.pruner
         if built is None:
             return ""

@@ -11,11 +11,14 @@ from ..cpu import build as cpu
 from ..importing.entry import KernelImport
 from ..importing.lean.placeholders import refusing_placeholders
 from ..triton import installation
+from ..triton.decorators import Autotune
 from ..triton.options import Options
 from ..triton.settings import changed_since, read_settings
 from ..triton.toolchain import Toolchain
 from .cmake_configs import CMakeConfigs
 from .compiler import Kernel
+from .hook_effects import check_dropped_tuner
+from .plan import plan_notes
 
 
 class ImportedKernel:
@@ -28,6 +31,14 @@ class ImportedKernel:
         depends_on_target = toolchain.card.was_asked
         changed = changed_since(before)
         kernel = self._imported.kernel
+        decorated = kernel
+        given = {*job.constants, *job.options, *job.from_caller}
+        kernel = kernel._replace(
+            layers=[
+                layer.without(given) if isinstance(layer, Autotune) and layer.yields else layer
+                for layer in kernel.layers
+            ]
+        )
         if job.tuning:
             named = self._imported.named_in_configs
             kernel = CMakeConfigs(job, kernel, Options(toolchain), named).apply(job.tuning)
@@ -35,11 +46,18 @@ class ImportedKernel:
         # Do this first, because translating a heuristic may fill its caches.
         self._whole = freeze_whole(parts).identity if job.import_mode == DEFINITIONS else ""
         self.kernel = Kernel(job, target, toolchain, parts)
+        if job.no_autotune:
+            check_dropped_tuner(decorated, self.kernel.parameters)
+        toolchain.card.was_asked = False
         self._plan = self.kernel.read_plan()
         tuner = self.kernel.parameters.tuner
-        self.pruner = tuner.pruner if tuner and len(self._plan.configs) > 1 else None
+        self.pruner = tuner.pruner if tuner else None
         self.closure = Closure(
-            freeze_kernel(parts), self.pruner and freeze_pruner(self.pruner), depends_on_target, {}
+            freeze_kernel(parts),
+            self.pruner and freeze_pruner(self.pruner),
+            depends_on_target or toolchain.card.was_asked,
+            {},
+            self._plan.identity if self._plan.computed or self._plan.configs else "",
         )
 
     def knowledge(self) -> bytes:
@@ -67,7 +85,7 @@ class ImportedKernel:
             sources=self._imported.sources,
             entry_module=self._imported.entry_module,
             import_mode=self._imported.import_mode,
-            notes=[*self._imported.notes, *parameters.notes],
+            notes=[*self._imported.notes, *parameters.notes, *plan_notes(self._plan)],
             inputs=self.reads.inputs | dict.fromkeys(map(str, installation.compiler_files()), FILE),
             triton=installation.identity(),
             triton_release=installation.RELEASE,

@@ -1,5 +1,7 @@
 """Gives names to the constants that configs and heuristics produce, which can be any object."""
 
+from collections.abc import Mapping
+
 from ...model.signature import constant_text
 from ..triton.values import from_triton, short_name
 
@@ -22,6 +24,9 @@ class ObjectNames:
             name += f"#{count + 1}"
         self.objects[name] = value
         return name
+
+    def texts(self, config: Mapping[str, object]) -> dict[str, str]:
+        return {name: str(constant_text(self.to_constant(value))) for name, value in config.items()}
 
     def from_constant(self, value: object) -> object:
         return self.objects.get(value, value) if isinstance(value, str) else value

@@ -9,7 +9,8 @@ from ...model.job import Job
 from ...model.signature import Default, Item, parse_constant, scalar_text
 from ..closure.parts import KernelParts
 from ..triton.decorators import Autotune, DecoratedKernel, Heuristics
-from ..triton.functions import Parameter
+from ..triton.functions import Parameter, is_jit_function
+from ..triton.inductor import Declared
 from ..triton.options import Options
 from ..triton.toolchain import Toolchain
 from ..triton.values import HAS_TUPLES, FakePointer, from_triton
@@ -28,7 +29,20 @@ class LauncherParameters:
         self.place = kernel.function.place
         self._function = kernel.function
         self._toolchain = toolchain
-        self.by_name = {p.name: p for p in kernel.function.parameters}
+        self.environment = job.environment
+        # How KERNEL names the function without its decorators.
+        self.bare_name = job.kernel + ".fn" * kernel.wrappers
+        declared = kernel.declared or Declared({}, {})
+        self.declared_options = declared.options
+        for parameter in kernel.function.parameters:
+            if parameter.name in declared.types:
+                kernel.function.annotate(parameter, declared.types[parameter.name])
+        # Triton treats a function as a constant, even if the parameter has no annotation.
+        functions = {n for n, value in parts.named_constants.items() if is_jit_function(value)}
+        self.by_name = {
+            p.name: p._replace(is_constexpr=p.is_constexpr or p.name in functions)
+            for p in kernel.function.parameters
+        }
         self._known = Options(toolchain)
         self.usable_options = self._known.usable
         self._option_defaults = self._known.defaults
@@ -37,12 +51,12 @@ class LauncherParameters:
         self.constants = {name: self._constant(name, text) for name, text in job.constants.items()}
         # As in Python, an option that is also a parameter sets both.
         self.constants |= {n: v for n, v in self.options.items() if n in self._constexprs()}
-        self._check_function()
+        self._check_function(kernel)
         self._check_from_caller(kernel)
         given = {*self.constants, *self.options, *job.from_caller}
-        self.heuristics = [name for name in kernel.heuristics if name not in given]
+        self.heuristics: list[str] = [name for name in kernel.heuristics if name not in given]
         self.tuner = self._find_tuner(kernel)
-        self.tuned = self.tuner.names if self.tuner else []
+        self.tuned: list[str] = self.tuner.names if self.tuner else []
         self._check_derived(kernel, given)
         self._apply_do_not_specialize()
 
@@ -60,7 +74,7 @@ class LauncherParameters:
         self.computed = [
             name for name, rule, _ in self.derived.values() if rule or name in self.heuristics
         ]
-        self.arguments = [
+        self.arguments: list[Argument] = [
             argument
             for name, argument in described.items()
             if name not in self.constants and name not in self.derived
@@ -126,7 +140,13 @@ class LauncherParameters:
         given = {*self.options, *self.derived, *self._job.from_caller}
         return self._known.notes(given - self.by_name.keys())
 
-    def _check_function(self) -> None:
+    def _check_function(self, kernel: DecoratedKernel) -> None:
+        if kernel.unknown:
+            raise self.error(
+                f"is launched through {kernel.unknown}, which a launcher cannot repeat.\n"
+                f"  Write KERNEL {self.bare_name}, which has no wrapper or decorator. Then do "
+                "their work with CONSTANTS, with CONFIGS, or in C++."
+            )
         if self._function.is_variadic:
             raise self.error(
                 "takes *args or **kwargs, which a C++ call cannot pass.\n"

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 from ...model.dtypes import TYPES, type_name
 from ...model.launches import Passed
 from ...model.signature import DType, Item, constant_text, parse_item
+from ..triton.functions import inner_named_tuples
 from ..triton.values import from_triton, integer_type, is_constexpr, is_descriptor
+
+_DESCRIPTOR_FIELDS = {"base", "shape", "strides", "block_shape", "padding", "round_f32_to_tf32"}
 
 
 class RefusedError(Exception):
@@ -53,8 +56,10 @@ def _number(value: object, *, as_float: bool) -> Passed:
     return Passed(str(Item.of_integer(integer_type(value), value)), text)
 
 
-def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> Passed:
-    """Describe a non-constexpr argument. `as_float` says that its annotation is a float type."""
+def describe(
+    value: Any, *, as_float: bool = False, in_tuple: bool = False, named_tuple: Any = None
+) -> Passed:
+    """Describe a non-constexpr argument. `as_float` and `named_tuple` are from its annotation."""
     if value is None:
         return Passed("None")
     if in_tuple and is_constexpr(value) and (text := constant_text(from_triton(value))):
@@ -62,12 +67,23 @@ def describe(value: Any, *, as_float: bool = False, in_tuple: bool = False) -> P
     if is_descriptor(value):
         item = Item(Tensor.of(value.base).dtype, block=tuple(value.block_shape))
         nan = getattr(value, "padding", "") == "nan"
-        return Passed(str(item), "", list(value.shape), list(value.strides), nan)
+        to_tf32 = getattr(value, "round_f32_to_tf32", False)
+        for name in sorted(vars(value).keys() - _DESCRIPTOR_FIELDS):
+            raise RefusedError(f"is a descriptor with the field {name}, which C++ cannot pass")
+        return Passed(str(item), "", list(value.shape), list(value.strides), nan, to_tf32)
     if hasattr(value, "data_ptr"):
         tensor = Tensor.of(value)
         return Passed(str(tensor.item), "", tensor.shape, tensor.strides)
-    if type(value) is tuple or type(value).__name__ == "Size":
-        items = [describe(item, in_tuple=True) for item in value]
+    if isinstance(value, tuple):
+        fields = getattr(value, "_fields", None)
+        if fields and fields != getattr(named_tuple, "_fields", None):
+            name = type(value).__name__
+            raise RefusedError(f"is a {name}. Annotate its parameter or its field with {name}")
+        inner = inner_named_tuples(named_tuple) if fields else {}
+        items = [
+            describe(item, in_tuple=True, named_tuple=inner.get(fields[i]) if fields else None)
+            for i, item in enumerate(value)
+        ]
         whole = Item("tuple", items=tuple(parse_item(each.item) for each in items))
         return Passed(str(whole), items=items)
     return _number(value, as_float=as_float)

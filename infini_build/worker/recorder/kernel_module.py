@@ -163,6 +163,9 @@ class _Writer:
             name = self._reserve(wanted, frozen)[0]
             self.lines.append(f"{name} = {text}")
             text = name
+        if node[:2] == ["class", "namedtuple"] and node[-1]:
+            fields = [["tuple", *pair] for pair in node[-1].items()]
+            self._set(text, {"__annotations__": ["dict", *fields]})
         self._made[frozen[1]] = text
         return text
 

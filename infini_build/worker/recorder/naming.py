@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from ...model.signature import constant_text, parse_constant
+from ...model.signature import DType, constant_text, parse_constant
 from ..importing.modules.sources import is_installed, is_standard
 from ..triton import installation
 from ..triton.functions import JitFunction
@@ -90,7 +90,10 @@ def plain_constant(value: object) -> str | None:
     """Return the constant's text, or None if a C++ call cannot pass the constant."""
     value = from_triton(value)
     items = value if type(value) is tuple else (value,)
-    return None if any(isinstance(item, enum.Enum) for item in items) else constant_text(value)
+    is_object = any(
+        isinstance(i, enum.Enum) or (isinstance(i, DType) and i.of_torch) for i in items
+    )
+    return None if is_object else constant_text(value)
 
 
 def object_constant(value: object, origin: Origin | None) -> str:
@@ -98,6 +101,8 @@ def object_constant(value: object, origin: Origin | None) -> str:
     if text := plain_constant(value) or (origin and _name_in(origin.module, value)):
         return text
     value = from_triton(value)
+    if isinstance(value, DType):
+        return str(constant_text(value))
     if origin and isinstance(value, enum.Enum) and (name := _name_in(origin.module, type(value))):
         return f"{name}.{value.name}"
     if type(value) is tuple:

@@ -15,7 +15,7 @@ from ...platforms import CPU
 from ..cpu import build as cpu
 from ..triton import installation
 from ..triton.decorators import DecoratedKernel
-from ..triton.functions import JitFunction
+from ..triton.functions import JitFunction, is_jit_function
 from ..triton.options import Options
 from ..triton.toolchain import Toolchain
 from ..triton.values import FakePointer, descriptor_flags, fake_descriptor, is_descriptor
@@ -50,7 +50,7 @@ class _Variant(NamedTuple):
 def _without_memory(value: Any) -> object:
     """Replace tensors by fake pointers, so that Triton sees the same arguments as in a build."""
     if isinstance(value, tuple):
-        return tuple(map(_without_memory, value))
+        return getattr(value, "_make", tuple)(map(_without_memory, value))
     if is_descriptor(value):
         return fake_descriptor(parse_item(describe(value).item))
     return FakePointer(Tensor.of(value).item) if hasattr(value, "data_ptr") else value
@@ -59,7 +59,8 @@ def _without_memory(value: Any) -> object:
 def _words(item: Item, value: Any) -> Iterator[int]:
     """The kernel's parameters for one argument, as native/src/arguments passes them."""
     if item.block:
-        flags = [getattr(value, "padding", "") == "nan", False][: descriptor_flags()]
+        passed = describe(value)
+        flags = [passed.pads_with_nan, passed.rounds_to_tf32][: descriptor_flags()]
         parts = {"base": [value.base.data_ptr()], "shape": value.shape, "strides": value.strides}
         parts["flags"] = flags
         yield from (word for part, _ in descriptors.PLAIN for word in parts[part])
@@ -99,7 +100,11 @@ class CpuDevice:
     def _variant(self, call: PythonCall, values: dict[str, Any]) -> _Variant:
         function = JitFunction(call.kernel)
         options = {n: v for n, v in call.named.items() if n in self._options and n not in values}
-        ordinary = [p for p in function.parameters if not p.is_constexpr]
+        ordinary = [
+            p
+            for p in function.parameters
+            if not p.is_constexpr and not is_jit_function(values[p.name])
+        ]
         shown = values | {p.name: _without_memory(values[p.name]) for p in ordinary}
         with self._lock, unwatched():
             bound = self._toolchain.bind(function, shown, options)
@@ -145,7 +150,7 @@ class CpuDevice:
         addresses = (ctypes.c_void_p * len(words))(
             *(ctypes.addressof(words) + 8 * i for i in range(len(words)))
         )
-        grid = grid_of(call, DecoratedKernel(function, []), {})
+        grid, _ = grid_of(call, DecoratedKernel(function, []), {})
         alignment = 64
         workspace = ctypes.create_string_buffer(kernel.workspace_bytes + alignment)
         start = -(-ctypes.addressof(workspace) // alignment) * alignment

@@ -6,7 +6,7 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FrameType
@@ -15,6 +15,7 @@ from typing import Any
 from ...model.launches import Copy, Launch, Passed, Watch
 from ..triton import watching
 from ..triton.decorators import Autotune, DecoratedKernel, unwrap
+from ..triton.functions import is_jit_function
 from ..triton.settings import changed_since, read_settings
 from ..triton.watching import PythonCall
 from . import naming
@@ -36,10 +37,25 @@ class _Pending:
     kernel: DecoratedKernel
     name: str
     has_run: bool = False
+    saved: SavedCall | None = None
 
 
 def _tuner(kernel: DecoratedKernel) -> Autotune:
     return next((each for each in kernel.layers if isinstance(each, Autotune)), Autotune([]))
+
+
+def _grid(
+    call: PythonCall, kernel: DecoratedKernel, config: dict[str, object], derived: Container[str]
+) -> tuple[dict[str, str], list[int]]:
+    grid, read = watching.grid_of(call, kernel, config)
+    texts = {n: naming.plain_constant(value) for n, value in read.items() if n in derived}
+    for name in (name for name, text in texts.items() if text is None):
+        raise RefusedError(f"its grid function reads {name}, whose value C++ cannot test")
+    return {name: str(text) for name, text in texts.items()}, grid
+
+
+def _derived(kernel: DecoratedKernel) -> set[str]:
+    return {*kernel.heuristics, *_tuner(kernel).names}
 
 
 def _grids(call: PythonCall, kernel: DecoratedKernel) -> list[tuple[dict[str, str], list[int]]]:
@@ -47,13 +63,8 @@ def _grids(call: PythonCall, kernel: DecoratedKernel) -> list[tuple[dict[str, st
     for config in _tuner(kernel).configs or [{}]:
         # The grid function may fail for a config that a pruner would drop.
         with contextlib.suppress(ArithmeticError, AssertionError, ValueError):
-            texts = {
-                n: text for n, value in config.items() if (text := naming.plain_constant(value))
-            }
-            found.append((texts, watching.grid_of(call, kernel, config)))
-    if not found:
-        raise RefusedError("its grid function raises an exception")
-    return found if any(grid != found[0][1] for _, grid in found) else [({}, found[0][1])]
+            found.append(_grid(call, kernel, config, _derived(kernel)))
+    return found
 
 
 def _card() -> dict[str, str]:
@@ -67,6 +78,11 @@ def _card() -> dict[str, str]:
                 "memory": str(card.total_memory),
             }
     return facts
+
+
+def _without_numbers(launch: Launch) -> str:
+    arguments = {name: Passed(passed.item) for name, passed in launch.arguments.items()}
+    return replace(launch, arguments=arguments, grids=[], unsaved="").encode()
 
 
 def _site(frame: FrameType) -> str:
@@ -119,12 +135,14 @@ class _Recorder:
     def _describe(self, launch: Launch, call: PythonCall, caller: FrameType) -> DecoratedKernel:
         kernel, origin = self._know(call.kernel, caller)
         launch.name = kernel.function.name
+        if kernel.unknown:
+            raise RefusedError(f"it is launched through {kernel.unknown}, which C++ cannot repeat")
         if origin:
             launch.file, launch.module = str(origin.file), origin.installed_name
             launch.kernel = origin.kernel
         objects: dict[str, object] = {}
         parameters = {parameter.name: parameter for parameter in kernel.function.parameters}
-        decorated = {*kernel.heuristics, *_tuner(kernel).names}
+        decorated = _derived(kernel)
         for name, value in call.arguments(kernel.function).items():
             try:
                 if name in decorated:
@@ -133,8 +151,12 @@ class _Recorder:
                     launch.options[name] = naming.object_constant(value, None)
                     if not launch.options[name]:
                         raise RefusedError(f"is a {type(value).__name__}, which no option accepts")
-                elif not parameters[name].is_constexpr:
-                    launch.arguments[name] = describe(value, as_float=parameters[name].is_float)
+                elif not (parameter := parameters[name]).is_constexpr and not is_jit_function(
+                    value
+                ):
+                    launch.arguments[name] = describe(
+                        value, as_float=parameter.is_float, named_tuple=parameter.named_tuple
+                    )
                 elif text := naming.plain_constant(value):
                     launch.constants[name] = text
                 else:
@@ -171,6 +193,7 @@ class _Recorder:
                 launch, f"the launch could not be recorded ({type(error).__name__}: {error})"
             )
         self._thread.pending = pending
+        self.tuned()
         try:
             yield
         except Exception as error:
@@ -200,22 +223,23 @@ class _Recorder:
             if name not in given and text:
                 with contextlib.suppress(RefusedError):
                     launch.derived[name] = describe(value) if name in ordinary else Passed(text)
+        # A pruner may have made a config that is not in the list.
+        with contextlib.suppress(RefusedError):
+            launch.grids.append(
+                _grid(call, DecoratedKernel(function, []), {}, _derived(pending.kernel))
+            )
         launch.card = {} if self._cpu else _card()
 
     def _start_saving(self, pending: _Pending) -> SavedCall:
         launch = pending.launch
-        arguments = {name: Passed(passed.item) for name, passed in launch.arguments.items()}
-        alike = replace(launch, arguments=arguments, grids=[]).encode()
-        if self._alike[alike] >= _MOST_SAVED_ALIKE:
+        if self._alike[_without_numbers(launch)] >= _MOST_SAVED_ALIKE:
             raise UnsavedError(
                 f"{_MOST_SAVED_ALIKE} calls are already saved that differ only in their numbers, "
                 "such as sizes and scalar values"
             )
         given = pending.call.arguments(pending.kernel.function)
         found = tensors({name: given[name] for name in launch.arguments})
-        saved = SavedCall(found, Path(self._watch.directory), self._watch.saved_bytes)
-        self._alike[alike] += 1
-        return saved
+        return SavedCall(found, Path(self._watch.directory), self._watch.saved_bytes)
 
     @contextlib.contextmanager
     def _noting_why(self, launch: Launch) -> Iterator[None]:
@@ -226,16 +250,21 @@ class _Recorder:
         except Exception as error:
             launch.unsaved = f"saving failed ({type(error).__name__}: {error})"
 
+    def tuned(self) -> None:
+        """Read the buffers before a config's pre_hook runs. Timing may have changed them."""
+        pending: _Pending | None = getattr(self._thread, "pending", None)
+        if pending and self._watch.saved_bytes and not pending.has_run:
+            pending.saved = None
+            with self._noting_why(pending.launch):
+                pending.saved = self._start_saving(pending)
+
     def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
         pending: _Pending | None = self._thread.pending
         if pending is None or pending.has_run or call.kernel is not pending.kernel.function.value:
             return self._run(call, run)[0]
-        pending.has_run, launch, saved = True, pending.launch, None
+        pending.has_run, launch, saved = True, pending.launch, pending.saved
+        self._alike[_without_numbers(launch)] += bool(saved)
         self._note_derived(pending, call)
-        # Read the buffers only here, because a tuner's timing launches may have changed them.
-        if self._watch.saved_bytes:
-            with self._noting_why(launch):
-                saved = self._start_saving(pending)
         result, first_ir = self._run(call, run)
         if saved:
             with self._noting_why(launch):

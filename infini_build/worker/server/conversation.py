@@ -45,6 +45,9 @@ def open_kernel(job: Job, target: str) -> OpenKernel:
         protocol.DESCRIBE: lambda _, __: imported.describe().encode(),
         protocol.RESOLVE: lambda signature, _: imported.kernel.resolve(signature).encode(),
         protocol.COMPILE: imported.kernel.compile,
+        protocol.VET: lambda known, more: (
+            imported.kernel.vet(imported.pruner, known, more).encode() if imported.pruner else b""
+        ),
         protocol.LEARNED: lambda _, __: b"yes" * (imported.knowledge() != at_first),
     }
     return OpenKernel(handlers, imported.knowledge)

@@ -149,7 +149,7 @@ def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
         )
     except Exception as error:
         _send(stream, _refusal(error))
-        raise EOFError from None
+        return
     _send(stream, [protocol.OK, b""])
     while True:
         _wait_for_request(job)

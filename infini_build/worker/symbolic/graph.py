@@ -1,7 +1,7 @@
 """The graph of operations that a heuristic is translated into. See model/operations.py."""
 
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ...model.operations import CONSTANT, Node
@@ -57,7 +57,32 @@ class _Selected(tuple[object, ...]):
     choice: tuple[object, object, object]
 
 
+class PassedArguments(dict[str, object]):
+    """What a heuristic receives. It has no item for a parameter that the call leaves out."""
+
+    def __init__(self, values: Mapping[str, object], given: Mapping[str, Symbol]) -> None:
+        super().__init__(values)
+        self.given = dict(given)  # For each item that may be missing: whether it is there.
+
+    def __iter__(self) -> Iterator[str]:
+        if self.given:
+            raise UntranslatableError(
+                f"uses all of its arguments at once, but a launch may leave out {min(self.given)}"
+            )
+        return super().__iter__()
+
+    def __len__(self) -> int:
+        raise UntranslatableError("counts its arguments")
+
+    def condition(self, name: object) -> object:
+        if is_symbolic(name) or name in {"grid", "warmup"}:
+            raise UntranslatableError("looks up something other than a parameter's name")
+        return self.given.get(str(name), name in self)
+
+
 def is_symbolic(value: object) -> bool:
+    if isinstance(value, PassedArguments):
+        return True
     if isinstance(value, Mapping) and not is_ours(type(value).__module__):
         value = tuple(value.values())
     return isinstance(value, Symbol) or (isinstance(value, tuple) and any(map(is_symbolic, value)))
@@ -89,7 +114,7 @@ class Graph:
     def apply(self, operation: str, *operands: object) -> Symbol:
         nodes = [self.lift(operand).node for operand in operands]
         computed_with = nodes[:1] if operation == "select" else nodes
-        if operation not in {"equal", "is"} and self._objects.intersection(computed_with):
+        if operation not in {"equal", "is", "given"} and self._objects.intersection(computed_with):
             raise UntranslatableError(
                 "computes with a Python object, but C++ can only compare such objects"
             )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...model.operations import FAIL, OPERATIONS, PYTHON_TYPES
-from .graph import Graph, LaunchDevice, Symbol, UntranslatableError, is_symbolic
+from .graph import Graph, LaunchDevice, PassedArguments, Symbol, UntranslatableError, is_symbolic
 
 _BINARY = {
     ast.Add: "add",
@@ -146,6 +146,8 @@ class Library:
             case ast.Is():
                 symbolic = isinstance(a, Symbol) or isinstance(b, Symbol)
                 return self._apply("is", a, b) if symbolic else a is b
+            case ast.In() if isinstance(b, PassedArguments):
+                return b.condition(a)
             case ast.In() if isinstance(b, Symbol | str) and is_symbolic((a, b)):
                 return self._apply("contains", b, a)
             case ast.In() if is_symbolic(a) or (is_symbolic(b) and not isinstance(b, Mapping)):
@@ -165,6 +167,8 @@ class Library:
         return sorted(items, key=repr) if isinstance(items, set | frozenset) else list(items)
 
     def _look_up(self, table: Mapping[Any, object], key: object, default: object) -> object:
+        if isinstance(table, PassedArguments):
+            return self._graph.select(table.condition(key), table.get(str(key)), default)
         if not is_symbolic(key):
             return table.get(key, default)
         for known in self._table(table):
@@ -174,6 +178,9 @@ class Library:
     def subscript(self, container: Any, key: object) -> object:
         if isinstance(container, Symbol):
             return self._apply("item", container, key)
+        if isinstance(container, PassedArguments) and isinstance(container.condition(key), Symbol):
+            missing = self._graph.leaf(FAIL, f"KeyError: it reads {key}, which was not passed")
+            return self._look_up(container, key, missing)
         if not is_symbolic(key):
             return container[key]
         if not isinstance(container, Mapping):

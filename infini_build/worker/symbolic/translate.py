@@ -9,7 +9,7 @@ import contextlib
 import functools
 import inspect
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import FunctionType, MappingProxyType
 from typing import Any
@@ -18,7 +18,7 @@ from ...model.operations import FAIL
 from ...platforms.common.card import Card
 from ..syntax.definitions import find_definition
 from .card_facts import AskedError, CardFacts
-from .graph import Graph, Symbol, UntranslatableError, is_symbolic, make_list
+from .graph import Graph, PassedArguments, Symbol, UntranslatableError, is_symbolic, make_list
 from .library import Language, Library
 
 _MOST_STEPS = 50_000
@@ -71,11 +71,11 @@ class Translator:
         self._library = Library(graph, language)
         self._steps = 0
 
-    def translate(self, heuristic: object, arguments: Mapping[str, object]) -> Symbol:
+    def translate(self, heuristic: object, arguments: PassedArguments) -> Symbol:
         self._steps = 0
         try:
             with self._card.intercepted():
-                return self._graph.lift(self._call(heuristic, [MappingProxyType(arguments)], {}))
+                return self._graph.lift(self._call(heuristic, [arguments], {}))
         except AskedError:
             error = UntranslatableError(
                 "reads the card's properties in code that cannot be translated to C++"

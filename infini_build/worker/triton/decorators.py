@@ -2,17 +2,20 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from triton.runtime import autotuner
 
 from .functions import JitFunction, is_jit_function
+from .inductor import Declared, read_inductor
+from .wrappers import unknown_method
 
 # The constants and options that one triton.Config sets.
 Config = dict[str, object]
 Hook = Callable[[Mapping[str, object]], object]
+_MOST_WRAPPERS = 32
 
 
 class Heuristics(NamedTuple):
@@ -25,6 +28,18 @@ class _NothingKeptError(Exception):
     pass
 
 
+class Kept(NamedTuple):
+    """A config that a pruner returns."""
+
+    values: Config
+    hook: Hook | None
+    overrides_ir: bool
+
+
+def _read_config(config: Any) -> Kept:
+    return Kept(config.all_kwargs(), config.pre_hook, bool(getattr(config, "ir_override", None)))
+
+
 class Pruner(NamedTuple):
     """A tuner's prune_configs_by. Its members are Triton's and the user's objects."""
 
@@ -34,10 +49,10 @@ class Pruner(NamedTuple):
     candidates: tuple[object, ...]
 
     @property
-    def configs(self) -> list[Config]:
-        return _values(self.candidates)
+    def configs(self) -> list[Kept]:
+        return list(map(_read_config, self.candidates))
 
-    def prune(self, arguments: Mapping[str, object]) -> list[Config]:
+    def prune(self, arguments: Mapping[str, object]) -> list[Kept]:
         """Call Triton's own method, because releases differ on what top_k is a fraction of."""
         tuner = object.__new__(autotuner.Autotuner)
         # A pruner may change the configs, and the next call must not see that.
@@ -61,22 +76,17 @@ class Pruner(NamedTuple):
                 kept = tuner.prune_configs({})
         except _NothingKeptError:
             return []
-        return _values(kept)
-
-
-def _values(configs: Iterable[Any]) -> list[Config]:
-    return [config.all_kwargs() for config in configs]
+        return list(map(_read_config, kept))
 
 
 def config_defaults() -> Config:
     """Return the options that a triton.Config sets by default."""
-    return _values([autotuner.Config({})])[0]
+    return _read_config(autotuner.Config({})).values
 
 
 def _copy(config: Any) -> object:
-    """Copy a config without its hook, which a pruner does not need."""
     copied = copy.copy(config)
-    copied.kwargs, copied.pre_hook = dict(config.kwargs), None
+    copied.kwargs = dict(config.kwargs)
     return copied
 
 
@@ -95,6 +105,22 @@ class Autotune:
     overrides_ir: bool = False
     pruner: Pruner | None = None
     given: dict[str, object] = field(default_factory=dict)  # The arguments of triton.autotune.
+    # True for Inductor's tuner. The CMake call may give any value instead of its configs.
+    yields: bool = False
+
+    def without(self, given: Container[str]) -> "Autotune":
+        """Return this tuner with configs that do not set the given names."""
+        return replace(
+            self,
+            names=[name for name in self.names if name not in given],
+            configs=[{n: v for n, v in each.items() if n not in given} for each in self.configs],
+        )
+
+
+def plain_tuner(configs: list[Config], **more: Any) -> Autotune:
+    """Return a tuner whose configs have no hooks."""
+    names = list(dict.fromkeys(name for config in configs for name in config))
+    return Autotune(names, configs, config_hooks=[None] * len(configs), **more)
 
 
 def _read_tuner(tuner: Any) -> Autotune:
@@ -107,7 +133,7 @@ def _read_tuner(tuner: Any) -> Autotune:
         tuner.pre_hook(arguments)
         tuner.post_hook(arguments, exception=None)
 
-    configs = _values(tuner.configs)
+    configs = [_read_config(config).values for config in tuner.configs]
     early, model = tuner.early_config_prune, tuner.perf_model
     pruner = Pruner(early, model, tuner.configs_top_k, tuple(map(_copy, tuner.configs)))
     keys, reset = names("keys", "key_idx"), names("reset_to_zero", "reset_idx")
@@ -130,14 +156,18 @@ def _read_tuner(tuner: Any) -> Autotune:
         restore=restore,
         config_hooks=[config.pre_hook for config in tuner.configs],
         trial=trial if hooks else None,
-        overrides_ir=any(getattr(config, "ir_override", None) for config in tuner.configs),
-        pruner=pruner if early or model else None,
+        overrides_ir=any(_read_config(config).overrides_ir for config in tuner.configs),
+        # Triton does not prune a list of one config.
+        pruner=pruner if (early or model) and len(configs) > 1 else None,
     )
 
 
 class DecoratedKernel(NamedTuple):
     function: JitFunction
     layers: list[Autotune | Heuristics]  # The outermost first.
+    declared: Declared | None = None
+    unknown: str = ""  # Describes a part of a wrapper that a launcher cannot repeat.
+    wrappers: int = 0  # The number of times that `.fn` leads to the function.
 
     @property
     def heuristics(self) -> list[str]:
@@ -147,14 +177,21 @@ class DecoratedKernel(NamedTuple):
 
 def unwrap(kernel: object) -> DecoratedKernel | None:
     """Unwrap the kernel's decorators. Each decorator keeps the object that it wraps in .fn."""
+    chain = [kernel]
+    while not is_jit_function(chain[-1]):
+        chain.append(inspect.getattr_static(chain[-1], "fn", None))
+        if chain[-1] is None or len(chain) > _MOST_WRAPPERS:
+            return None
+    function, declared = JitFunction(chain[-1]), None
     layers: list[Autotune | Heuristics] = []
-    for _ in range(32):
-        if is_jit_function(kernel):
-            return DecoratedKernel(JitFunction(kernel), layers)
-        if isinstance(kernel, autotuner.Autotuner):
-            layers.append(_read_tuner(kernel))
-        elif isinstance(kernel, autotuner.Heuristics):
-            layers.append(Heuristics(dict(kernel.values)))
-        if (kernel := inspect.getattr_static(kernel, "fn", None)) is None:
-            break
-    return None
+    unknown = list(filter(None, map(unknown_method, chain)))
+    for wrapper in chain:
+        if isinstance(wrapper, autotuner.Autotuner):
+            layers.append(_read_tuner(wrapper))
+        elif isinstance(wrapper, autotuner.Heuristics):
+            layers.append(Heuristics(dict(wrapper.values)))
+        elif inductor := read_inductor(wrapper, function):
+            layers.append(plain_tuner(inductor.configs, reset=inductor.reset, yields=True))
+            declared = inductor.declared
+            unknown += [f"{name} in Inductor's triton_meta" for name in inductor.unknown]
+    return DecoratedKernel(function, layers, declared, "".join(unknown[:1]), len(chain) - 1)

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -34,6 +35,13 @@ def rename_files(rename: Callable[[str], str]) -> None:
     generator.__init__ = renamed
 
 
+def _context(backend: Any) -> Any:
+    context = ir.context()
+    ir.load_dialects(context)
+    backend.load_dialects(context)
+    return context
+
+
 def _first_module(backend: Any, source: Any, given: dict[str, Any]) -> tuple[Any, Any]:
     """Return the module as the front end writes it, and the context that owns the module."""
     options = backend.parse_options(given)
@@ -43,9 +51,7 @@ def _first_module(backend: Any, source: Any, given: dict[str, Any]) -> tuple[Any
     object.__setattr__(options, "allow_fp8e4b15", True)  # Triton 3.1 reads this option.
     object.__setattr__(options, "deprecated_fp8_dot_operand_dtypes", ())
     object.__setattr__(options, "allowed_dot_input_precisions", precisions)
-    context = ir.context()
-    ir.load_dialects(context)
-    backend.load_dialects(context)
+    context = _context(backend)
     codegen = _invoke(backend.get_codegen_implementation, options=options)
     module = _invoke(
         source.make_ir,
@@ -64,7 +70,18 @@ def first_ir(backend: Any, source: Any, given: dict[str, Any]) -> str:
 
 
 def generic_ir(backend: Any, source: Any, given: dict[str, Any]) -> str:
-    module, context = _first_module(backend, source, given)
+    return _generic_form(*_first_module(backend, source, given))
+
+
+def to_generic_ir(backend: Any, text: str) -> str:
+    """`text` is the stage "ttir" of a compile."""
+    context = _context(backend)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".ttir") as file:
+        print(text, file=file, flush=True)
+        return _generic_form(ir.parse_mlir_module(file.name, context), context)
+
+
+def _generic_form(module: Any, context: Any) -> str:
     manager = ir.pass_manager(context)
     passes.common.add_inliner(manager)
     for name in ("add_rewrite_tensor_pointer", "add_rewrite_tensor_descriptor_to_pointer"):

@@ -4,7 +4,8 @@ import gc
 import hashlib
 import inspect
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from triton.runtime.jit import JITFunction
@@ -26,6 +27,38 @@ class Parameter(NamedTuple):
     is_float: bool  # True if the annotation is a float type.
     has_default: bool
     default: object
+    named_tuple: object  # The annotation, if that is the class of a named tuple.
+
+
+def named_tuple_in(annotation: object, scope: Mapping[str, object]) -> object:
+    """Return None unless the annotation is, or names, the class of a named tuple."""
+    name = getattr(annotation, "__forward_arg__", None) if _is_typings(annotation) else annotation
+    found: Any = scope.get(name) if type(name) is str else annotation
+    is_one = type(found) is type and issubclass(found, tuple) and hasattr(found, "_fields")
+    return found if is_one else None
+
+
+def inner_named_tuples(kind: Any) -> dict[str, object]:
+    """Return the class of each field of a named tuple that is itself annotated as a named tuple."""
+    scope = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+    found = {n: named_tuple_in(a, scope) for n, a in getattr(kind, "__annotations__", {}).items()}
+    return {name: inner for name, inner in found.items() if inner}
+
+
+def with_fields(kind: Any, value: object) -> object:
+    """Turn a tuple into the named tuple `kind`. Raise ValueError if its length is wrong."""
+    if kind is None or type(value) is not tuple:
+        return value
+    if len(value) != len(kind._fields):
+        raise ValueError(
+            f"a {kind.__name__} has the fields {', '.join(kind._fields)}. Pass one item for each."
+        )
+    inner = map(inner_named_tuples(kind).get, kind._fields)
+    return kind._make(map(with_fields, inner, value))
+
+
+def _is_typings(value: object) -> bool:
+    return type(value).__module__ in {"typing", "annotationlib"}
 
 
 class JitFunction:
@@ -47,6 +80,11 @@ class JitFunction:
         return str(self._function.fn.__module__)
 
     @property
+    def scope(self) -> Mapping[str, object]:
+        scope: Mapping[str, object] = self._function.fn.__globals__
+        return scope
+
+    @property
     def is_gluon(self) -> bool:
         return bool(getattr(self._function, "is_gluon", bool)())
 
@@ -61,6 +99,7 @@ class JitFunction:
                 bool(re.match(r"(tl\.)?(fp|bf|float)", p.annotation or "")),
                 p.has_default,
                 p.default,
+                named_tuple_in(self._function.signature.parameters[p.name].annotation, self.scope),
             )
             for p in self._function.params
         ]
@@ -91,6 +130,12 @@ class JitFunction:
 
     def do_not_specialize(self, parameter: Parameter) -> None:
         self._function.params[parameter.position].do_not_specialize = True
+
+    def annotate(self, parameter: Parameter, kind: str) -> None:
+        """`kind` is a type as Triton spells it, such as i64 or *fp32."""
+        vars(self._function.params[parameter.position]).update(
+            annotation=kind, annotation_type=kind
+        )
 
     def first_releases_key(self, constants: Iterable[object]) -> str:
         """Return the hash under which infini-build's first release stored tuning results.

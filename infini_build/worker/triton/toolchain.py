@@ -173,6 +173,9 @@ class Toolchain:
         """Run the front end alone, and print its IR in MLIR's generic form."""
         return front_end.generic_ir(self._backend, call._source, call._options)
 
+    def to_generic_ir(self, ttir: str) -> str:
+        return front_end.to_generic_ir(self._backend, ttir)
+
     def first_ir(self, call: Call) -> str:
         """Return the IR that the front end writes, before any pass."""
         return front_end.first_ir(self._backend, call._source, call._options)

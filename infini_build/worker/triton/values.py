@@ -9,7 +9,7 @@ from typing import Any
 import triton
 import triton.language as tl
 
-from ...model.dtypes import TYPES, type_name
+from ...model.dtypes import TYPES, is_float, torch_type_name, type_name
 from ...model.signature import DType, Item
 from ..symbolic.library import Language
 from .installation import identity
@@ -20,13 +20,30 @@ HAS_TUPLES = hasattr(tl, "tuple")
 _DESCRIPTORS = "triton.tools.tensor_descriptor"
 _HAS_DESCRIPTORS = importlib.util.find_spec(_DESCRIPTORS) is not None
 
-_FROM_TORCH = {f"torch.{facts.torch}": name for name, facts in TYPES.items()}
+
+@dataclasses.dataclass(frozen=True)
+class _TorchDType:
+    """Stands for one of PyTorch's dtypes, in code that has not imported PyTorch."""
+
+    _name: str
+    itemsize: int
+    is_floating_point: bool
+
+    def __repr__(self) -> str:
+        return f"torch.{self._name}"
 
 
 def to_triton(value: object) -> object:
     if type(value) is tuple:
         return tuple(map(to_triton, value))
-    return getattr(tl, TYPES[value.name].triton) if isinstance(value, DType) else value
+    if not isinstance(value, DType):
+        return value
+    facts = TYPES[value.name]
+    if not value.of_torch:
+        return getattr(tl, facts.triton)
+    name = facts.torch or facts.triton
+    theirs = getattr(sys.modules.get("torch"), name, None)
+    return theirs or _TorchDType(name, facts.size, is_float(value.name))
 
 
 def is_constexpr(value: object) -> bool:
@@ -42,16 +59,14 @@ def _without_constexpr(value: Any) -> object:
 
 
 def from_triton(value: object) -> object:
-    """PyTorch's dtypes are converted too, because heuristics compare a tensor's dtype with them."""
     value = _without_constexpr(value)
     if type(value) is tuple:
         return tuple(map(from_triton, value))
-    name = None
-    if isinstance(value, tl.dtype):
-        name = type_name(str(value))
-    elif (type(value).__module__, type(value).__name__) == ("torch", "dtype"):
-        name = _FROM_TORCH.get(str(value))
-    return DType(name) if name else value
+    if isinstance(value, tl.dtype) and (name := type_name(str(value))):
+        return DType(name)
+    if type(value) in python_classes()["torch_dtype"] and (name := torch_type_name(str(value))):
+        return DType(name, of_torch=True)
+    return value
 
 
 def constant_item(value: object) -> object:
@@ -69,7 +84,8 @@ def python_classes() -> dict[str, list[type]]:
     """Return the classes that a Python caller passes, for PYTHON_TYPES that are not built in."""
     torch = sys.modules.get("torch")
     return {
-        "dtype": [tl.dtype, *([torch.dtype] if torch else [])],
+        "dtype": [tl.dtype],
+        "torch_dtype": [_TorchDType, *([torch.dtype] if torch else [])],
         "tensor": [torch.Tensor] if torch else [],
         "descriptor": [_descriptor_class()] if _HAS_DESCRIPTORS else [],
     }
@@ -98,17 +114,6 @@ class FakePointer:
 
     def ptr_range(self) -> int:
         return 16 if self._item.bounded else 2**32
-
-
-class PrunerTensor:
-    """A pointer, with the dtype that the kernel's own Python callers would have."""
-
-    def __init__(self, item: Item, address: int) -> None:
-        facts = TYPES[item.type]
-        theirs = getattr(sys.modules.get("torch"), facts.torch or "", None)
-        self.dtype: object = theirs or to_triton(DType(item.type))
-        self.element_size = lambda: facts.size
-        self.data_ptr = lambda: address
 
 
 def integer_type(value: int) -> str:

@@ -14,6 +14,7 @@ from triton.runtime.jit import JITFunction, KernelInterface
 from ...platforms import PLATFORMS
 from .decorators import DecoratedKernel, Heuristics
 from .functions import JitFunction
+from .wrappers import unknown_method
 
 
 class PythonCall(NamedTuple):
@@ -31,6 +32,9 @@ class PythonCall(NamedTuple):
 class Watcher(Protocol):
     def outer(self, call: PythonCall) -> contextlib.AbstractContextManager[None]:
         """Return a context that surrounds the call that the program makes."""
+
+    def tuned(self) -> None:
+        """A tuner has timed its configs and reset its buffers. Its last launch comes next."""
 
     def inner(self, call: PythonCall, run: Callable[[], Any]) -> object:
         """Handle the JIT's own launch, after the decorators have set their values."""
@@ -68,8 +72,14 @@ def _is_launch(named: dict[str, Any]) -> bool:
     return not named.get("warmup") and not getattr(_thread, "unwatched", False)
 
 
+def _is_users_wrapper(kernel: object) -> bool:
+    """Such a wrapper is a part of the program, and the launches that it makes are recorded."""
+    is_tritons = isinstance(kernel, JITFunction | autotuner.Autotuner | autotuner.Heuristics)
+    return not is_tritons and bool(unknown_method(kernel))
+
+
 def _outermost(watcher: Watcher, call: PythonCall, run: Callable[[], Any]) -> Any:
-    if getattr(_thread, "inside", False):
+    if getattr(_thread, "inside", False) or _is_users_wrapper(call.kernel):
         return run()
     with _marked("inside"), watcher.outer(call):
         return run()
@@ -106,9 +116,19 @@ def watch(watcher: Watcher) -> None:
 
         return launch
 
-    def timed(*arguments: Any, **named: Any) -> Any:
+    def timed(tuner: Any, *arguments: Any, **named: Any) -> Any:
+        # After the last timing, the tuner calls its pre_hook once more, to reset its buffers.
+        def reset(*given: Any, **keywords: Any) -> None:
+            tuner.pre_hook = hook
+            hook(*given, **keywords)
+            watcher.tuned()
+
+        hook = tuner.pre_hook = getattr(tuner.pre_hook, "real_hook", tuner.pre_hook)
+        vars(reset)["real_hook"] = hook
         with _marked("timing"):
-            return bench(*arguments, **named)
+            times = bench(tuner, *arguments, **named)
+        tuner.pre_hook = reset
+        return times
 
     def indexed_compiled(self: Any, grid: Any) -> Any:
         if not getattr(_thread, "inside", False):
@@ -116,7 +136,7 @@ def watch(watcher: Watcher) -> None:
         return index_compiled(self, grid)
 
     KernelInterface.__getitem__ = indexed
-    autotuner.Autotuner._bench = timed
+    autotuner.Autotuner._bench = functools.wraps(bench)(timed)
     CompiledKernel.__getitem__ = indexed_compiled
 
 
@@ -158,9 +178,31 @@ def choose_first_usable_config() -> None:
     autotuner.Autotuner.check_disk_cache = lambda self, key, configs, run: run()
 
 
-def grid_of(call: PythonCall, kernel: DecoratedKernel, config: dict[str, object]) -> list[int]:
-    """The call's grid, if the tuner had chosen `config`."""
-    grid = call.grid
+class _Meta(dict[str, object]):
+    """What a grid function receives. It notes the names that the function reads."""
+
+    read: set[str]
+
+    def __getitem__(self, name: str) -> object:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+    def __getattribute__(self, name: str) -> Any:
+        # A method such as items() may read anything.
+        if name in {"copy", "items", "keys", "values"}:
+            self.read.update(dict.keys(self))
+        return super().__getattribute__(name)
+
+    def get(self, name: str, default: object = None) -> object:
+        self.read.add(name)
+        return super().get(name, default)
+
+
+def grid_of(
+    call: PythonCall, kernel: DecoratedKernel, config: dict[str, object]
+) -> tuple[list[int], dict[str, object]]:
+    """Return the call's grid if the tuner had chosen `config`, and the values that it came from."""
+    grid, read = call.grid, {}
     if callable(grid):
         known = call.arguments(kernel.function)
         for layer in kernel.layers:
@@ -170,10 +212,12 @@ def grid_of(call: PythonCall, kernel: DecoratedKernel, config: dict[str, object]
                     known[name] = heuristic(dict(known))
             else:
                 known |= config
-        grid = grid(
-            {p.name: p.default for p in kernel.function.parameters if p.has_default} | known
-        )
-    return [int(size) for size in (*grid, 1, 1)[:3]]
+        known = {p.name: p.default for p in kernel.function.parameters if p.has_default} | known
+        meta = _Meta(known)
+        meta.read = set()
+        grid = grid(meta)
+        read = {name: value for name, value in known.items() if name in meta.read}
+    return [int(size) for size in (*grid, 1, 1)[:3]], read
 
 
 def first_ir_of(compiled: Any) -> str:

@@ -124,9 +124,11 @@ SCENARIO(spin) {
     Buffer<float> floats(2, -1);
     Buffer<double> doubles(2, -1);
     if (word[0] == 'd') {
-      Show(kernels::spin({1}, nullptr, doubles.get(), std::stoi(&word[1])));
+      Show(kernels::spin({1}, nullptr,
+                         Pointer(doubles.get(), DType::kFloat64, 16),
+                         std::stoi(&word[1])));
     } else {
-      Show(kernels::spin({1}, nullptr, floats.get(), std::stoi(word)));
+      Show(kernels::spin({1}, nullptr, Sized(floats, 2), std::stoi(word)));
     }
     Print(word[0] == 'd' ? doubles.Read()[0] : floats.Read()[0]);
   }
@@ -171,6 +173,18 @@ SCENARIO(tile) {
   const auto values = target.Read();
   Print(values[1], values[(36 * 64) + 47], values[(36 * 64) + 51],
         values[(36 * 64) + 52], values[37 * 64]);
+}
+
+SCENARIO(rounded) {
+  Buffer<float> source(64, 1 + 0x1p-13F), target(64, 0);
+  for (const bool to_tf32 : {false, true}) {
+    Show(kernels::tile({1}, nullptr,
+                       TensorDescriptor(source.get(), {8, 8}, {8, 1}, {8, 8},
+                                        infini::jit::Padding::kZero, to_tf32),
+                       1.0,
+                       TensorDescriptor(target.get(), {8, 8}, {8, 1}, {8, 8})));
+    Print(target.Read()[0]);
+  }
 }
 
 SCENARIO(bad_descriptors) {

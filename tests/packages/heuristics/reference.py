@@ -4,17 +4,15 @@ import runpy
 import sys
 from types import SimpleNamespace
 
-import triton.language as tl
-
 SIZES = {"float16": 2, "float32": 4, "int64": 8}
 
 
 def tensor(dtype):
     if dtype not in SIZES:
         return None
-    return SimpleNamespace(
-        dtype=getattr(tl, dtype), element_size=lambda: SIZES[dtype], data_ptr=lambda: 4104
-    )
+    # As with PyTorch, the dtype is not one of Triton's.
+    kind = SimpleNamespace(itemsize=SIZES[dtype])
+    return SimpleNamespace(dtype=kind, element_size=lambda: SIZES[dtype], data_ptr=lambda: 4104)
 
 
 path, name, *words = sys.argv[1:]

@@ -279,7 +279,8 @@ Value TypeOf(const Value& value) {
     case Kind::kString:
       return number(PythonType::kStr);
     case Kind::kDType:
-      return number(PythonType::kDtype);
+      return number(value.bits < kTorchDType ? PythonType::kDtype
+                                             : PythonType::kTorchDtype);
     case Kind::kPointer:
       return number(PythonType::kTensor);
     case Kind::kDescriptor:
@@ -356,7 +357,8 @@ __attribute__((noinline)) Value Evaluate(Op op, const Value& a,
         return Fail("AttributeError: None or a number is used as a tensor");
       }
       if (op == Op::kAddress) return Whole(a.bits);
-      return {Kind::kDType, static_cast<std::uint64_t>(a.element)};
+      return {Kind::kDType,
+              static_cast<std::uint64_t>(a.element) + kTorchDType};
     case Op::kType:
       return TypeOf(a);
     case Op::kContains:
@@ -370,7 +372,7 @@ __attribute__((noinline)) Value Evaluate(Op op, const Value& a,
       return Integer(static_cast<std::int64_t>(TupleSize(a)));
     case Op::kItemSize:
       if (a.kind != Kind::kDType) return WrongType();
-      return Integer(SizeOf(static_cast<DType>(a.bits)));
+      return Integer(SizeOf(static_cast<DType>(a.bits % kTorchDType)));
     default:
       break;
   }

@@ -34,6 +34,13 @@ std::string Mismatch(const Parameter& parameter, unsigned code) {
          TypeText(MakeCode(parameter.rule.type), false) + ").";
 }
 
+std::string PlaceText(unsigned place) {
+  return place == kHost ? "the CPU"
+         : place == kOtherKindOfCard
+             ? "another kind of device"
+             : "card " + std::to_string(place - kFirstCard);
+}
+
 }  // namespace
 
 INFINI_JIT_WEAK std::string JoinItems(const NamedItems& items) {
@@ -118,6 +125,30 @@ INFINI_JIT_WEAK Status CallText::CheckArguments() const {
     return {StatusCode::kInvalidArgument, message};
   }
   return {};
+}
+
+INFINI_JIT_WEAK Status CallText::CheckPlaces(unsigned place) const {
+  Status status;
+  const auto check = [&](std::size_t argument, unsigned found) {
+    if (found == kAnyPlace || found == place) return;
+    status = {
+        StatusCode::kInvalidArgument,
+        "the argument '" + std::string(kernel_.parameters[argument].name) +
+            "' is a TensorView on " + PlaceText(found) +
+            ", but the kernel runs on " + PlaceText(place) +
+            ". Give the view its right Device, or copy the tensor. If the "
+            "kernel can reach that memory, pass an infini::jit::Pointer."};
+  };
+  for (const std::uint64_t half : {request_.places, request_.places >> 32}) {
+    check((half >> 16) & 0xFFFF, half & 0xFFFF);
+  }
+  for (std::size_t i = 0; i < kernel_.argument_count; ++i) {
+    if (!IsComposite(request_, i)) continue;
+    Walk(CompositeAt(request_, i), [&](const Value& value) {
+      if (value.kind == Kind::kPointer) check(i, PlaceIn(value.bytes));
+    });
+  }
+  return status;
 }
 
 INFINI_JIT_WEAK Status CallText::CheckComputed(bool late) const {
@@ -213,6 +244,7 @@ INFINI_JIT_WEAK NamedItems CallText::Values(std::uint64_t address_mask) const {
     if (kernel_.parameters[i].late) continue;
     const Value& value =
         i < kernel_.argument_count ? request_.inputs[i] : ComputedValue(i);
+    if (i < kernel_.argument_count && value.bytes == kOmitted) continue;
     items.emplace_back(kernel_.parameters[i].name,
                        ValueText(value, address_mask));
   }

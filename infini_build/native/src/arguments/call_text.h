@@ -24,9 +24,11 @@ class CallText {
       : kernel_(kernel), request_(request) {}
 
   // Each check returns an error that names the invalid value. Call the other
-  // functions only after both checks have passed.
+  // functions only after the first two checks have passed.
   Status CheckArguments() const;
   Status CheckComputed(bool late) const;
+  // Checks that the tensors are on the device of the launch.
+  Status CheckPlaces(unsigned place) const;
 
   // If `config` is null, the signature omits every item that depends on a
   // config.
@@ -43,8 +45,8 @@ class CallText {
   // @triton.autotune names, and the type of every tensor.
   NamedItems TuningKey() const;
 
-  // Returns every value that a pruner may read. Each address is masked with
-  // `address_mask`.
+  // Returns every value that the call passes, and those that heuristics compute
+  // from them. Each address is masked with `address_mask`.
   NamedItems Values(std::uint64_t address_mask = UINT64_MAX) const;
 
  private:

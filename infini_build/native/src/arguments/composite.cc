@@ -24,7 +24,10 @@ std::uint64_t TupleWord(const Value& tuple, const Rule* rule) {
     } else if (value.kind == Kind::kDescriptor) {
       item.bits = DescriptorWord(DescriptorOf(value));
     } else {
-      item = Stored({Kind::kPointer, Specialize(value, *rule).code});
+      const unsigned place =
+          value.kind == Kind::kPointer ? PlaceIn(value.bytes) : 0;
+      item = Stored(
+          {Kind::kPointer, Specialize(value, *rule).code | (place << 8)});
     }
     shape[count - 1] = item;
   });
@@ -62,7 +65,9 @@ INFINI_JIT_WEAK const Request& WithOwnStrings(
   const std::size_t inputs =
       kernel.decorators != nullptr ? kernel.decorators->inputs.size : 0;
   for (std::size_t i = 0; i < inputs; ++i) {
-    const_cast<Value&>(request.inputs[i]) = Reinterned(request.inputs[i]);
+    auto& input = const_cast<Value&>(request.inputs[i]);
+    const Value own = Reinterned(input);
+    input = {own.kind, own.bits, input.element, input.bytes};
   }
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): never a temporary
   return request;

@@ -26,6 +26,9 @@ INFINI_JIT_WEAK const char* DescriptorFault(
       (IsInteger(type) || type == DType::kBool)) {
     return "only a tensor of floating-point numbers can be padded with NaN";
   }
+  if (descriptor.round_f32_to_tf32 && type != DType::kFloat32) {
+    return "round_f32_to_tf32 needs a tensor of fp32";
+  }
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::int64_t block = descriptor.block_shape[axis];
     const std::int64_t stride = descriptor.strides[axis];
@@ -63,7 +66,8 @@ INFINI_JIT_WEAK Status DescriptorParts::Add(const TensorDescriptor& descriptor,
     *(*end)++ = const_cast<void*>(value);
   };
   const std::size_t number = count_++;
-  const bool nan = descriptor.padding == Padding::kNan;
+  const bool flags[] = {descriptor.padding == Padding::kNan,
+                        descriptor.round_f32_to_tf32};
   // An i32 is the low half of the i64.
   const auto add_sizes = [&](const Sizes& sizes) {
     for (std::size_t i = 0; i < sizes.rank(); ++i) add(&sizes[i]);
@@ -80,7 +84,7 @@ INFINI_JIT_WEAK Status DescriptorParts::Add(const TensorDescriptor& descriptor,
         return add_sizes(descriptor.strides);
       case DescriptorPart::kFlags:
         for (std::uint32_t i = 0; i < variant_.descriptor_flags; ++i) {
-          add(&kFlags[i == 0 && nan ? 1 : 0]);
+          add(&kFlags[flags[i] ? 1 : 0]);
         }
     }
   };
@@ -89,9 +93,13 @@ INFINI_JIT_WEAK Status DescriptorParts::Add(const TensorDescriptor& descriptor,
     return backend_.EncodeTensorMap(descriptor, variant_.tensor_maps[number],
                                     &maps_[number]);
   }
-  if (nan && variant_.descriptor_flags == 0) {
+  if (flags[0] && variant_.descriptor_flags == 0) {
     return {StatusCode::kUnsupported,
             "padding with NaN needs Triton 3.5 or later."};
+  }
+  if (flags[1] && variant_.descriptor_flags < 2) {
+    return {StatusCode::kUnsupported,
+            "this Triton has no round_f32_to_tf32. Use a later Triton."};
   }
   bases_[number] = descriptor.base.address();
   for (const DescriptorPart part : kPlainDescriptor) add_part(part);

@@ -135,21 +135,22 @@ INFINI_JIT_WEAK Status RecordVariant(const Settings& settings,
   return RecordLine(settings, kernel, fields);
 }
 
-INFINI_JIT_WEAK Status RecordTuning(const Settings& settings,
-                                    const KernelInfo& kernel,
-                                    const std::string& target,
-                                    const std::string& card,
-                                    const NamedItems& key,
-                                    const Config& config) {
+INFINI_JIT_WEAK Status RecordTuning(
+    const Settings& settings, const KernelInfo& kernel,
+    const std::string& target, const std::string& card, const NamedItems& key,
+    const NamedItems& pruned_for, const Config& config) {
   NamedItems constants;
   for (std::string_view item : SplitItems(config.name)) {
     const std::string_view name = TakeUntil(item, '=');
     constants.emplace_back(name, item);
   }
-  return RecordLine(settings, kernel,
-                    "\"architecture\": " + JsonString(target) + ", \"card\": " +
-                        JsonString(card) + ", \"key\": " + JsonObject(key) +
-                        ", \"config\": " + JsonObject(constants));
+  return RecordLine(
+      settings, kernel,
+      "\"architecture\": " + JsonString(target) +
+          ", \"card\": " + JsonString(card) + ", \"key\": " + JsonObject(key) +
+          ", \"config\": " + JsonObject(constants) +
+          (pruned_for.empty() ? ""
+                              : ", \"pruned_for\": " + JsonObject(pruned_for)));
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

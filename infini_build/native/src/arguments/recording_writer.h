@@ -17,7 +17,8 @@ Status RecordVariant(const Settings& settings, const KernelInfo& kernel,
 
 Status RecordTuning(const Settings& settings, const KernelInfo& kernel,
                     const std::string& target, const std::string& card,
-                    const NamedItems& key, const Config& config);
+                    const NamedItems& key, const NamedItems& pruned_for,
+                    const Config& config);
 
 // Call this only when the library is being unloaded.
 void FreeRecording();

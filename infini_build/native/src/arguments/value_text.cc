@@ -92,7 +92,8 @@ INFINI_JIT_WEAK std::string ConstantText(Kind kind, std::uint64_t bits) {
     case Kind::kString:
       return StringText(TextOf(bits));
     case Kind::kDType:
-      return TypeName(bits);
+      return std::string(bits < kTorchDType ? "" : "torch.") +
+             TypeName(bits % kTorchDType);
     case Kind::kDefault:
       return "default";
     case Kind::kConstantTuple: {

@@ -96,6 +96,12 @@ class Backend {
   // The functions below are for tuning. Memory is allocated, copied and freed
   // in stream order.
   virtual bool IsHost() const = 0;
+  // The current device's index, if this is not the host.
+  virtual int Index() const { return 0; }
+  // The start of the allocation that has this address, or 0 if it is unknown.
+  virtual std::uint64_t AllocationOf(std::uint64_t /*address*/) const {
+    return 0;
+  }
   // The current device's model, such as NVIDIA H200.
   virtual Status Card(std::string* name) const = 0;
   // Other facts about the card, which heuristics may read.

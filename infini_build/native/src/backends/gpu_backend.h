@@ -83,6 +83,12 @@ class GpuBackend : public Backend {
 
   bool IsHost() const final { return false; }
 
+  int Index() const final {
+    int device = 0;
+    Quietly(RuntimeApi::GetDevice(&device));
+    return device;
+  }
+
   Status Card(std::string* name) const override {
     int device = 0;
     if (const auto error = RuntimeApi::GetDevice(&device)) {

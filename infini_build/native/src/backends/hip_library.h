@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +64,8 @@ class HipLibrary {
   int (*load)(void** module, const void* image) = nullptr;
   int (*get_function)(void** function, void* module,
                       const char* name) = nullptr;
+  int (*get_range)(std::uint64_t* start, std::size_t* bytes,
+                   std::uint64_t address) = nullptr;
   int (*unload)(void* module) = nullptr;
   int (*launch_cooperative)(void* function, unsigned grid_x, unsigned grid_y,
                             unsigned grid_z, unsigned block_x, unsigned block_y,
@@ -74,6 +77,7 @@ class HipLibrary {
     Find("hipGetErrorString", &describe_error);
     Find("hipModuleLoadData", &load);
     Find("hipModuleGetFunction", &get_function);
+    Find("hipMemGetAddressRange", &get_range);
     Find("hipModuleUnload", &unload);
     Find("hipModuleLaunchCooperativeKernel", &launch_cooperative);
   }

@@ -53,6 +53,16 @@ class Hygon final : public PlainGpuBackend {
     return status;
   }
 
+  std::uint64_t AllocationOf(std::uint64_t address) const override {
+    const HipLibrary& hip = HipLibrary::Get();
+    std::uint64_t start = 0;
+    std::size_t bytes = 0;
+    const bool found =
+        hip.get_range != nullptr && hip.get_range(&start, &bytes, address) == 0;
+    if (!found) static_cast<void>(RuntimeApi::GetLastError());
+    return found ? start : 0;
+  }
+
   GraphMaker Graphs() const override {
     // Only in HIP do the driver API and the runtime API have the same error
     // type.

@@ -74,9 +74,19 @@ class Nvidia final : public GpuBackend {
     return {};
   }
 
+  // Unlike cuMemGetAddressRange, this gives the whole reserved range of memory
+  // that was mapped in pieces.
+  std::uint64_t AllocationOf(std::uint64_t address) const override {
+    CUdeviceptr start = 0;
+    const CUresult result = INFINI_RT_LAZY_DRIVER(cuPointerGetAttribute)(
+        &start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address);
+    return result == CUDA_SUCCESS ? start : 0;
+  }
+
   Status EncodeTensorMap(const TensorDescriptor& descriptor,
                          const TensorMapFormat& format,
                          TensorMap* map) const override {
+    constexpr unsigned kTf32 = 11;
     constexpr int kNoInterleave = 0;
     constexpr int kPromote128Bytes = 2;
     constexpr std::uint32_t kSteps[Sizes::kMaxRank] = {1, 1, 1, 1, 1};
@@ -97,10 +107,10 @@ class Nvidia final : public GpuBackend {
       last_byte += (sizes[axis] - 1) * strides[axis];
     }
     const auto result = encode_tensor_map(
-        map, format.element_type, static_cast<unsigned>(rank),
-        descriptor.base.address(), sizes, strides + 1, block, kSteps,
-        kNoInterleave, format.swizzle, kPromote128Bytes,
-        descriptor.padding == Padding::kNan ? 1 : 0);
+        map, descriptor.round_f32_to_tf32 ? kTf32 : format.element_type,
+        static_cast<unsigned>(rank), descriptor.base.address(), sizes,
+        strides + 1, block, kSteps, kNoInterleave, format.swizzle,
+        kPromote128Bytes, descriptor.padding == Padding::kNan ? 1 : 0);
     if (result != CUDA_SUCCESS) {
       return DriverStatus("encode a tensor descriptor", result);
     }

@@ -28,12 +28,12 @@ Status AskCard(const Backend& backend, CardFact fact, Value* value) {
 INFINI_JIT_WEAK Status SlowPath::Launch() {
   Status status = ReadArguments();
   if (!status.ok()) return status;
-  if (HasNothingToLaunch()) return LaunchNothing(kernel_, request_);
+  if (HasNothingToLaunch()) return {};
   Resolved resolved;
   status = Resolve(Purpose::kLaunch, &resolved);
   if (!status.ok()) return status;
   if (resolved.loaded.variant == nullptr) {
-    return LaunchNothing(kernel_, request_);
+    return ZeroBuffers(kernel_, request_, *resolved.config);
   }
   return Run(resolved.config, resolved.loaded);
 }
@@ -96,25 +96,27 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
   return status;
 }
 
-// Returns true only if the grid is empty for every config. The grid callable
-// must never see a config that a pruner drops, so the tuner decides for a
-// kernel that has a pruner.
+// If a pre_hook may have to run, or a pruner may drop a config, then the tuner
+// decides. The grid callable must never see a dropped config.
 INFINI_JIT_WEAK bool SlowPath::HasNothingToLaunch() {
   if (!has_configs()) return GridIsEmpty(nullptr);
-  // NOLINTBEGIN(clang-analyzer-core.*): has_configs has checked plan_.
-  const bool pruned = kernel_.decorators->pruned && plan_->configs.size > 1;
-  return !pruned && EveryGridIsEmpty(AllConfigs(*plan_));
-  // NOLINTEND(clang-analyzer-core.*)
+  // NOLINTNEXTLINE(clang-analyzer-core.*): has_configs has checked plan_.
+  return !kernel_.decorators->hooked && EveryGridIsEmpty(AllConfigs(*plan_));
 }
 
 INFINI_JIT_WEAK Status SlowPath::Resolve(Purpose purpose, Resolved* resolved) {
   Status status = FindDevice();
+  if (status.ok()) {
+    status = text_.CheckPlaces(
+        backend_.IsHost() ? kHost : kFirstCard + backend_.Index());
+  }
   if (status.ok()) status = ReadSettings(&settings_);
   if (!status.ok()) return status;
 
   Decision decision;
   status = DecideConfig(purpose, &decision);
-  if (status.ok() && has_configs() && decision.config == nullptr) return {};
+  resolved->config = decision.config;
+  if (status.ok() && has_configs() && GridIsEmpty(decision.config)) return {};
   if (status.ok()) {
     const Attempt attempt = Load(decision.config);
     status = attempt.status;
@@ -139,15 +141,13 @@ INFINI_JIT_WEAK Status SlowPath::DecideConfig(Purpose purpose,
     return entry != nullptr ? entry->config : nullptr;
   };
   decision->config =
-      plan_->configs.size == 1 ? plan_->configs.items
+      plan_->configs.size == 1 && plan_->pruner == nullptr
+          ? plan_->configs.items
       : has_late_heuristics()
           ? published(state_.Find<ConfigEntry>(context_, request_.key, words_))
           : published(
                 state_.Find<VariantEntry>(context_, request_.key, words_));
-  if (decision->config != nullptr) {
-    if (GridIsEmpty(decision->config)) decision->config = nullptr;
-    return {};
-  }
+  if (decision->config != nullptr) return {};
   CardModel card;
   if (Status status = AskCardModel(backend_, &card); !status.ok()) {
     return status;
@@ -177,15 +177,17 @@ INFINI_JIT_WEAK void SlowPath::Publish(const Resolved& resolved) {
 
 INFINI_JIT_WEAK SlowPath::Configured SlowPath::SwitchTo(const Config* config) {
   if (config == nullptr) return {};
-  const Value* tuned =
-      plan_->tuned(static_cast<std::size_t>(config - plan_->configs.items));
+  const Value* tuned = config->values != nullptr
+                           ? config->values
+                           : plan_->tuned(static_cast<std::size_t>(
+                                 config - plan_->configs.items));
   if (!has_late_heuristics()) return {tuned, {}};
   std::uint64_t* late = request_.key + words_;
   return {tuned, {late, plan_->late(request_, tuned, late)}};
 }
 
 INFINI_JIT_WEAK bool SlowPath::GridIsEmpty(const Config* config) {
-  if (request_.make_grid == nullptr) return false;
+  if (request_.make_grid == nullptr) return !IsUsual(request_.grid);
   const Value* tuned = SwitchTo(config).tuned;
   Grid grid = request_.grid;
   return text_.CheckComputed(/*late=*/true).ok() &&
@@ -291,9 +293,14 @@ INFINI_JIT_WEAK Status SlowPath::NoVariant(const Status& why,
 INFINI_JIT_WEAK const Failure* LaunchSlowly(const Request& request,
                                             Kernel& kernel) noexcept {
   return WholeOrNotAtAll(kernel, request, [&] {
-    return IsUsual(request.grid)
-               ? SlowPath(kernel, request).Launch()
-               : SkipGrid(kernel.info, request, request.grid, nullptr);
+    if (!IsUsual(request.grid)) {
+      const Decorators* decorators = kernel.info.decorators;
+      Status status = JudgeGrid(request.grid);
+      if (!status.ok() || decorators == nullptr || !decorators->hooked) {
+        return status;
+      }
+    }
+    return SlowPath(kernel, request).Launch();
   });
 }
 

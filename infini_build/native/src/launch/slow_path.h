@@ -39,8 +39,8 @@ class SlowPath final : private ConfigRunner {
     std::vector<std::uint64_t> late_key;
   };
 
-  // The variant that is ready for this call. `loaded` has no variant if the
-  // grid is empty.
+  // The config and the variant that are ready for this call. `loaded` has no
+  // variant if the grid is empty.
   struct Resolved {
     const Config* config = nullptr;
     Loaded loaded;

@@ -27,6 +27,7 @@ INFINI_JIT_INLINE std::size_t ExtendKey(const KernelInfo& kernel,
   std::uint64_t* end = request.key + kernel.key_words;
   if (plan != nullptr) end = plan->early(request, nullptr, end);
   if (request.composites != 0) end = AddCompositesToKey(kernel, request, end);
+  if (request.places != 0) *end++ = request.places;
   return static_cast<std::size_t>(end - request.key);
 }
 
@@ -52,14 +53,13 @@ INFINI_JIT_COLD inline Status JudgeGrid(const Grid& grid) {
   return {};
 }
 
-// Like JudgeGrid, but for an empty grid it also runs the pre_hook. `config` is
-// null if no config has been chosen.
+// Like JudgeGrid, but for an empty grid it also runs the config's pre_hook,
+// as Python does. `config` is null for a kernel that has no configs.
 INFINI_JIT_COLD inline Status SkipGrid(const KernelInfo& kernel,
                                        const Request& request, const Grid& grid,
                                        const Config* config) {
   if (Status status = JudgeGrid(grid); !status.ok()) return status;
-  return config != nullptr ? ZeroBuffers(kernel, request, *config)
-                           : LaunchNothing(kernel, request);
+  return config != nullptr ? ZeroBuffers(kernel, request, *config) : Status();
 }
 
 INFINI_JIT_COLD inline Status CallableThrew() {

@@ -7,21 +7,39 @@
 #include <infini/jit/status.h>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-// Gets the size of one of request.inputs, or 0 if that input is not a buffer.
-// `need` is the start of the error message, such as "tuning must reset".
-Status BufferSize(const KernelInfo& kernel, const Request& request,
-                  std::size_t input, const char* need, std::size_t* bytes);
+struct Buffer {
+  std::uint64_t address = 0;
+  std::size_t extent = kEmpty;  // The `bytes` of a Value.
+
+  bool empty() const { return (extent & kEmpty) != 0; }
+  std::size_t span() const { return extent & kSpanMask; }
+  void* start() const { return rt::support::BitCast<void*>(address); }
+
+  // Returns null if we may write the whole span. Otherwise returns the reason
+  // and the fix, as the end of a sentence.
+  const char* WhyNotWritable() const {
+    if ((extent & kStrided) != 0) {
+      return "that tensor is not contiguous. Pass a contiguous tensor.";
+    }
+    return empty() || span() != 0
+               ? nullptr
+               : "the size of that buffer is unknown. Pass the argument as "
+                 "infini::jit::Pointer{address, dtype, bytes}.";
+  }
+};
+
+// Returns the buffer of an ordinary argument, or of a heuristic's result. None
+// and a null address are empty. Any other value has an unknown size.
+Buffer BufferAt(const KernelInfo& kernel, const Request& request,
+                std::size_t slot);
 
 // Does the work of the config's pre_hook.
 Status ZeroBuffers(const KernelInfo& kernel, const Request& request,
                    const Config& config);
-
-// Python runs the pre_hook even if the grid is empty. No config has been chosen
-// here, so the pre_hook of the first config is run.
-Status LaunchNothing(const KernelInfo& kernel, const Request& request);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

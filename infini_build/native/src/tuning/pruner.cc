@@ -9,8 +9,8 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-INFINI_JIT_WEAK Pruned Prune(const TunedCall& call) {
-  if (!call.kernel.decorators->pruned) return {{}, AllConfigs(call.plan)};
+INFINI_JIT_WEAK Pruned Prune(const TunedCall& call, MadeConfigs& made) {
+  if (call.plan.pruner == nullptr) return {{}, AllConfigs(call.plan)};
   using Outcome = WorkerReply::Outcome;
   WorkerReply reply{Outcome::kUnavailable,
                     WhyNoCompiler(call.kernel, call.settings)};
@@ -30,7 +30,9 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call) {
     return {
         {StatusCode::kUntuned,
          "no winner is recorded for [" + call.key + "] on " + call.target +
-             ", and the kernel's pruner cannot run: " + reply.text +
+             " that is known to suit this call, and the kernel's pruner cannot "
+             "run: " +
+             reply.text +
              "\n  Make this call once where the pruner (prune_configs_by) can "
              "run, with INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>. "
              "Then pass that file to infini_add_jit_launcher as RECORDING."},
@@ -42,26 +44,29 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call) {
                  reply.text},
             {}};
   }
-  Configs kept;
-  for (std::string_view lines = reply.text; !lines.empty();) {
-    if (const Config* config = ConfigNamed(call.plan, TakeUntil(lines, '\n'))) {
-      kept.push_back(config);
-    }
+  Pruned answer;
+  std::string_view lines = reply.text;
+  answer.repeatable = TakeUntil(lines, '\n').empty();
+  while (!lines.empty()) {
+    const std::string_view line = TakeUntil(lines, '\n');
+    answer.kept.push_back(made.Read(call.kernel, call.plan, line));
+    if (answer.kept.back() != nullptr) continue;
+    return {{StatusCode::kUnsupported,
+             "the kernel's pruner (prune_configs_by) returns the config [" +
+                 std::string(NameIn(line)) +
+                 "]. A value that is not a number must also be in one of the "
+                 "kernel's listed configs. Add such a config to the list."},
+            {}};
   }
-  if (!kept.empty()) return {{}, kept};
-  return {{StatusCode::kUntuned,
-           "the kernel's pruner (prune_configs_by) keeps no config that was "
-           "known at build time. Add " +
-               call.target + " to INFINI_ARCHITECTURES."},
-          {}};
+  return answer;
 }
 
-INFINI_JIT_WEAK std::string PrunerInputs(const TunedCall& call) {
+INFINI_JIT_WEAK NamedItems PrunerInputs(const TunedCall& call) {
   // A GPU's allocations are aligned to 256 bytes, so these address bits are the
   // same after a new allocation.
   constexpr std::uint64_t kAlignmentBits = 255;
-  if (!call.kernel.decorators->pruned) return "";
-  return JoinItems(call.text.Values(kAlignmentBits));
+  return call.plan.pruner != nullptr ? call.text.Values(kAlignmentBits)
+                                     : NamedItems();
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -7,6 +7,7 @@
 
 #include <string>
 
+#include "tuning/made_configs.h"
 #include "tuning/tuned_call.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -15,15 +16,17 @@ struct Pruned {
   Status status;  // kUntuned if the pruner cannot run in this process.
   Configs kept;
   bool passing = false;  // True if the failure may be temporary.
+  // False if the pruner read something that can change, such as a variable.
+  bool repeatable = true;
 };
 
 // A kernel that has no pruner keeps every config.
-Pruned Prune(const TunedCall& call);
+Pruned Prune(const TunedCall& call, MadeConfigs& made);
 
-// Returns the same text for two calls that look the same to a pruner: they have
-// the same numbers, and tensors of the same types and alignments. Returns an
-// empty string if there is no pruner.
-std::string PrunerInputs(const TunedCall& call);
+// Returns the same items for two calls that look the same to a pruner: they
+// have the same numbers, and tensors of the same types and alignments. Returns
+// no items if there is no pruner.
+NamedItems PrunerInputs(const TunedCall& call);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

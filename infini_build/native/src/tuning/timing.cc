@@ -1,10 +1,9 @@
 #include "tuning/timing.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
-#include <string>
-
-#include "tuning/buffers.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
@@ -17,37 +16,41 @@ constexpr std::size_t kFlushBytes = std::size_t{256} << 20;
 }  // namespace
 
 INFINI_JIT_WEAK Timer::~Timer() {
-  for (const Buffer& buffer : buffers_) {
-    if (buffer.copy != nullptr) backend_.Free(buffer.copy, request_.stream);
-  }
+  for (void* copy : copies_) backend_.Free(copy, request_.stream);
   if (flush_ != nullptr) backend_.Free(flush_, request_.stream);
+  for (std::size_t i = 0; i < diversions_.size(); ++i) {
+    request_.values[upkeep_.diverted[i]] = diversions_[i].first;
+    munmap(diversions_[i].second, diversion_bytes_);
+  }
 }
 
 INFINI_JIT_WEAK Status Timer::Begin() {
-  const Span<Input>& inputs = kernel_.decorators->inputs;
-  for (std::size_t i = 0; i < inputs.size; ++i) {
-    if (inputs[i].upkeep == Upkeep::kNothing) continue;
-    const bool restore = inputs[i].upkeep == Upkeep::kRestore;
-    const char* need = restore ? "tuning must restore" : "tuning must reset";
-    std::size_t bytes = 0;
-    if (Status status = BufferSize(kernel_, request_, i, need, &bytes);
-        !status.ok()) {
-      return status;
-    }
-    if (bytes == 0) continue;
-    const std::string name = kernel_.parameters[inputs[i].argument].name;
-    Buffer& buffer = buffers_.emplace_back(Buffer{
-        rt::support::BitCast<void*>(request_.inputs[i].bits), bytes, nullptr});
-    if (!restore) continue;
-    buffer.copy = backend_.Allocate(buffer.bytes, request_.stream);
-    if (buffer.copy == nullptr) {
-      return {StatusCode::kOutOfResources,
-              "tuning cannot allocate memory for a copy of '" + name +
-                  "'. Free some memory, or set INFINI_JIT_AUTOTUNE=0."};
-    }
-    Status status = backend_.Copy(buffer.copy, buffer.address, buffer.bytes,
-                                  request_.stream);
+  Status no_memory{StatusCode::kOutOfResources,
+                   "there is not enough memory for copies of the buffers that "
+                   "the kernel changes. Free some memory."};
+  for (const Buffer& buffer : upkeep_.restored) {
+    void* copy = backend_.Allocate(buffer.span(), request_.stream);
+    if (copy == nullptr) return no_memory;
+    copies_.push_back(copy);
+    Status status =
+        backend_.Copy(copy, buffer.start(), buffer.span(), request_.stream);
     if (!status.ok()) return status;
+  }
+  // An output of unknown size gets as many addresses as the host has memory, on
+  // both sides. Only the pages that the kernel writes take memory.
+  for (const std::size_t slot : upkeep_.diverted) {
+    constexpr std::uint64_t kPage = 4096;
+    std::uint64_t side = 0;
+    if (Status status = backend_.Memory(&side); !status.ok()) return status;
+    side -= side % kPage;
+    diversion_bytes_ = 2 * side;
+    void* memory = mmap(nullptr, diversion_bytes_, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) return no_memory;
+    std::uint64_t& address = request_.values[slot];
+    diversions_.emplace_back(address, memory);
+    address =
+        reinterpret_cast<std::uintptr_t>(memory) + side + (address % kPage);
   }
   // If the card has no memory for this buffer, launches are timed without
   // flushing the cache.
@@ -81,18 +84,19 @@ INFINI_JIT_WEAK Status Timer::Time(const std::function<Status()>& launch,
   return {};
 }
 
-// Zeroing comes last, in case the same buffer is named by both restore_value
-// and reset_to_zero.
+// Zeroing comes last, in case a buffer to reset overlaps one to restore.
 INFINI_JIT_WEAK Status Timer::Undo() const {
-  for (const bool restoring : {true, false}) {
-    for (const Buffer& buffer : buffers_) {
-      if ((buffer.copy != nullptr) != restoring) continue;
-      Status status = backend_.Copy(buffer.address, buffer.copy, buffer.bytes,
-                                    request_.stream);
-      if (!status.ok()) return status;
-    }
+  Status status;
+  const auto fill = [&](const Buffer& buffer, const void* from) {
+    if (!status.ok()) return;
+    status =
+        backend_.Copy(buffer.start(), from, buffer.span(), request_.stream);
+  };
+  for (std::size_t i = 0; i < copies_.size(); ++i) {
+    fill(upkeep_.restored[i], copies_[i]);
   }
-  return {};
+  for (const Buffer& buffer : upkeep_.reset) fill(buffer, nullptr);
+  return status;
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

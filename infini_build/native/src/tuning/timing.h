@@ -1,5 +1,4 @@
-// Times launches on the caller's own buffers, and resets or restores the
-// buffers as @triton.autotune specifies.
+// Times launches on the caller's own buffers, and undoes what they write.
 #ifndef INFINI_JIT_SRC_TUNING_TIMING_H_
 #define INFINI_JIT_SRC_TUNING_TIMING_H_
 
@@ -8,22 +7,24 @@
 
 #include <cstddef>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "backends/backend.h"
+#include "tuning/upkeep.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 class Timer {
  public:
-  Timer(const KernelInfo& kernel, const Request& request)
-      : kernel_(kernel), backend_(kernel.backend()), request_(request) {}
+  Timer(const Backend& backend, const Request& request, const Upkeep& upkeep)
+      : backend_(backend), request_(request), upkeep_(upkeep) {}
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
   ~Timer();
 
-  // Saves the buffers that must be restored. If it fails, no buffer has been
-  // changed.
+  // Saves the buffers that must be restored. If there is not enough memory, the
+  // error is kOutOfResources. No buffer has been changed after a failure.
   Status Begin();
 
   // Gets the median time of several launches.
@@ -33,16 +34,14 @@ class Timer {
   Status Undo() const;
 
  private:
-  struct Buffer {
-    void* address;
-    std::size_t bytes;
-    void* copy;  // Null for a buffer that is reset to zero.
-  };
-
-  const KernelInfo& kernel_;
   const Backend& backend_;
   const Request& request_;
-  std::vector<Buffer> buffers_;
+  const Upkeep& upkeep_;
+  std::vector<void*> copies_;  // Of upkeep_.restored.
+  // For upkeep_.diverted: the caller's address, and the memory that replaces
+  // it.
+  std::vector<std::pair<std::uint64_t, void*>> diversions_;
+  std::uint64_t diversion_bytes_ = 0;
   void* flush_ = nullptr;
 };
 

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "arguments/call_text.h"
@@ -30,8 +29,7 @@ struct Attempt {
 // The operations that the tuner can do on the call.
 class ConfigRunner {
  public:
-  // Calls the caller's grid callable. Returns false if the call has no grid
-  // callable, as in _prepare.
+  // Calls the caller's grid callable, if there is one.
   virtual bool GridIsEmpty(const Config* config) = 0;
   // Announces the configs that will be loaded next, in order, so that they can
   // be compiled in parallel. An empty list cancels the announcement.
@@ -88,14 +86,6 @@ inline Configs AllConfigs(const Plan& plan) {
   Configs configs;
   for (const Config& config : plan.configs) configs.push_back(&config);
   return configs;
-}
-
-// Null if the plan has no such config.
-inline const Config* ConfigNamed(const Plan& plan, std::string_view name) {
-  for (const Config& config : plan.configs) {
-    if (config.name == name) return &config;
-  }
-  return nullptr;
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -10,6 +10,7 @@
 #include "support/trace_file.h"
 #include "tuning/pruner.h"
 #include "tuning/timing.h"
+#include "tuning/upkeep.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -27,13 +28,14 @@ std::string Cause(const Status& failure) {
 class Tuner {
  public:
   Tuner(const TunedCall& call, Purpose purpose, ConfigRunner& runner,
-        TuningMemory::Key& known)
+        TuningMemory& memory)
       : call_(call),
         launching_(purpose == Purpose::kLaunch),
         timing_(
             call.settings.autotune.value_or(!call.kernel.backend().IsHost())),
         runner_(runner),
-        known_(known),
+        memory_(memory),
+        known_(memory.Of(call)),
         cached_(call) {}
 
   // Tries these steps in order, and stops at the first step that decides or
@@ -41,6 +43,7 @@ class Tuner {
   // winner, as Triton does. Every other step considers only the configs that
   // the pruner keeps.
   Status Choose(Decision* decision) {
+    const std::lock_guard lock(known_.mutex);
     for (const auto step : {
              &Tuner::TakeWinnerOfThisProcess,
              &Tuner::TakeRecordedWinner,
@@ -57,7 +60,7 @@ class Tuner {
     *decision = decision_.value_or(Decision{});
     // Triton's warmup does not tune, so a later launch runs the pruner with its
     // own arguments.
-    if (!launching_ && call_.kernel.decorators->pruned) {
+    if (!launching_ && call_.plan.pruner != nullptr) {
       decision->settled = false;
     }
     if (troubled()) {
@@ -68,11 +71,6 @@ class Tuner {
   }
 
  private:
-  struct Candidate {
-    const Config* config;
-    Loaded loaded;
-  };
-
   // A decision that was made after a temporary failure is not kept.
   bool troubled() const {
     return runner_.troubled() || (pruned_ && pruned_->passing);
@@ -84,34 +82,51 @@ class Tuner {
   }
 
   Status TakeRecordedWinner() {
-    const Config* config = RecordedWinner(call_, Cards::kThisModel);
-    if (PrunerAllows(config)) TakeWinner(config, "recorded");
+    TakeWinner(Allowed(RecordedWinner(call_, Cards::kThisModel)), "recorded");
     return {};
   }
 
   Status TakeCachedWinner() {
     if (!timing_) return {};
     if (Status status = cached_.CheckDirectory(); !status.ok()) return status;
-    const auto [config, inputs] = cached_.Read();
-    if (inputs == PrunerInputs(call_) || PrunerAllows(config)) {
-      TakeWinner(config, "cached");
+    const StoredWinner stored = cached_.Read();
+    TakeWinner(Allowed(stored), "cached");
+    // The next process then need not run the pruner.
+    if (winner_ != nullptr && call_.plan.pruner != nullptr && !stored.vetted) {
+      CacheWinner();
     }
     return {};
   }
 
-  // Without the pruner's answer, any config might be chosen.
   Status SkipIfEveryGridIsEmpty() {
-    if (runner_.EveryGridIsEmpty(
-            pruned().status.ok() ? pruned().kept : AllConfigs(call_.plan))) {
-      decision_.emplace();
+    // As in Triton, the pruner is not asked twice about one tuning key.
+    Configs configs = known_.pruned.kept;
+    if (configs.empty() || !runner_.EveryGridIsEmpty(configs)) {
+      configs = pruned().kept;
+    }
+    // Without the pruner's answer, any config might be chosen.
+    if (configs.empty() && !MayZero()) configs = AllConfigs(call_.plan);
+    if (!configs.empty() && runner_.EveryGridIsEmpty(configs)) {
+      Decide(configs.front(), nullptr);
     }
     return {};
+  }
+
+  bool MayZero() const {
+    const Plan& plan = call_.plan;
+    return std::any_of(
+               plan.configs.begin(), plan.configs.end(),
+               [](const Config& each) { return each.zeroed.size != 0; }) ||
+           std::any_of(plan.winners.begin(), plan.winners.end(),
+                       [](const Winner& each) {
+                         return NameIn(each.config) != each.config;
+                       });
   }
 
   Status TakeWinnerOfAnotherCard() {
-    const Config* config = RecordedWinner(call_, Cards::kAnyModel);
-    if ((!timing_ || !pruned().status.ok()) && PrunerAllows(config) &&
-        !runner_.Load(config).unfit) {
+    if (timing_ && pruned().status.ok()) return {};
+    const Config* config = Allowed(RecordedWinner(call_, Cards::kAnyModel));
+    if (config != nullptr && !runner_.Load(config).unfit) {
       Decide(config, "recorded");
     }
     return {};
@@ -121,10 +136,16 @@ class Tuner {
   // are tried only if no recorded winner can run.
   Status LoadCandidates() {
     Status failure = pruned().status;
+    const Span<Winner>& winners = call_.plan.winners;
     for (const bool recorded : {true, false}) {
       Configs configs;
       for (const Config* config : pruned().kept) {
-        if (config->recorded == recorded) configs.push_back(config);
+        const auto is_it = [config](const Winner& winner) {
+          return NameIn(winner.config) == config->name;
+        };
+        if (std::any_of(winners.begin(), winners.end(), is_it) == recorded) {
+          configs.push_back(config);
+        }
       }
       if (timing_) runner_.Expect(configs);
       Status status = LoadEach(configs, &failure);
@@ -167,6 +188,7 @@ class Tuner {
     }
 
     // A config that launches nothing would always be the fastest.
+    Decide(candidates_.front().config, nullptr);
     const auto launches_nothing = [this](const Candidate& candidate) {
       return runner_.GridIsEmpty(candidate.config);
     };
@@ -177,14 +199,32 @@ class Tuner {
 
     const Config* fastest = candidates_.front().config;
     if (candidates_.size() > 1) {
-      if (Status status = TimeCandidates(&fastest); !status.ok()) return status;
+      Status status = TimeCandidates(&fastest);
+      if (status.code() == StatusCode::kOutOfResources) {
+        return TakeFirstAndWarn(status.message());
+      }
+      if (!status.ok()) return status;
     }
     Decide(fastest, candidates_.size() > 1 ? "fastest" : "only usable");
     winner_ = fastest;
     if (known_.winner == nullptr && !lacked_compiler_ && !troubled()) {
-      cached_.Write({fastest, PrunerInputs(call_)});
+      CacheWinner();
     }
     return {};
+  }
+
+  Status TakeFirstAndWarn(const std::string& why) {
+    Decide(candidates_.front().config, "first usable");
+    if (!memory_.warned.exchange(true)) {
+      Say(call_.kernel.name,
+          "warning: the first usable config runs, and no config is timed: " +
+              why);
+    }
+    return {};
+  }
+
+  void CacheWinner() {
+    cached_.Write({LineOf(call_.kernel, *winner_), pruned().repeatable});
   }
 
   // If the winner cannot run this call, it stays the winner for the calls that
@@ -197,37 +237,41 @@ class Tuner {
     if (decision.settled) known_.winner = winner_;
     if (call_.settings.recording.empty()) return {};
     return RecordTuning(call_.settings, call_.kernel, call_.target,
-                        call_.card.full, call_.text.TuningKey(), *winner_);
+                        call_.card.full, call_.text.TuningKey(),
+                        PrunerInputs(call_), *winner_);
   }
 
   // The pruner runs only when a step needs its answer, because running it
   // starts Python.
   const Pruned& pruned() {
     if (pruned_) return *pruned_;
-    const std::string inputs = PrunerInputs(call_);
-    if (!known_.kept.empty() && known_.pruner_inputs == inputs) {
-      return pruned_.emplace(Pruned{{}, known_.kept});
+    const std::string inputs = JoinItems(PrunerInputs(call_));
+    if (!known_.pruned.kept.empty() && known_.pruner_inputs == inputs) {
+      return pruned_.emplace(known_.pruned);
     }
-    const Pruned& answer = pruned_.emplace(Prune(call_));
+    const Pruned& answer = pruned_.emplace(Prune(call_, memory_.made));
     const BriefLock lock;
     known_.pruner_inputs = inputs;
-    known_.kept = answer.kept;
+    known_.pruned = answer;
     return answer;
   }
 
-  // If the pruner cannot run, a stored winner is the only choice, so it is
-  // allowed.
-  bool PrunerAllows(const Config* config) {
-    if (config == nullptr) return false;
-    const auto& [status, kept, passing] = pruned();
-    return status.code() == StatusCode::kUntuned ||
-           std::find(kept.begin(), kept.end(), config) != kept.end();
+  // Returns null unless the pruner keeps the stored winner for this call.
+  const Config* Allowed(const StoredWinner& stored) {
+    if (stored.line.empty()) return nullptr;
+    if (stored.vetted) {
+      return memory_.made.Read(call_.kernel, call_.plan, stored.line);
+    }
+    for (const Config* config : pruned().kept) {
+      if (config->name == NameIn(stored.line)) return config;
+    }
+    return nullptr;
   }
 
   void TakeWinner(const Config* config, const char* origin) {
     if (config == nullptr) return;
     if (runner_.GridIsEmpty(config)) {
-      decision_.emplace();
+      Decide(config, nullptr);
     } else if (!runner_.Load(config).unfit) {
       Decide(config, origin);
       winner_ = config;
@@ -254,7 +298,12 @@ class Tuner {
     *failure = missing ? why : Status(why.code(), preface + why.message());
   }
 
+  // The error is kOutOfResources if the caller's buffers cannot be protected.
   Status TimeCandidates(const Config** fastest) {
+    const Upkeep upkeep = PlanUpkeep(call_.kernel, call_.request, candidates_);
+    if (!upkeep.obstacle.empty()) {
+      return {StatusCode::kOutOfResources, upkeep.obstacle};
+    }
     if (call_.request.batch != nullptr) {
       return {
           StatusCode::kUntuned,
@@ -273,7 +322,7 @@ class Tuner {
     }
     const TraceSpan span(call_.settings.trace, "tune", call_.kernel.name,
                          call_.key);
-    Timer timer(call_.kernel, call_.request);
+    Timer timer(call_.kernel.backend(), call_.request, upkeep);
     Status status = timer.Begin();
     if (!status.ok()) return status;
     double best = 0;
@@ -299,6 +348,7 @@ class Tuner {
   const bool launching_;
   const bool timing_;
   ConfigRunner& runner_;
+  TuningMemory& memory_;
   TuningMemory::Key& known_;
   CachedWinner cached_;
   std::optional<Pruned> pruned_;
@@ -315,9 +365,7 @@ class Tuner {
 INFINI_JIT_WEAK Status ChooseConfig(const TunedCall& call, Purpose purpose,
                                     ConfigRunner& runner, TuningMemory& memory,
                                     Decision* decision) {
-  TuningMemory::Key& known = memory.Of(call);
-  const std::lock_guard lock(known.mutex);
-  return Tuner(call, purpose, runner, known).Choose(decision);
+  return Tuner(call, purpose, runner, memory).Choose(decision);
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

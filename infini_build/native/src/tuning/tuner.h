@@ -13,7 +13,7 @@ namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 enum class Purpose : bool { kLaunch, kPrepare };
 
 struct Decision {
-  // Null if the grid is empty, so that there is nothing to launch.
+  // If its grid is empty, only its pre_hook runs.
   const Config* config = nullptr;
   // True if later calls with this launch key should use the same config.
   bool settled = true;

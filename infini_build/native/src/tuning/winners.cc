@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "storage/cache_file.h"
+#include "variants/signature.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
@@ -13,14 +14,27 @@ std::string EntryName(const TunedCall& call, const std::string& card) {
   return call.target + " [" + card + "] " + call.key;
 }
 
+bool IsVetted(const TunedCall& call, const Winner& winner) {
+  if (winner.kept_if == nullptr) return false;
+  const std::string inputs = JoinItems(PrunerInputs(call));
+  const auto given = SplitItems(inputs);
+  const auto needed = SplitItems(winner.kept_if);
+  return std::all_of(needed.begin(), needed.end(), [&](std::string_view item) {
+    return item.empty() ||
+           std::find(given.begin(), given.end(), item) != given.end();
+  });
+}
+
 // If `card` is null, a winner for any card matches.
-const Config* WinnerOf(const TunedCall& call, const std::string* card) {
+StoredWinner WinnerOf(const TunedCall& call, const std::string* card) {
+  StoredWinner found;
   for (const Winner& winner : call.plan.winners) {
     if (winner.key == call.key && (card == nullptr || winner.card == *card)) {
-      return &call.plan.configs[winner.config];
+      found = {winner.config, IsVetted(call, winner)};
+      if (found.vetted) break;
     }
   }
-  return nullptr;
+  return found;
 }
 
 std::string_view WithoutDigest(std::string_view key) {
@@ -29,12 +43,12 @@ std::string_view WithoutDigest(std::string_view key) {
 
 }  // namespace
 
-INFINI_JIT_WEAK const Config* RecordedWinner(const TunedCall& call,
-                                             Cards cards) {
-  if (call.plan.target != call.target) return nullptr;
+INFINI_JIT_WEAK StoredWinner RecordedWinner(const TunedCall& call,
+                                            Cards cards) {
+  if (call.plan.target != call.target) return {};
   if (cards == Cards::kAnyModel) return WinnerOf(call, nullptr);
-  const Config* exact = WinnerOf(call, &call.card.full);
-  return exact != nullptr ? exact : WinnerOf(call, &call.card.name);
+  StoredWinner exact = WinnerOf(call, &call.card.full);
+  return !exact.line.empty() ? exact : WinnerOf(call, &call.card.name);
 }
 
 INFINI_JIT_WEAK CachedWinner::CachedWinner(const TunedCall& call)
@@ -47,22 +61,26 @@ INFINI_JIT_WEAK CachedWinner::CachedWinner(const TunedCall& call)
                             call.kernel.decorators->first_releases_digest,
                             EntryName(call, call.card.name)) {}
 
-INFINI_JIT_WEAK CachedWinner::Result CachedWinner::Read() const {
+INFINI_JIT_WEAK StoredWinner CachedWinner::Read() const {
   for (const CacheEntry* entry :
        {&entry_, &entry_by_name_, &first_releases_entry_}) {
     const std::string text = entry->Read();
     auto file = ParseCacheFile(kTuningFile, text);
     if (!file || file->fields["key"] != entry->key()) continue;
-    return {ConfigNamed(call_.plan, file->fields["config"]),
-            std::string(file->fields["pruned_for"])};
+    auto& fields = file->fields;
+    if (call_.plan.pruner != nullptr && fields["pruner"] == call_.plan.pruner &&
+        fields["pruned_for"] == JoinItems(PrunerInputs(call_))) {
+      return {std::string(fields["kept"]), /*vetted=*/true};
+    }
+    return {std::string(fields["config"])};
   }
-  return call_.kernel.decorators->has_new_digest ? Migrate() : Result{};
+  return call_.kernel.decorators->has_new_digest ? Migrate() : StoredWinner{};
 }
 
 // Takes over the second release's latest result for this launcher and tuning
 // key. That happens only once, so an edited kernel is still timed again.
-INFINI_JIT_WEAK CachedWinner::Result CachedWinner::Migrate() const {
-  Result result;
+INFINI_JIT_WEAK StoredWinner CachedWinner::Migrate() const {
+  StoredWinner result;
   std::time_t latest = 0;
   for (const auto& [path, status] : ListCache(call_.settings, {kTuningFile})) {
     const std::string text = File::Open(path, O_RDONLY).ReadAll();
@@ -74,20 +92,20 @@ INFINI_JIT_WEAK CachedWinner::Result CachedWinner::Migrate() const {
     if (file->fields.count("digest_version") != 0) return {};
     if (status.st_mtime >= latest) {
       latest = status.st_mtime;
-      result = {ConfigNamed(call_.plan, file->fields["config"]),
-                std::string(file->fields["pruned_for"])};
+      result.line = file->fields["config"];
     }
   }
-  if (result.config != nullptr) Write(result);
+  if (!result.line.empty()) Write(result);
   return result;
 }
 
-INFINI_JIT_WEAK void CachedWinner::Write(const Result& result) const {
+INFINI_JIT_WEAK void CachedWinner::Write(const StoredWinner& winner) const {
   std::string lines = std::string("kernel ") + call_.kernel.name + "\nkey " +
-                      entry_.key() + "\nconfig " + result.config->name +
-                      "\ndigest_version 3\n";
-  if (!result.pruner_inputs.empty()) {
-    lines += "pruned_for " + result.pruner_inputs + '\n';
+                      entry_.key() + "\nconfig " +
+                      std::string(NameIn(winner.line)) + "\ndigest_version 3\n";
+  if (winner.vetted && call_.plan.pruner != nullptr) {
+    lines += std::string("pruner ") + call_.plan.pruner + "\npruned_for " +
+             JoinItems(PrunerInputs(call_)) + "\nkept " + winner.line + '\n';
   }
   entry_.Write(call_.kernel.name, FormatCacheFile(kTuningFile, lines));
 }

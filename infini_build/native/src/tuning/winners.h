@@ -4,11 +4,13 @@
 
 #include <infini/jit/status.h>
 
+#include <atomic>
 #include <map>
 #include <string>
 
 #include "storage/cache.h"
 #include "support/locks.h"
+#include "tuning/pruner.h"
 #include "tuning/tuned_call.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -23,8 +25,12 @@ class TuningMemory {
     // get a winner, such as calls with an empty grid. Both members change only
     // under a BriefLock.
     std::string pruner_inputs;
-    Configs kept;
+    Pruned pruned;
   };
+
+  MadeConfigs made;
+  // True once the user knows that a call of this kernel could not be timed.
+  std::atomic<bool> warned{false};
 
   Key& Of(const TunedCall& call) {
     const BriefLock lock;
@@ -35,31 +41,33 @@ class TuningMemory {
   std::map<std::string, Key> keys_;
 };
 
+// A winner from a recording or from the kernel cache.
+struct StoredWinner {
+  std::string line;  // Empty if there is no winner. See MadeConfigs.
+  // True if today's pruner is known to keep this config for this call.
+  bool vetted = false;
+};
+
 enum class Cards : bool { kThisModel, kAnyModel };
 
-// Returns the winner from the recordings that the launcher was built with, or
-// null.
-const Config* RecordedWinner(const TunedCall& call, Cards cards);
+// Returns the winner from the recordings that the launcher was built with.
+StoredWinner RecordedWinner(const TunedCall& call, Cards cards);
 
 // The call's tuning result in the kernel cache.
 class CachedWinner {
  public:
-  struct Result {
-    const Config* config = nullptr;
-    std::string pruner_inputs;  // Of the call that was timed.
-  };
-
   explicit CachedWinner(const TunedCall& call);
 
   Status CheckDirectory() const { return entry_.CheckDirectory(); }
   // Waits while another process times the same tuning key.
   void Lock() { entry_.Lock(); }
 
-  Result Read() const;
-  void Write(const Result& result) const;
+  StoredWinner Read() const;
+  // With `vetted`, the pruner keeps this config for all calls like this one.
+  void Write(const StoredWinner& winner) const;
 
  private:
-  Result Migrate() const;
+  StoredWinner Migrate() const;
 
   const TunedCall& call_;
   CacheEntry entry_;

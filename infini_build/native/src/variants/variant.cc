@@ -34,6 +34,7 @@ INFINI_JIT_WEAK std::optional<Variant> ParseVariant(
   Variant variant;
   variant.slots.assign(slots.begin(), slots.end());
   variant.leaves = numbers("leaves");
+  variant.accesses = numbers("accesses");
   if (damaged || block.size() != 2 || cluster.size() != 3 ||
       scratch.size() > 2 * kMaxHiddenPointers ||
       slots.size() > std::max(argument_count, variant.leaves.size()) ||
@@ -42,6 +43,7 @@ INFINI_JIT_WEAK std::optional<Variant> ParseVariant(
     return std::nullopt;
   }
   variant.leaves.resize(variant.slots.size());
+  variant.accesses.resize(variant.slots.size() + 1, kReads | kWrites);
   std::set<std::pair<std::uint32_t, std::uint32_t>> places;
   for (std::size_t i = 0; i < variant.slots.size(); ++i) {
     if (variant.slots[i] >= argument_count ||

@@ -25,6 +25,8 @@ struct TensorMapFormat {
   std::vector<std::uint32_t> block;
 };
 
+enum Access : std::uint8_t { kReads = 1, kWrites = 2 };
+
 struct Variant {
   std::string key;
   std::string signature;
@@ -37,6 +39,9 @@ struct Variant {
   // tuple's item, at any depth, that is not itself a tuple. An argument that is
   // not a tuple is its own leaf 0.
   std::vector<std::uint32_t> leaves;
+  // How the kernel uses the memory behind each of `slots`, and then the memory
+  // at addresses that it computes from integers.
+  std::vector<std::uint32_t> accesses;
   // One entry for each hidden pointer that follows the parameters.
   std::vector<Scratch> scratch;
   // One entry for each descriptor. If this is empty, each descriptor is passed

@@ -68,10 +68,19 @@ class Constant {
     if (value_.kind == Kind::kFloat) {
       return static_cast<std::int64_t>(as_double());
     }
-    const bool whole = value_.kind == Kind::kInt ||
-                       value_.kind == Kind::kBool ||
-                       value_.kind == Kind::kHugeInt;
-    return whole ? static_cast<std::int64_t>(value_.bits) : 0;
+    return is_integer() ? static_cast<std::int64_t>(value_.bits) : 0;
+  }
+
+  // As in Python, a bool is an integer.
+  bool is_integer() const {
+    using detail::Kind;
+    return value_.kind == Kind::kInt || value_.kind == Kind::kBool ||
+           value_.kind == Kind::kHugeInt;
+  }
+
+  // Returns true if the constant has this kind and this value.
+  bool is(const Constant& other) const {
+    return value_.kind == other.value_.kind && value_.bits == other.value_.bits;
   }
 
   double as_double() const {

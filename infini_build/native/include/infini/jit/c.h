@@ -22,7 +22,8 @@ enum {
   INFINI_JIT_TUPLE = 10,  /* `size` values at `address`. */
   INFINI_JIT_DESCRIPTOR = 11, /* An infini_jit_descriptor at `address`. */
   /* Only in a tuple: the value at `address`, passed as a tl.constexpr. */
-  INFINI_JIT_CONSTEXPR = 12
+  INFINI_JIT_CONSTEXPR = 12,
+  INFINI_JIT_EMPTY = 13 /* A tensor of `dtype` that has no elements. */
 };
 
 /* One argument or constant. `kind` says which other members are used. */
@@ -44,6 +45,7 @@ typedef struct infini_jit_descriptor {
   int64_t strides[5]; /* In elements. */
   int64_t block_shape[5];
   int32_t pads_with_nan;
+  int32_t round_f32_to_tf32;
 } infini_jit_descriptor;
 
 typedef struct infini_jit_grid {
@@ -62,11 +64,15 @@ static inline infini_jit_value infini_jit_none(void) {
   return infini_jit_make(INFINI_JIT_NONE, 0, 0, 0, NULL, 0);
 }
 
-/* A null address means None. `bytes` is the size of the buffer. It may be 0,
- * unless tuning must reset or restore the buffer, or a pre_hook zeroes it. */
+/* A null address means None. `bytes` is the size of the buffer, or 0 if the
+ * size is unknown. */
 static inline infini_jit_value infini_jit_pointer(const void* address,
                                                   int32_t dtype, size_t bytes) {
   return infini_jit_make(INFINI_JIT_POINTER, dtype, 0, 0, address, bytes);
+}
+
+static inline infini_jit_value infini_jit_empty(int32_t dtype) {
+  return infini_jit_make(INFINI_JIT_EMPTY, dtype, 0, 0, NULL, 0);
 }
 
 static inline infini_jit_value infini_jit_int(int64_t number) {

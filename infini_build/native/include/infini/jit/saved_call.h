@@ -44,12 +44,28 @@ class SavedCall {
   // `name` is the name of an argument, or of a tuple's item such as parts[0].
   Pointer tensor(const std::string& name) const {
     for (const detail::SavedTensor& each : file_.tensors) {
-      if (each.name == name)
-        return {starts_[each.buffer] + each.offset, each.dtype, each.span};
+      if (each.name != name) continue;
+      if (each.span == 0) return Pointer::Null(each.dtype);
+      const char* address = starts_[each.buffer] + each.offset;
+      std::size_t bytes = detail::SizeOf(each.dtype);
+      for (std::size_t axis = 0; axis < each.shape.size(); ++axis) {
+        if (each.strides[axis] != 0) bytes *= each.shape[axis];
+      }
+      return bytes >= each.span
+                 ? Pointer(address, each.dtype, each.span)
+                 : Pointer::Strided(address, each.dtype, each.span);
     }
     throw std::runtime_error("the saved call has no tensor named " + name +
                              ". Run infini-build record --check again.");
   }
+
+  // A grid callable returns this if Python's grid was not recorded for the
+  // launch's constants. The launch then fails, and the check is skipped.
+  Grid UnknownGrid() const {
+    lacks_grid_ = true;
+    return {-1};
+  }
+  bool lacks_grid() const { return lacks_grid_; }
 
   // Waits for the device. Returns one line of text for each argument that
   // differs from Python's result.
@@ -79,6 +95,7 @@ class SavedCall {
   detail::SavedFile file_;
   std::vector<std::unique_ptr<void, void (*)(void*)>> blocks_;
   std::vector<char*> starts_;
+  mutable bool lacks_grid_ = false;
 };
 
 using Replay = Status (*)(const SavedCall& saved, void* stream);
@@ -111,6 +128,14 @@ inline int CheckSavedCall(int count, char** words,
   }
   const SavedCall saved(path);
   const Status status = replay->second(saved, nullptr);
+  if (!status.ok() && saved.lacks_grid()) {
+    constexpr int kSkipped = 77;
+    std::cout << replay->first
+              << ": not checked. Here the kernel has other constants than in "
+                 "the recorded program, so Python's grid is not known. Record "
+                 "the program on this kind of machine.\n";
+    return kSkipped;
+  }
   if (!status.ok()) throw std::runtime_error(status.message());
   const std::string faults = saved.Faults(tolerances);
   std::cout << (faults.empty()

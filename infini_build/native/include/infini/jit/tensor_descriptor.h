@@ -56,25 +56,29 @@ enum class Padding : std::uint8_t { kZero, kNan };
 struct TensorDescriptor {
   // Strides are in elements, not in bytes.
   TensorDescriptor(Pointer tensor, const Sizes& sizes, const Sizes& steps,
-                   const Sizes& block, Padding outside = Padding::kZero)
+                   const Sizes& block, Padding outside = Padding::kZero,
+                   bool to_tf32 = false)
       : base(tensor),
         shape(sizes),
         strides(steps),
         block_shape(block),
-        padding(outside) {}
+        padding(outside),
+        round_f32_to_tf32(to_tf32) {}
 
   template <typename T, typename = std::enable_if_t<detail::ElementType<T>() !=
                                                     detail::kNoDType>>
   TensorDescriptor(T* tensor, const Sizes& sizes, const Sizes& steps,
-                   const Sizes& block, Padding outside = Padding::kZero)
+                   const Sizes& block, Padding outside = Padding::kZero,
+                   bool to_tf32 = false)
       : TensorDescriptor({tensor, detail::ElementType<T>()}, sizes, steps,
-                         block, outside) {}
+                         block, outside, to_tf32) {}
 
   Pointer base;
   Sizes shape;
   Sizes strides;
   Sizes block_shape;
   Padding padding;
+  bool round_f32_to_tf32;  // Applies to the values that a kernel loads.
 };
 
 }  // namespace INFINI_JIT_ABI

@@ -17,7 +17,7 @@ static_assert(static_cast<int>(DType::kFloat64) ==
               static_cast<int>(rt::DataType::kFloat64));
 
 // A pointer whose element type is known only at run time. A null address means
-// None.
+// None, except in a buffer whose size is given as 0.
 class alignas(8) Pointer {
  public:
   constexpr Pointer(const void* address, DType dtype)
@@ -25,12 +25,23 @@ class alignas(8) Pointer {
   constexpr Pointer(const void* address, rt::DataType dtype)
       : Pointer(address, static_cast<DType>(dtype)) {}
 
-  // `bytes` is the size of the buffer, counted from `address`.
+  // The tensor fills all of the `bytes` that start at `address`.
   template <typename Type, typename Size,
             typename = std::enable_if_t<std::is_integral_v<Size>>>
   constexpr Pointer(const void* address, Type dtype, Size bytes)
       : Pointer(address, dtype) {
     bytes_ = static_cast<std::size_t>(bytes);
+    real_null_ = bytes == 0;
+  }
+
+  // For a tensor with gaps between its elements. Its last element ends `bytes`
+  // after `address`.
+  template <typename Type, typename Size>
+  static constexpr Pointer Strided(const void* address, Type dtype,
+                                   Size bytes) {
+    Pointer pointer(address, dtype, bytes);
+    pointer.strided_ = true;
+    return pointer;
   }
 
   // Returns a pointer to address 0, which the kernel sees as a pointer and not
@@ -46,6 +57,7 @@ class alignas(8) Pointer {
   constexpr DType dtype() const { return dtype_; }
   // Returns 0 if the size was not given.
   constexpr std::size_t bytes() const { return bytes_; }
+  constexpr bool is_strided() const { return strided_; }
   constexpr bool is_none() const { return address_ == nullptr && !real_null_; }
 
  private:
@@ -53,6 +65,7 @@ class alignas(8) Pointer {
   std::size_t bytes_ = 0;
   DType dtype_;
   bool real_null_ = false;
+  bool strided_ = false;
 };
 
 // An integer that the kernel sees as i64, even if its value fits in i32.

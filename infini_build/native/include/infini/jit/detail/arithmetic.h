@@ -78,8 +78,9 @@ INFINI_JIT_INLINE Value Apply(const Value& a, const Value& b = Integer(0)) {
   }
   if (kOp == Op::kNot && a.kind == Kind::kBool) return Boolean(a.bits == 0);
   if (kOp == Op::kDtype && a.kind == Kind::kPointer) {
-    return {Kind::kDType, static_cast<std::uint64_t>(a.element)};
+    return {Kind::kDType, static_cast<std::uint64_t>(a.element) + kTorchDType};
   }
+  if (kOp == Op::kGiven) return Boolean(a.bytes != kOmitted);
   if (kOp == Op::kEqual && a.kind == b.kind &&
       (a.kind == Kind::kDType || a.kind == Kind::kString)) {
     return Boolean(a.bits == b.bits);

@@ -86,10 +86,11 @@ class Call {
     INFINI_JIT_INLINE Buffers() {}
 
     // The launch key has room for the results of two runs of heuristics, and
-    // for descriptors and tuples.
+    // for descriptors, tuples and places.
     std::uint64_t key[CodeWords(kArguments) + kArguments +
-                      (2 * CodeWords(kComputed)) + kComputed + 1];
+                      (2 * CodeWords(kComputed)) + kComputed + 2];
     std::uint64_t values[kArguments + kComputed + 1];
+    std::size_t extents[kDecorated ? kArguments + 1 : 1];
     void* parameters[kArguments + kComputed + kMaxHiddenPointers];
     union {
       Decoration decoration;
@@ -105,6 +106,12 @@ class Call {
     const Specialized specialized = Specialize(
         Unwrap(argument), hints_.Take(Unwrap(argument), rule, arguments_ % 8));
     buffers_.values[arguments_] = specialized.bits;
+    if constexpr (kDecorated) {
+      buffers_.extents[arguments_] = Unwrap(argument).bytes;
+    }
+    if (Unwrap(argument).kind == Kind::kPointer) {
+      places_ = NotePlace(places_, arguments_, PlaceIn(Unwrap(argument).bytes));
+    }
     if (Unwrap(argument).kind == Kind::kDescriptor) ++composites_;
     if (Unwrap(argument).kind == Kind::kArgumentTuple) {
       buffers_.parameters[arguments_] =
@@ -172,6 +179,8 @@ class Call {
     Request request{buffers_.key, buffers_.values, buffers_.parameters,
                     queue.handle};
     request.composites = composites_;
+    request.places = places_;
+    request.extents = buffers_.extents;
     request.inputs = buffers_.decoration.inputs;
     request.computed = buffers_.computed;
     request.batch = queue.batch;
@@ -181,7 +190,7 @@ class Call {
   template <typename KernelType>
   INFINI_JIT_INLINE Status LaunchOn(KernelType& kernel, const Grid& grid,
                                     const Queue& queue) const {
-    if (kDecorated || composites_ != 0) {
+    if (kDecorated || composites_ != 0 || places_ != 0) {
       Request request = MakeRequest(queue);
       request.grid = grid;
       return ToStatus(kernel.Launch(request));
@@ -207,10 +216,17 @@ class Call {
   std::size_t constants_ = 0;
   std::size_t inputs_ = 0;
   std::size_t composites_ = 0;
+  std::uint64_t places_ = 0;
   bool unset_ = false;
   std::uint64_t codes_ = 0;
   HintBits hints_;
 };
+
+// Returns the field that holds a parameter's Python default.
+template <typename Field>
+INFINI_JIT_INLINE Field Default(const Field& field) {
+  return Field(AsOmitted(Unwrap(field)));
+}
 
 // The type of a positional argument that the call left out.
 struct Omitted {};

@@ -13,6 +13,7 @@
 #include <map>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace infini::jit::detail {
@@ -85,6 +86,27 @@ inline long double NumberAt(const char* address, DType type) {
   }
 }
 
+// The usual size of these magnitudes. A few huge numbers, or any number of mask
+// values such as -1e9, must not change it.
+inline long double UsualSize(std::vector<long double> sizes) {
+  constexpr long double kFar = 16;
+  std::sort(sizes.begin(), sizes.end());
+  while (!sizes.empty()) {
+    const auto alike =
+        std::lower_bound(sizes.begin(), sizes.end(), sizes.back() * 0.8L);
+    // If only a few numbers are alike, the ones below may be small by chance.
+    const long double gap = sizes.end() - alike >= 4 ? kFar : 4096;
+    if (alike == sizes.begin() || alike[-1] * gap > *alike) break;
+    sizes.erase(alike, sizes.end());
+  }
+  if (sizes.empty()) return 0;
+  const long double limit = kFar * sizes[(sizes.size() + 2) / 4];
+  sizes.erase(std::upper_bound(sizes.begin(), sizes.end(), limit), sizes.end());
+  long double squares = 0;
+  for (const long double size : sizes) squares += size * size;
+  return std::sqrt(squares / sizes.size());
+}
+
 class Comparison {
  public:
   // `replayed` is the content of buffer `number` after our launch.
@@ -145,19 +167,29 @@ class Comparison {
     }
   }
 
-  // The root mean square of the finite numbers that Python's launch changed.
-  long double Scale(const SavedTensor& view) const {
-    long double squares = 0;
-    std::size_t count = 0;
-    ForEach(view, [&](const Index&, std::size_t place) {
-      const long double number = NumberAt(&buffer_.after()[place], view.dtype);
-      if (std::isfinite(number) &&
-          Differ(buffer_.before, buffer_.after(), place, view.dtype)) {
-        squares += number * number;
-        ++count;
+  // The usual size of the numbers that Python's launch wrote near an element,
+  // along one axis. Rounding errors have a size that follows those numbers,
+  // even in an element that is close to 0.
+  long double Scale(const SavedTensor& view, const Index& index,
+                    std::size_t place, std::size_t axis) {
+    constexpr std::size_t kWindow = 256;
+    const std::size_t count = std::min(view.shape[axis], kWindow);
+    const std::size_t first =
+        std::min(index[axis] / kWindow * kWindow, view.shape[axis] - count);
+    const std::size_t step = view.strides[axis] * SizeOf(view.dtype);
+    const std::size_t start = place - ((index[axis] - first) * step);
+    const auto [scale, is_new] = scales_.emplace(std::pair(axis, start), 0);
+    if (!is_new) return scale->second;
+    std::vector<long double> sizes;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t at = start + (i * step);
+      const long double number = NumberAt(&buffer_.after()[at], view.dtype);
+      if (std::isfinite(number) && number != 0 &&
+          Differ(buffer_.before, buffer_.after(), at, view.dtype)) {
+        sizes.push_back(std::abs(number));
       }
-    });
-    return count != 0 ? std::sqrt(squares / count) : 0;
+    }
+    return scale->second = UsualSize(sizes);
   }
 
   static bool Differ(const std::string& a, const std::string& b,
@@ -174,7 +206,7 @@ class Comparison {
                             tolerances_.at("dot") > tolerances_.at(type);
     const char* kind = is_product ? "dot" : type;
     const double tolerance = tolerances_.at(kind);
-    const long double scale = Scale(view);
+    scales_.clear();
     std::ostringstream first;
     first.precision(HoldsFloats(view.dtype) ? 9 : 20);
     std::size_t wrong = 0;
@@ -184,10 +216,15 @@ class Comparison {
       if (!Differ(replayed_, buffer_.after(), place, view.dtype)) return;
       const long double ours = NumberAt(&replayed_[place], view.dtype);
       const long double theirs = NumberAt(&buffer_.after()[place], view.dtype);
-      const bool close = std::isfinite(theirs)
-                             ? std::abs(ours - theirs) <=
-                                   tolerance * (std::abs(theirs) + scale)
-                             : std::isnan(ours) && std::isnan(theirs);
+      const long double excess =
+          std::abs(ours - theirs) - (tolerance * std::abs(theirs));
+      bool close = std::isfinite(theirs)
+                       ? excess <= 0
+                       : std::isnan(ours) && std::isnan(theirs);
+      for (std::size_t axis = index.size(); !close && axis-- != 0;) {
+        close = std::isfinite(theirs) &&
+                excess <= tolerance * Scale(view, index, place, axis);
+      }
       if (close || wrong++ != 0) return;
       first << file_.kernel << ": " << view.name;
       if (beyond != nullptr) {
@@ -215,6 +252,8 @@ class Comparison {
   const std::string& replayed_;
   const Tolerances& tolerances_;
   std::vector<bool> judged_;  // For each byte.
+  // By axis, and by the place of a window's first element.
+  std::map<std::pair<std::size_t, std::size_t>, long double> scales_;
   std::ptrdiff_t floats_ = 0;
 };
 

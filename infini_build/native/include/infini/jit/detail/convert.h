@@ -13,6 +13,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -162,6 +163,47 @@ constexpr Kind KindOf() {
 template <bool kConstant, typename T>
 INFINI_JIT_HIDDEN Value TupleToValue(const T& tuple);
 
+INFINI_JIT_INLINE Value PointerToValue(const Pointer& pointer) {
+  if (pointer.is_none()) return {Kind::kNone};
+  if (pointer.dtype() >= kNoDType) return {Kind::kRefused};
+  const std::size_t span = pointer.bytes() <= kSpanMask ? pointer.bytes() : 0;
+  return {Kind::kPointer, reinterpret_cast<std::uintptr_t>(pointer.address()),
+          pointer.dtype(), span | (pointer.is_strided() ? kStrided : 0)};
+}
+
+template <typename View>
+INFINI_JIT_INLINE Value ViewToValue(const View& view) {
+  const auto dtype = static_cast<DType>(view.dtype());
+  if (dtype >= kNoDType) return {Kind::kRefused};
+  const auto& strides = view.strides();
+  auto stride = std::begin(strides);
+  std::size_t count = 1;
+  std::size_t last = 0;
+  bool forward = true;
+  bool repeats = false;
+  for (const auto size : view.shape()) {
+    const auto step = static_cast<std::ptrdiff_t>(*stride++);
+    count *= static_cast<std::size_t>(size);
+    last += (static_cast<std::size_t>(size) - 1) * step;
+    forward = forward && (step >= 0 || size == 1);
+    repeats = repeats || (step == 0 && size != 1);
+  }
+  const void* data = view.data();
+  Value value{Kind::kPointer, reinterpret_cast<std::uintptr_t>(data), dtype,
+              kEmpty};
+  if (count == 0) return value;
+
+  const rt::Device device(view.device());
+  const std::size_t place = device.type() == rt::Device::Type::kCpu ? kHost
+                            : device.type() == kDevice
+                                ? (kFirstCard + device.index()) & 0xFFF
+                                : kOtherKindOfCard;
+  value.bytes = (forward ? ((last + 1) * SizeOf(dtype)) & kSpanMask : 0) |
+                (repeats || last + 1 != count ? kStrided : 0) |
+                (place << kPlaceShift);
+  return value;
+}
+
 template <bool kConstant, typename T>
 INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
   constexpr Kind kKind = KindOf<T, kConstant>();
@@ -173,21 +215,15 @@ INFINI_JIT_INLINE Value ToValue([[maybe_unused]] const T& value) {
     if constexpr (std::is_pointer_v<T>) {
       return value != nullptr ? ToValue<false>(*value) : Value{Kind::kNone};
     } else if constexpr (!kHasTraits<T>) {
-      // An empty tensor may have a null address, but it is still not None.
-      const void* data = value.data();
-      return ToValue<false>(data != nullptr ? Pointer(data, value.dtype())
-                                            : Pointer::Null(value.dtype()));
+      return ViewToValue(value);
     } else {
       static_assert(noexcept(TensorTraits<T>::ToPointer(value)),
                     "TensorTraits<T>::ToPointer must be noexcept, because a "
                     "launcher never throws. Add noexcept to its declaration.");
-      return ToValue<false, Pointer>(TensorTraits<T>::ToPointer(value));
+      return PointerToValue(TensorTraits<T>::ToPointer(value));
     }
   } else if constexpr (std::is_same_v<T, Pointer>) {
-    if (value.is_none()) return {Kind::kNone};
-    if (value.dtype() >= kNoDType) return {Kind::kRefused};
-    return {kKind, reinterpret_cast<std::uintptr_t>(value.address()),
-            value.dtype(), value.bytes()};
+    return PointerToValue(value);
   } else if constexpr (kKind == Kind::kPointer) {
     const auto address = reinterpret_cast<std::uintptr_t>(value);
     return {address != 0 ? kKind : Kind::kNone, address,

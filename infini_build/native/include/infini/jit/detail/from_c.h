@@ -47,7 +47,8 @@ class INFINI_JIT_HIDDEN CValues {
       case Kind::kFloat:
         return infini_jit_float(BitCast<double>(value.bits));
       case Kind::kDType:
-        return infini_jit_dtype(static_cast<std::int32_t>(integer));
+        return infini_jit_dtype(
+            static_cast<std::int32_t>(value.bits % kTorchDType));
       case Kind::kString:
         return infini_jit_make(INFINI_JIT_STRING, 0, 0, 0,
                                TextOf(value.bits).data(),
@@ -94,7 +95,12 @@ class INFINI_JIT_HIDDEN CValues {
                         : ToValue<false>(Int64(value.integer));
       case INFINI_JIT_POINTER:
         if (constant) break;
-        return ToValue<false>(Pointer(value.address, dtype, value.size));
+        return ToValue<false>(value.size != 0
+                                  ? Pointer(value.address, dtype, value.size)
+                                  : Pointer(value.address, dtype));
+      case INFINI_JIT_EMPTY:
+        if (constant) break;
+        return ToValue<false>(Pointer(nullptr, dtype, 0));
       case INFINI_JIT_STRING:
         if (!constant || !readable) break;
         return Intern({static_cast<const char*>(value.address), value.size});
@@ -153,7 +159,8 @@ class INFINI_JIT_HIDDEN CValues {
     return ToValue<false>(descriptors_.emplace_front(
         Pointer(given.base, dtype), sizes(given.shape), sizes(given.strides),
         sizes(given.block_shape),
-        given.pads_with_nan != 0 ? Padding::kNan : Padding::kZero));
+        given.pads_with_nan != 0 ? Padding::kNan : Padding::kZero,
+        given.round_f32_to_tf32 != 0));
   }
 
   std::forward_list<Tuple> tuples_;

@@ -31,6 +31,15 @@ constexpr std::uint8_t CodeAt(const std::uint64_t* key, std::size_t argument) {
   return static_cast<std::uint8_t>(key[argument / 8] >> (8 * (argument % 8)));
 }
 
+// `places` has two halves, each with an argument's index and its Place. They
+// are the first argument that has a place, and one with a different place.
+constexpr std::uint64_t NotePlace(std::uint64_t places, std::size_t argument,
+                                  unsigned place) {
+  if (place == kAnyPlace || place == (places & 0xFFFF)) return places;
+  const std::uint64_t half = (argument << 16) | place;
+  return places == 0 ? half : (places & UINT32_MAX) | (half << 32);
+}
+
 // One call. The runtime fills in the rest of `key` and of `values`, and all of
 // `parameters` and `computed`.
 struct Request {
@@ -42,8 +51,12 @@ struct Request {
   // The number of arguments that are descriptors or tuples. A tuple's TupleType
   // is stored in `parameters`, which such a call does not otherwise use.
   std::size_t composites = 0;
-  // The arguments whose full values are needed by heuristics or by tuning.
+  // The arguments that say which device they are on. See NotePlace.
+  std::uint64_t places = 0;
+  // The arguments whose full values are needed by heuristics or by a pruner.
   const Value* inputs = nullptr;
+  // The `bytes` of each ordinary argument, if the kernel has decorators.
+  const std::size_t* extents = nullptr;
   // In this order: the results of heuristics, the values in the tuning key, and
   // the card's facts.
   Value* computed = nullptr;

@@ -30,19 +30,20 @@ using Compute = std::uint64_t*(const Request& request, const Value* tuned,
 struct Config {
   const char* name;    // All of the config's NAME=VALUE items.
   const char* suffix;  // The items that end a variant's signature.
-  // True if a recording has this config as the winner for some tuning key, on
-  // this architecture.
-  bool recorded;
-  // Indices into request.inputs. The config's pre_hook zeroes these buffers
-  // before each launch.
+  // The arguments that the config's pre_hook zeroes before each launch.
   Span<std::size_t> zeroed;
+  // The values, if a pruner made the config. Otherwise see Plan::tuned.
+  const Value* values = nullptr;
 };
 
 // A tuning result from a recording.
 struct Winner {
   const char* card;
   const char* key;
-  std::size_t config;
+  const char* config;  // A line, as in a pruner's answer. See protocol.py.
+  // The kernel's pruner keeps this config for every call that has this tuning
+  // key and these NAME=VALUE items. Null if the build could not find that out.
+  const char* kept_if;
 };
 
 // The heuristics and configs for one architecture. Each architecture has its
@@ -53,19 +54,18 @@ struct Plan {
   // Computes the values that depend on the config. Null if no heuristic reads a
   // tuned constant.
   Compute* late;
+  // The values of a config, in the order of Decorators::tuned. After the last
+  // config come the values for the names that a config does not set.
   const Value* (*tuned)(std::size_t config);
   Span<Config> configs;
   Span<Winner> winners;
+  const char* pruner;  // A hash of the pruner, or null if there is none.
 };
-
-// What tuning must do to a buffer to undo a timed launch.
-enum class Upkeep : std::uint8_t { kNothing, kReset, kRestore };
 
 // One of request.inputs.
 struct Input {
   std::size_t argument;
   bool read;  // True if a heuristic reads the argument.
-  Upkeep upkeep;
 };
 
 struct Decorators {
@@ -74,7 +74,11 @@ struct Decorators {
   bool uniform;
   Span<CardFact> card_facts;
   Span<Input> inputs;
-  bool pruned;
+  Span<const char*> tuned;  // Every name that a config sets.
+  // The arguments in the tuner's reset_to_zero, and in its restore_value.
+  Span<std::size_t> reset;
+  Span<std::size_t> restore;
+  bool hooked;  // True if a config may have a pre_hook that zeroes a buffer.
   const char* digest;  // A hash of everything that affects a tuning result.
   // The same hash, as the first release computed it. Results under this hash
   // are read, but never written.

@@ -153,7 +153,7 @@ INFINI_JIT_INLINE Specialized Specialize(const Value& value, Rule rule) {
     const bool aligned = rule.Has(kAligns) && value.bits % 16 == 0;
     // The hint is computed even if the rule ignores it, because a recording may
     // be used for another device.
-    const bool bounded = value.bytes != 0 && value.bytes <= INT32_MAX;
+    const bool bounded = (value.bytes & kSpanMask) - 1 < INT32_MAX;
     return {
         MakeCode(annotated ? rule.type : value.element, aligned, bounded, true),
         value.bits};

@@ -26,7 +26,7 @@ enum class Kind : std::uint8_t {
   kFloat,
   kBool,
   kString,      // TextOf reads `bits`.
-  kDType,       // `bits` is a DType.
+  kDType,       // `bits` is a DType, perhaps with kTorchDType.
   kDefault,     // A Python default that C++ cannot represent.
   kDescriptor,  // `bits` is the address of a TensorDescriptor.
   // Only heuristics produce these two kinds.
@@ -39,6 +39,34 @@ enum class Kind : std::uint8_t {
 };
 
 constexpr auto kNoDType = static_cast<DType>(kDTypeCount);
+
+// In Python, a tensor has one of PyTorch's dtypes, which never equals one of
+// Triton's dtypes.
+constexpr std::uint64_t kTorchDType = 64;
+
+// For a kPointer, `bytes` has the distance to the end of the buffer, or 0 if
+// that is unknown. Its high bits have these other facts.
+constexpr std::size_t kSpanMask = (std::size_t{1} << 48) - 1;
+constexpr int kPlaceShift = 48;
+constexpr std::size_t kEmpty = std::size_t{1} << 62;
+// The span also has memory that is not part of the tensor.
+constexpr std::size_t kStrided = std::size_t{1} << 63;
+
+// The device that a buffer is said to be on. The place of an accelerator is
+// kFirstCard plus its index.
+enum Place : std::uint16_t {
+  kAnyPlace,
+  kHost,
+  kFirstCard,
+  kOtherKindOfCard = 0xFFF,
+};
+
+constexpr unsigned PlaceIn(std::size_t bytes) {
+  return (bytes >> kPlaceShift) & kOtherKindOfCard;
+}
+
+// The `bytes` of a default value, which Python's decorators do not see.
+constexpr std::size_t kOmitted = std::size_t{1} << 61;
 
 constexpr int SizeOf(DType type) {
   return kDTypes[static_cast<int>(type)].size;
@@ -55,6 +83,11 @@ struct Value {
   alignas(8) std::size_t bytes = 0;
 };
 #pragma pack(pop)
+
+constexpr Value AsOmitted(Value value) {
+  value.bytes = kOmitted;
+  return value;
+}
 
 // Returns the same address for equal text, as long as the runtime is loaded.
 // Returns kRefused if memory runs out. It allocates only for new text, and it

@@ -1,0 +1,61 @@
+"""Notices when Python code reads something that may be different at a later launch."""
+
+import contextlib
+import os
+import sys
+import traceback
+from collections.abc import Container, Iterator
+from types import FrameType
+
+# The compiled modules that have the clock, random numbers, and files.
+_MODULES = {"_datetime", "_io", "_random", "datetime", "io", "posix", "random", "time"}
+# What these packages read decides only how they work, and not what they return.
+_FRAMEWORKS = {"logging", "torch", "triton"}
+_WORKER = __name__.partition(".")[0]
+
+
+def _is_for_user(frame: FrameType) -> bool:
+    """An import is an input of the build, so what it reads does not count."""
+    names = [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)]
+    if any("importlib" in name for name in names):
+        return False
+    for name in names:
+        package = name.partition(".")[0]
+        # The importer watches the same functions, through wrappers.
+        if package in _FRAMEWORKS or (package == _WORKER and ".importing." not in name):
+            # The translator makes a heuristic's calls.
+            return name.endswith((".translate", ".library"))
+        if package not in {*sys.stdlib_module_names, _WORKER}:
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def noting_changing_inputs(fixed_variables: Container[str]) -> Iterator[list[str]]:
+    """The list gets a description of each such thing that the code in this context reads."""
+    found: list[str] = []
+
+    def note(frame: FrameType, event: str, function: object) -> None:
+        what = ""
+        if event == "c_call":
+            owner: object = getattr(function, "__self__", None)
+            module: object = getattr(function, "__module__", None)
+            kind = owner if issubclass(type(owner), type) else type(owner)
+            if (module or kind.__module__) in _MODULES:
+                what = f"the result of {getattr(function, '__name__', '')}()"
+        elif (
+            event == "call"
+            and frame.f_code.co_name == "__getitem__"
+            and frame.f_globals is vars(os)
+        ):
+            name = str(frame.f_locals["key"])
+            what = "" if name in fixed_variables else f"the environment variable {name}"
+        if what and _is_for_user(frame):
+            found.append(what)
+
+    earlier = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        yield found
+    finally:
+        sys.setprofile(earlier)

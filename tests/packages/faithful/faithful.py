@@ -1,0 +1,69 @@
+"""Kernels whose results are wrong if a launcher differs from Python in a small way."""
+
+from typing import NamedTuple
+
+import triton
+import triton.language as tl
+
+
+@triton.autotune([triton.Config({"B": 4}), triton.Config({"B": 8})], key=["n"])
+@triton.jit(do_not_specialize=["x", "y", "n"])
+def step(x, y, n, B: tl.constexpr):
+    i = tl.arange(0, B)
+    values = tl.load(x + i, mask=i < 4)
+    tl.debug_barrier()
+    tl.store(y + i, values + 1, mask=i < 4)
+
+
+def clear(arguments):
+    arguments["out"].zero_()
+
+
+def fit(configs, arguments, **_):
+    """Return a config that is not in the list, and that has a hook."""
+    return [triton.Config({"PARTS": max(arguments["n"] // 4, 1)}, pre_hook=clear)]
+
+
+@triton.autotune(
+    [triton.Config({"PARTS": 50}), triton.Config({"PARTS": 60})],
+    key=[],
+    prune_configs_by={"early_config_prune": fit},
+)
+@triton.jit(do_not_specialize=["n", "value"])
+def fitted(out, n, value, PARTS: tl.constexpr):
+    tl.atomic_add(out, value + 100 * PARTS)
+
+
+@triton.heuristics(
+    {
+        "SEEN": lambda a: (
+            a.get("gain", 7)
+            + 10 * ("gain" in a)
+            + 100 * (a["out"].dtype == tl.int32)
+            + 1000 * (a["x"] is None)
+        )
+    }
+)
+@triton.jit
+def seen(out, x, SEEN: tl.constexpr, gain=3):
+    tl.store(out, SEEN)
+
+
+class Steps(NamedTuple):
+    row: int
+    column: int
+
+
+class Layout(NamedTuple):
+    start: int
+    steps: Steps
+
+
+@triton.jit
+def twice(value):
+    return 2 * value
+
+
+@triton.jit
+def fields(out, layout: Layout, finish):
+    tl.store(out, finish(layout.start * 100 + layout.steps.row * 10 + layout.steps.column))
