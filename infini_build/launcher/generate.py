@@ -177,7 +177,9 @@ def generate(spec: Spec, report: Report) -> None:
         shared=spec.is_shared,
         layout=layout,
         plans={
-            target: TargetPlan(d.plan, winners[target], digests.pruner_digest(d))
+            target: TargetPlan(
+                d.plan, winners[target], digests.pruner_digest(d), d.closure.depends_on_target
+            )
             for target, d in descriptions.items()
         },
         tuning_digests=digests.tuning_digests(spec.job, described, [spec.no_jit, won]),

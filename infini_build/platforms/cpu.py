@@ -11,6 +11,7 @@ class Cpu(Platform):
     name = triton_backend = torch_device = "cpu"
     number = 0
     vendor = "CPU"
+    vllm_class = "vllm.platforms.interface.UnspecifiedPlatform"
     is_cpu = True
     needs_vendors_triton = False
 

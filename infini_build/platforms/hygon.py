@@ -145,6 +145,7 @@ class Hygon(Platform):
     }
     driver_properties = {"max_threads_per_sm": "threads_per_processor", "arch": "architecture"}
     torch_is_rocm = True
+    vllm_class = "vllm.platforms.rocm.RocmPlatform"
     # Code for Hygon uses options that only Hygon's Triton has. Upstream Triton treats a DCU as an
     # AMD card.
     listing_programs = ("hy-smi", "rocm-smi")

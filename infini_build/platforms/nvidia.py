@@ -47,6 +47,7 @@ class Nvidia(Platform):
 
     example_architectures = ["sm_90"]
     triton_backend = "cuda"
+    vllm_class = "vllm.platforms.cuda.NonNvmlCudaPlatform"
     backend_header = "nvidia_backend.h"
     needs_vendors_triton = False
     options = {

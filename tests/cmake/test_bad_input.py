@@ -162,7 +162,7 @@ AT_BUILD = {
         "heuristic for SIZE",
         "cannot be determined",
     ],
-    "SOURCE add.py KERNEL hooked": ["hooked is tuned with a config's pre_hook", "NO_AUTOTUNE"],
+    "SOURCE add.py KERNEL hooked": ["hooked is tuned with a config's pre_hook", "hooked.fn"],
     'SOURCE add.py KERNEL pruned SIGNATURES "*fp32" NO_JIT': ["in Python, but NO_JIT means that"],
     f"{ADD} RECORDING merged.jsonl": ["merged.jsonl:2:", "is a merge conflict marker"],
     f"{ADD} RECORDING other.jsonl": ["other.jsonl:1:", "not a line of a recording"],

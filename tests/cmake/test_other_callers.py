@@ -51,6 +51,7 @@ def test_a_program_picks_up_a_rebuilt_library_while_its_parameters_stay(source, 
     assert "ops::fill: 2 variants" in infini_build("inspect", binary / "libops.so").out
     edit(source / "ops.py", "extra=0", "extra=0, more=1")
     assert "undefined symbol" in with_new_library(status=127).err
+    assert "ops_fill_rebuild_callers" in run(binary / "from_c", status=127).err
 
 
 def test_headers_can_be_written_alone_and_never_spoil_a_build(source, tmp_path):

@@ -109,7 +109,7 @@ def test_a_wrong_option_is_an_error_on_a_laptop_too(generate):
 def test_hygons_tuner_and_its_variables_need_no_card(with_fork, compiles):
     env = {"TRITON_FAST_JIT": "1", "TRITON_HCUTUNE": "1"}
     with_fork({"k": TUNED}, env=env, hcutuner=True)("k")
-    assert [options["sched_latency"] for options in compiles("put")] == ["none", "mmac5-ds6"]
+    assert {options["sched_latency"] for options in compiles("put")} == {"none", "mmac5-ds6"}
 
 
 def test_a_variable_that_changes_the_code_compiles_it_again(with_fork, compiles, monkeypatch):

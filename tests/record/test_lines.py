@@ -18,7 +18,7 @@ def test_a_tuning_result_needs_its_whole_key(keys, wanted):
     launch = Launch("here", "put", arguments={"n": Passed("i32", "5")}, derived={"BY": Passed("2")})
     launch.card = {"name": "H100", "architecture": "sm_90", "processors": "132"}
     arguments = [Argument("n", Rule(*[None] * len(Rule._fields)), None)]
-    layout = CallLayout(arguments, {}, [], set(), keys, ["BY"], [], [], set(), [], [], False, True)
+    layout = CallLayout(arguments, {}, [], set(), keys, ["BY"], [], [], set(), [], [], True)
     plan = NO_PLAN._replace(configs=[{"BY": "1"}, {"BY": "2"}])
     name = LauncherName("", "k", "k", "put")
     launcher = Launcher(name, Job("k::put", "put", "nvidia"), [launch], layout, plan)

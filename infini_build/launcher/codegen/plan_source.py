@@ -45,6 +45,7 @@ class TargetPlan(NamedTuple):
     plan: Plan
     winners: list[Winner]
     pruner_digest: str
+    depends_on_target: bool
 
 
 def _value(text: str) -> str:
@@ -162,7 +163,7 @@ def render_decorators(
 
     rows = []
     early_functions = set()
-    for number, (target, (plan, winners, pruner)) in enumerate(plans.items()):
+    for number, (target, (plan, winners, pruner, _)) in enumerate(plans.items()):
         early = function("ComputeEarly", _COMPUTE, body=_compute(plan, layout, late=False))
         early_functions.add(early)
         members = cpp.named(
@@ -184,6 +185,7 @@ def render_decorators(
     members = cpp.named(
         plans=unit.table("Plan", rows),
         uniform=len(early_functions) == 1 and not layout.card_facts,
+        depends_on_target=any(each.depends_on_target for each in plans.values()),
         card_facts=unit.table(
             "CardFact", [f"CardFact::{cpp_name(LAUNCH_FACTS[name])}" for name in layout.card_facts]
         ),
@@ -191,7 +193,7 @@ def render_decorators(
         tuned=unit.table("const char*", list(map(cpp.string, layout.tuned)), "kTunedNames"),
         reset=_slots(unit, layout, layout.reset, "kReset"),
         restore=_slots(unit, layout, layout.restore, "kRestore"),
-        hooked=any(plan.pruned or any(plan.zeroed) for plan, _, _ in plans.values()),
+        hooked=any(plan.pruned or any(plan.zeroed) for plan, *_ in plans.values()),
         digest=cpp.string(digests.current),
         first_releases_digest=cpp.string(digests.first_releases),
         has_new_digest=digests.is_new,

@@ -137,6 +137,8 @@ class Platform:
 
     torch_device = "cuda"
     torch_is_rocm = False
+    # The class of vLLM's `current_platform`. It must get its facts from PyTorch.
+    vllm_class = ""
     has_tf32 = False  # On a compute capability of 8.0 or more.
     # The tools that list its cards: with the vendor's Triton, and then with upstream Triton.
     listing_programs: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from ...model.job import DEFINITIONS, Job, Source
 from ..processes.forking import attempt
 from ..simulated_card.listing_program import listing_the_target
 from ..simulated_card.pytorch import describe_target
+from ..simulated_card.vllm import choose_vllms_platform
 from ..triton.decorators import DecoratedKernel
 from ..triton.toolchain import Toolchain
 from .lean.placeholders import refusing_placeholders
@@ -86,6 +87,7 @@ class KernelImport:
         try:
             with refusing_placeholders():
                 importer.install()
+                choose_vllms_platform(self._card)
                 sys.meta_path.insert(0, self.reads)
                 if lean:
                     importer.run = lean.run

@@ -13,14 +13,20 @@ class _AfterImport(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._name = name
         self._then = then
         self._loader: Any = None
+        self._is_searching = False
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if fullname != self._name:
+        # A later finder may ask all the finders again.
+        if fullname != self._name or self._is_searching:
             return None
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        spec = next(filter(None, (finder.find_spec(fullname, path) for finder in later)), None)
+        self._is_searching = True
+        try:
+            spec = next(filter(None, (finder.find_spec(fullname, path) for finder in later)), None)
+        finally:
+            self._is_searching = False
         if spec and spec.loader:
             self._loader, spec.loader = spec.loader, self
         return spec

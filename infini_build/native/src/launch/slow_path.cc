@@ -59,7 +59,8 @@ INFINI_JIT_WEAK Status SlowPath::ReadArguments() {
   if (const Decorators* decorators = kernel_.decorators) {
     plan_ = decorators->plans.items;
     // Each target has its own heuristics and configs.
-    if (decorators->plans.size > 1 || !decorators->uniform) {
+    if (decorators->plans.size > 1 || !decorators->uniform ||
+        decorators->depends_on_target) {
       if (Status status = FindDevice(); !status.ok()) return status;
     }
     if (!decorators->uniform) {
@@ -99,6 +100,7 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
 // If a pre_hook may have to run, or a pruner may drop a config, then the tuner
 // decides. The grid callable must never see a dropped config.
 INFINI_JIT_WEAK bool SlowPath::HasNothingToLaunch() {
+  if (is_plan_doubtful()) return false;
   if (!has_configs()) return GridIsEmpty(nullptr);
   // NOLINTNEXTLINE(clang-analyzer-core.*): has_configs has checked plan_.
   return !kernel_.decorators->hooked && EveryGridIsEmpty(AllConfigs(*plan_));
@@ -116,7 +118,9 @@ INFINI_JIT_WEAK Status SlowPath::Resolve(Purpose purpose, Resolved* resolved) {
   Decision decision;
   status = DecideConfig(purpose, &decision);
   resolved->config = decision.config;
-  if (status.ok() && has_configs() && GridIsEmpty(decision.config)) return {};
+  if (status.ok() && has_configs() && GridIsEmpty(decision.config)) {
+    return is_plan_doubtful() ? Load(decision.config).status : Status();
+  }
   if (status.ok()) {
     const Attempt attempt = Load(decision.config);
     status = attempt.status;

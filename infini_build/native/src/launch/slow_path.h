@@ -77,6 +77,11 @@ class SlowPath final : private ConfigRunner {
   bool has_configs() const {
     return plan_ != nullptr && plan_->configs.size != 0;
   }
+  // If this is true, an empty grid is believed only after a variant has loaded.
+  bool is_plan_doubtful() const {
+    return plan_ != nullptr && kernel_.decorators->depends_on_target &&
+           plan_->target != target_;
+  }
   bool has_late_heuristics() const {
     return plan_ != nullptr && plan_->late != nullptr;
   }

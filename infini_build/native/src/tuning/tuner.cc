@@ -99,9 +99,10 @@ class Tuner {
   }
 
   Status SkipIfEveryGridIsEmpty() {
-    // As in Triton, the pruner is not asked twice about one tuning key.
+    // If no config can change the grid, an earlier answer will do.
     Configs configs = known_.pruned.kept;
-    if (configs.empty() || !runner_.EveryGridIsEmpty(configs)) {
+    if (configs.empty() || call_.request.make_grid != nullptr ||
+        !runner_.EveryGridIsEmpty(configs)) {
       configs = pruned().kept;
     }
     // Without the pruner's answer, any config might be chosen.

@@ -20,7 +20,8 @@ enum {
   INFINI_JIT_STRING = 8,  /* `size` bytes of UTF-8 at `address`. */
   INFINI_JIT_DTYPE = 9,   /* `dtype`. */
   INFINI_JIT_TUPLE = 10,  /* `size` values at `address`. */
-  INFINI_JIT_DESCRIPTOR = 11, /* An infini_jit_descriptor at `address`. */
+  /* An infini_jit_descriptor at `address`. `integer` is round_f32_to_tf32. */
+  INFINI_JIT_DESCRIPTOR = 11,
   /* Only in a tuple: the value at `address`, passed as a tl.constexpr. */
   INFINI_JIT_CONSTEXPR = 12,
   INFINI_JIT_EMPTY = 13 /* A tensor of `dtype` that has no elements. */
@@ -45,7 +46,6 @@ typedef struct infini_jit_descriptor {
   int64_t strides[5]; /* In elements. */
   int64_t block_shape[5];
   int32_t pads_with_nan;
-  int32_t round_f32_to_tf32;
 } infini_jit_descriptor;
 
 typedef struct infini_jit_grid {

@@ -113,7 +113,8 @@ class INFINI_JIT_HIDDEN CValues {
       case INFINI_JIT_DESCRIPTOR:
         if (constant || value.address == nullptr) break;
         return ReadDescriptor(
-            *static_cast<const infini_jit_descriptor*>(value.address));
+            *static_cast<const infini_jit_descriptor*>(value.address),
+            value.integer != 0);
       case INFINI_JIT_CONSTEXPR: {
         if (constant || depth == 0 || !readable || value.address == nullptr)
           break;
@@ -146,7 +147,7 @@ class INFINI_JIT_HIDDEN CValues {
             reinterpret_cast<std::uintptr_t>(&tuple.type)};
   }
 
-  Value ReadDescriptor(const infini_jit_descriptor& given) {
+  Value ReadDescriptor(const infini_jit_descriptor& given, bool to_tf32) {
     const auto rank = static_cast<std::size_t>(given.rank);
     // A rank that is too large becomes 0, and the launch then reports the
     // invalid rank.
@@ -159,8 +160,7 @@ class INFINI_JIT_HIDDEN CValues {
     return ToValue<false>(descriptors_.emplace_front(
         Pointer(given.base, dtype), sizes(given.shape), sizes(given.strides),
         sizes(given.block_shape),
-        given.pads_with_nan != 0 ? Padding::kNan : Padding::kZero,
-        given.round_f32_to_tf32 != 0));
+        given.pads_with_nan != 0 ? Padding::kNan : Padding::kZero, to_tf32));
   }
 
   std::forward_list<Tuple> tuples_;

@@ -72,6 +72,9 @@ struct Decorators {
   Span<Plan> plans;
   // True if every plan has the same `early`, and `early` reads no card fact.
   bool uniform;
+  // True if the first plan may be wrong for an architecture that has no plan.
+  // A compile for that architecture finds out.
+  bool depends_on_target;
   Span<CardFact> card_facts;
   Span<Input> inputs;
   Span<const char*> tuned;  // Every name that a config sets.
