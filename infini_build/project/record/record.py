@@ -17,12 +17,12 @@ from infini_build.launcher.spec import DeviceSettings
 from infini_build.model.launches import Launch, Watch
 from infini_build.model.variables import compiler_variables
 from infini_build.platforms import ACCELERATORS, CPU
+from infini_build.project.for_cmake.cards import visible
 from infini_build.project.for_cmake.configure import device_settings
 from infini_build.project.record import calls, lists
 from infini_build.project.record.launchers import MODULES, Launcher, Reader, sort_launches
 from infini_build.project.record.program import read_launches, run_watched
 from infini_build.project.record.recording_lines import render_recording
-from infini_build.toolkits.finders import finder
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.selection import card_facts, select
 
@@ -67,11 +67,9 @@ def _device() -> tuple[DeviceSettings, bool]:
     host = Host()
     choice = select(host)
     settings = device_settings(choice, card_facts(host, choice), host, rpath=True)
-    has_card = choice.cards or any(
-        finder(each).find_cards(host, None) for each in ACCELERATORS.values()
-    )
-    usable = choice.device in settings and settings[choice.device].targets
-    return settings[choice.device if usable else CPU], bool(has_card)
+    has_card = any(visible(each, host, None) for each in ACCELERATORS.values())
+    usable = has_card and choice.device in settings and settings[choice.device].targets
+    return settings[choice.device if usable else CPU], has_card
 
 
 def _move_saved(
