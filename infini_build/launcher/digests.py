@@ -73,5 +73,6 @@ def tuning_digests(job: Job, descriptions: list[Description], candidates: object
     return TuningDigests(
         digest(*_call(job), current, plans, candidates),
         digest(*_call(job), first, plans, candidates),
-        any(kernel.obstacle or kernel.runs_python or kernel.has_set for kernel in frozen),
+        any(kernel.obstacle or kernel.runs_python or kernel.has_set for kernel in frozen)
+        or any(d.has_enums for d in descriptions),
     )

@@ -155,6 +155,7 @@ class Description:
     compiler: str  # A hash of Triton's build, and the C++ compiler's version for the CPU.
     compiler_sources: str
     first_releases_key: str  # Used only to find the tuning results that the first release stored.
+    has_enums: bool  # Whether the closure has members of an IntEnum that earlier closures lacked.
 
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()

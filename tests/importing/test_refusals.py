@@ -6,13 +6,16 @@ from support.running import says
 from infini_build.errors import BuildError
 
 HEAD = """
-import fractions, functools, os, random, time
+import collections, enum, fractions, functools, os, random, time
 
 SEEN, MODES = [], {2, 3}
 
 
 class Mode:
     pass
+
+
+Speed, Tile = enum.IntEnum('Speed', 'slow fast'), collections.namedtuple('Tile', 'm n')
 
 
 class Holder(triton.KernelInterface):
@@ -64,6 +67,11 @@ HEURISTICS = {
     "len(a)": "counts its arguments",
     "dict(a).get('MODE')": "calls dict",
     "a['C']": "KeyError",
+    "a['MODE'] == Tile(4, 3)": "compares a Tile",
+    "a['MODE'] is Speed.fast": "compares a Speed",
+    "Speed.fast if a['m'] else 2": "members of an enum",
+    "Speed.fast if a['m'] else a['n']": "members of an enum",
+    "isinstance(Speed.fast if a['m'] else Speed.slow, Speed)": "computes with a Python object",
 }
 HOOKS = {
     "a['out'].fill_(1)": "a value other than 0",
@@ -86,6 +94,8 @@ HOOKS = {
     "os.environ.get('KEEP') or clear(a)": "uses os.",
     "time.time() < 0 or clear(a)": "uses time.",
     "checked_clear(a)": "raises AssertionError",
+    "a['m'] is None and abs(a['n']) & 1 and clear(a)": "writes out for some arguments",
+    "a['m'] is None and [clear(a) for _ in range(a['n'])]": "raises TypeError",
 }
 WRAPPER = """
 class Wrapper({base}):
@@ -93,6 +103,7 @@ class Wrapper({base}):
 
 put = Wrapper({arguments})
 """
+LOOSE = {"base": "type('Base', (), {'__init__': Holder.__init__})", "arguments": "put"}
 PLAIN = {"base": "Holder", "arguments": "put"}
 TUNER = {
     "base": "triton.runtime.Autotuner",
@@ -120,6 +131,12 @@ def test_heuristics(refusal, text):
     assert says(error, HEURISTICS[text], "add FROM_CALLER C")
 
 
+@pytest.mark.triton(3, 4)
+def test_a_heuristic_that_reads_one_of_tritons_knobs(refusal):
+    decorator = '@triton.heuristics({"C": lambda a: triton.knobs.language.fp32_default})'
+    assert "TRITON_F32_DEFAULT" in refusal(decorator)
+
+
 def test_a_heuristic_may_read_a_variable_that_has_a_fixed_value(read_kernel):
     decorator = """@triton.heuristics({"C": lambda a: int(os.environ["CLAMP"])})"""
     plan = read_kernel(HEAD + decorator + KERNEL, environment={"CLAMP": "5"}).describe().plan
@@ -129,6 +146,27 @@ def test_a_heuristic_may_read_a_variable_that_has_a_fixed_value(read_kernel):
 @pytest.mark.parametrize("text", HOOKS)
 def test_hooks(refusal, text):
     assert says(refusal(tuned_with(f"lambda a: {text}")), HOOKS[text], "KERNEL put.fn,")
+
+
+@pytest.mark.parametrize("text", ["a['out'][:] = 0", "a['out'].data.zero_()"])
+def test_other_ways_to_zero(read_kernel, text):
+    hook = f"def hook(a):\n    {text}\n{tuned_with('hook')}"
+    assert read_kernel(hook + KERNEL).describe().plan.zeroed == [["out"]]
+
+
+@pytest.mark.parametrize(("when", "reset"), [("reset_only", ["out"]), ("not reset_only", [])])
+def test_only_the_last_reset_leaves_zeros(read_kernel, when, reset):
+    hook = f"lambda a, reset_only=False: {when} and clear(a)"
+    tuner = f"@triton.autotune([triton.Config({{'C': n}}) for n in (1, 2)], [], pre_hook={hook})"
+    plan = read_kernel(HEAD + tuner + KERNEL).describe().plan
+    assert (plan.reset, plan.reset + plan.restore) == (reset, ["out"])
+
+
+@pytest.mark.parametrize(
+    ("configs", "cause"), [("{'C': 2}, {'C': Speed.fast}", "enum"), ("{'n': 2}, {}", "not set n")]
+)
+def test_configs(refusal, configs, cause):
+    assert cause in refusal(f"@triton.autotune(list(map(triton.Config, [{configs}])), [])")
 
 
 def test_no_autotune_drops_no_hook(refusal, read_kernel):
@@ -148,6 +186,8 @@ PRUNER = {{"early_config_prune": {pruner}}}
         (PLAIN, "def run(self, *a, **k): return self.fn.run(*a, C=2, **k)"),
         (PLAIN, "def __getitem__(self, grid): return self.fn[(grid[0] + 1,)]"),
         (PLAIN, "def __call__(self, out): self.fn[(1,)](out, 1, 2)"),
+        (LOOSE, "def launch(self, grid, *a): self.fn[grid](*a, C=2)"),
+        (LOOSE, "def __getattr__(self, name): return getattr(self.other, name)"),
         (TUNER, "def run(self, out, m, *a, **k): return super().run(out, m + 1, *a, **k)"),
         (TUNER, "def prune_configs(self, named): return self.configs[1:]"),
         (TUNER, "def _bench(self, *a, config, **k): return [0] * 3"),
@@ -168,6 +208,9 @@ def test_a_replaced_method(refusal, owner):
     [
         (PLAIN, "def run(self, *a, **k): return self.fn.run(*a, **k)"),
         (PLAIN, "def __getitem__(self, grid): return self.fn[grid]"),
+        (PLAIN, "def run(self, *a: int, grid, **k): return self.fn.run(*a, grid=grid, **k)"),
+        (PLAIN, "def __call__(self, *a): return self.fn(*a)"),
+        (PLAIN, "def __getattr__(self, name): return getattr(self.fn, name)"),
         (TUNER, "def describe(self): return 'mine'"),
     ],
 )

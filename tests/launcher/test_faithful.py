@@ -71,6 +71,13 @@ def test_a_view_must_be_on_the_launchs_device(faithful):
 
 
 @pytest.mark.triton(3, 3)
+def test_objects_keep_their_classes_and_a_grid_cannot_misread_them(faithful):
+    lines = faithful("objects").out.splitlines()
+    assert lines[:3] + lines[4::2] == ["2", "20", "2", "2", "2"]
+    assert all(says(error, "grid callable", "as_double") for error in lines[3::2])
+
+
+@pytest.mark.triton(3, 3)
 def test_named_tuples_and_a_function_in_a_plain_parameter(faithful):
     first, error = faithful("fields").out.split("\n", 1)
     assert first == "684"

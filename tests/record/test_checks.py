@@ -22,6 +22,11 @@ def scores(a, b, bias, out, fault, place, DOT: tl.constexpr):
     value = {value}
     tl.store(out + i, value + tl.load(bias + i))
 
+@triton.jit
+def fill(x, n):
+    i = tl.arange(0, 32)
+    tl.store(x + i, tl.where(i < n, tl.load(x + i) + {shift}, -1e9))
+
 def clear(arguments):
     {hook}
 
@@ -33,6 +38,7 @@ def count(out, BLOCK: tl.constexpr):
 RIGHT = {
     "product": "p = tl.dot(x, y) if DOT else tl.sum(x[:, :, None] * y[None, :, :], 1)",
     "value": "p",
+    "shift": 0,
     "hook": "arguments['out'].zero_()",
     "blocks": (64, 128),
 }
@@ -45,6 +51,7 @@ ALSO_RIGHT = RIGHT | {
 WRONG = RIGHT | {
     "value": "tl.where(fault == 0, p + (i == place) * 0.3 * p, tl.where(fault == 1, "
     "tl.where(i == place, -p, p), p * 1.1))",
+    "shift": 0.5,
     "hook": "pass",
 }
 PROGRAM = """
@@ -61,6 +68,7 @@ def call(surroundings, fault, dtype, dot):
         "plain": 0 * row,
         "causal": -1e9 * (column > row),
         "mostly masked": -1e4 * (random.random((32, 32)) < 0.85),
+        "sloped": -1e9 * np.maximum(column - 3, 0) * (row + 1),
         "infinite": np.where(column > row, -np.inf, 0),
         "huge": rare * random.normal(size=(32, 32)) * 10.0 ** random.integers(3, 30, (32, 32)),
         "scaled rows": 0 * row,
@@ -74,9 +82,14 @@ def call(surroundings, fault, dtype, dot):
     tensors = (a.astype(dtype), b.astype(dtype), bias.astype("f4"), np.zeros((32, 32), "f4"))
     return *map(from_numpy, tensors), fault, int(place), dot
 
-ops.count[lambda meta: (max(64 // meta["BLOCK"], 1),)](from_numpy(np.full(1, 7, "i4")))
+def blocks(BLOCK, **_):
+    return (max(64 // BLOCK, 1),)
+
+ops.count[lambda meta: blocks(**meta)](from_numpy(np.full(1, 7, "i4")))
+for start in (random.normal(size=32), np.zeros(32)):
+    ops.fill[(1,)](from_numpy(start.astype("f4")), 16 if start.any() else 5)
 """
-SURROUNDINGS = ["plain", "causal", "mostly masked", "infinite", "huge", "scaled rows"]
+SURROUNDINGS = ["plain", "causal", "mostly masked", "sloped", "infinite", "huge", "scaled rows"]
 CALLS = [
     (surroundings, fault, "f4", dot)
     for surroundings in SURROUNDINGS
@@ -97,7 +110,8 @@ def test_right_kernels_pass_and_wrong_kernels_fail(device, tmp_path):
         return dict(re.findall(r"Test +#\d+: (\S+) \.+\W+(\w+)", out))
 
     def expected(of_scores, of_count):
-        return {f"scores.{n + 1}": of_scores for n in range(len(CALLS))} | {"count.1": of_count}
+        names = [*(f"scores.{n + 1}" for n in range(len(CALLS))), "fill.1", "fill.2"]
+        return dict.fromkeys(names, of_scores) | {"count.1": of_count}
 
     # With other configs, Python's grid is not known.
     assert outcomes(ALSO_RIGHT) == expected("Passed", "Skipped")

@@ -53,3 +53,7 @@ def test_descriptors_and_tuples(read_kernel):
     text = KERNEL.format(body="    a[1].store([0], b.load([0]) + tl.load(a[0]))")
     signature = "(*fp32, tensordesc<fp32[16]>), tensordesc<fp32[16]>, None, i32:1"
     assert accesses(read_kernel(text, "sm_90", device="nvidia"), signature) == ["r", "w", "r", "-"]
+    made = "tl.make_tensor_descriptor({}, [16], [1], [16])"
+    text = KERNEL.format(body=f"    {made.format('b')}.store([0], {made.format('a')}.load([0]))")
+    signature = "*fp32:16, *fp32:16, None, i32:1"
+    assert accesses(read_kernel(text, "sm_90", device="nvidia"), signature) == ["r", "w", "-"]

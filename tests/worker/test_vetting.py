@@ -3,7 +3,9 @@
 import pytest
 
 KERNEL = """
-import os
+import functools, os
+
+variable = functools.cache(lambda: os.getenv('WIDE'))
 
 def prune(configs, positional, **named):
     a = {{**positional, **named}}
@@ -29,8 +31,17 @@ RECORDED = "out=*fp32@0, m=5, n=70, bias=None"
         ("a['n'] > 64", "", None),
         ("'gain' not in a", RECORDED, None),
         ("os.getenv('WIDE') is None", RECORDED, None),
+        ("variable() is None", RECORDED, None),
+        ("'grid' in named", "", ""),
+        ("named['grid'][0] > 0", RECORDED, None),
     ],
 )
 def test_the_answer_names_what_it_depends_on(read_kernel, test, recorded, kept_if):
     answer = read_kernel(KERNEL.format(test=test)).vet("m=5, out=*fp32", recorded)
     assert answer == "" if kept_if is None else answer.startswith(f"{kept_if}\nB=2,")
+
+
+def test_the_answer_depends_on_which_tensors_are_the_same(read_kernel):
+    worker = read_kernel(KERNEL.format(test="a['out'] is a['bias']"))
+    for recorded, kept in {"out=*i8@0, bias=*i8@0": 2, "out=*i8@0, bias=*i8@256": 1}.items():
+        assert worker.vet("m=5, out=*i8, bias=*i8", recorded).startswith(f"{recorded}\nB={kept},")

@@ -57,8 +57,19 @@ def _test(member: str, text: str) -> str:
 
 def _grid(launch: Launch, fields: dict[str, str], unknown: str) -> list[str]:
     """Write the grid as a table, because only its value for some constants was recorded."""
+
+    def test(name: str, text: str) -> str:
+        kinds = {type(parse_constant(texts[name])) for texts, _ in launch.grids if name in texts}
+        member = f"meta.{fields[name]}"
+        # To read a constant as another type is an error.
+        return (
+            f"{member}.is({_constant(parse_constant(text))})"
+            if len(kinds) > 1
+            else _test(member, text)
+        )
+
     rows = {
-        " && ".join(_test(f"meta.{fields[n]}", t) for n, t in texts.items() if n in fields): grid
+        " && ".join(test(n, t) for n, t in texts.items() if n in fields): grid
         # A row that tests more names comes first.
         for texts, grid in sorted(launch.grids, key=lambda row: -len(row[0]))
     }

@@ -25,7 +25,7 @@ _Declared = tuple[dict[str, str], _Named]
 class KernelParts(NamedTuple):
     kernel: DecoratedKernel
     named_constants: dict[str, object]  # The CONSTANTS that name objects.
-    objects: dict[str, object]  # See constants.py.
+    objects: dict[str, object]  # See kernel/object_names.py.
     block_hooks: dict[str, object]  # See hooks/.
     settings: dict[str, object]  # The settings of Triton that the import changed.
 
@@ -97,6 +97,4 @@ def freeze_pruner(pruner: Pruner) -> Frozen:
 
 
 def thaw_pruner(frozen: Frozen) -> Pruner:
-    return Pruner(
-        *cast("tuple[object, object, object, tuple[object, ...]]", thaw(frozen.text, frozen.paths))
-    )
+    return Pruner._make(cast("tuple[object, ...]", thaw(frozen.text, frozen.paths)))

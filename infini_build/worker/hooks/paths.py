@@ -48,7 +48,9 @@ def _run(hook: Hook, inputs: HookInputs, decisions: list[bool]) -> Run | Excepti
         hook(Arguments(list(dict.fromkeys([*inputs.names, *inputs.known])), find))
     except Exception as error:
         # A launcher cannot make the hook's own checks. But it does skip a buffer that is None.
-        if not run.not_tensors:
+        # The other errors of these two kinds come from a fake argument, and not from the hook.
+        is_ours = isinstance(error, TypeError | AttributeError) and "NoneType" not in str(error)
+        if is_ours or not run.not_tensors:
             raise RefusedError(f"raises {type(error).__name__}: {error}") from None
         return error
     return run

@@ -1,14 +1,18 @@
 """The fake arguments that a hook receives at build time, instead of a launch's arguments."""
 
 import functools
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from ..triton.values import python_classes
 
-_OPERATORS = ("add", "sub", "mul", "floordiv", "truediv", "mod", "pow", "lshift", "rshift")
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_OPERATORS = (
+    *("add", "sub", "mul", "floordiv", "truediv", "mod", "pow"),
+    *("lshift", "rshift", "and", "or", "xor"),
+)
+_OTHERS = ("eq", "ne", "lt", "le", "gt", "ge", "abs", "ceil", "floor", "invert", "neg", "pos")
 
 
 class RefusedError(BaseException):
@@ -52,7 +56,10 @@ class Unknown:
 
     @property  # type: ignore[misc]  # isinstance() reads this property.
     def __class__(self) -> type:
-        self._refuse("tests the type of {}")
+        # Functions such as triton.cdiv only ask whether a number is a tl.constexpr.
+        if not sys._getframe(1).f_globals["__name__"].startswith("triton"):
+            self._refuse("tests the type of {}")
+        return Unknown
 
     def __bool__(self) -> bool:
         return bool(self._run.decide(self._name))
@@ -72,11 +79,12 @@ class Unknown:
     def _look_up(self) -> NoReturn:
         self._refuse("looks up {} in a set or a dict")
 
+    bit_length = _derive
     __hash__ = _look_up
     __getitem__ = __setitem__ = __iter__ = _change
 
 
-for _name in (*_OPERATORS, *(f"r{name}" for name in _OPERATORS), *_COMPARISONS):
+for _name in (*_OPERATORS, *(f"r{name}" for name in _OPERATORS), *_OTHERS):
     setattr(Unknown, f"__{_name}__", Unknown._derive)
 
 
@@ -110,6 +118,13 @@ class Spy(Unknown):
 
     def detach(self) -> "Spy":
         return self
+
+    data = property(detach)
+
+    def __setitem__(self, key: object, value: object) -> None:  # type: ignore[override]
+        if key is not ... and not (type(key) is slice and key == slice(None)):
+            self._change()
+        self.fill_(value)
 
     def clone(self) -> _Copy:
         return _Copy(self._name, self._run)

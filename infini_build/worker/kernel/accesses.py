@@ -13,12 +13,16 @@ _Origins = frozenset[int]
 _NONE: _Origins = frozenset()
 
 # These operations use the memory behind their first operand.
-_ACCESSES = {"tt.load": READS, "tt.descriptor_load": READS, "tt.store": WRITES}
+_ACCESSES = {
+    **dict.fromkeys(("tt.load", "tt.descriptor_load"), READS),
+    **dict.fromkeys(("tt.store", "tt.descriptor_store"), WRITES),
+}
 # These only compute pointers from pointers. Any other operation may read and write through them.
 _ARITHMETIC = {
     *("arith.select", "tt.addptr", "tt.advance", "tt.bitcast", "tt.broadcast", "tt.cat"),
     *("tt.expand_dims", "tt.gather", "tt.join", "tt.make_tensor_ptr", "tt.print", "tt.ptr_to_int"),
     *("tt.reshape", "tt.splat", "tt.split", "tt.trans", "tt.unsplat"),
+    "tt.make_tensor_descriptor",
 }
 
 

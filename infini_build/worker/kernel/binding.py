@@ -176,10 +176,11 @@ def bind(
     values: dict[str, object] = {}
     for name, parameter in parameters.by_name.items():
         value = known.get(name, Default.VALUE if parameter.has_default else 1)
-        value = parameters.objects.from_constant(value) if name in parameters.derived else value
+        if name in parameters.derived:
+            value = parameters.objects.from_constant(name, value)
         values[name] = parameter.default if value is Default.VALUE else value
     options = parameters.options | {
-        n: parameters.objects.from_constant(value) for n, value in given.items() if n not in values
+        n: parameters.objects.from_constant(n, v) for n, v in given.items() if n not in values
     }
     for name, value in options.items():
         parameters.check_option(name, value)

@@ -51,6 +51,8 @@ class Kernel:
         self._toolchain = toolchain
         self._decorated = parts.kernel
         self._function = parts.kernel.function
+        # What the pruner has read that can change. A cache may hide the read from later calls.
+        self._changing: list[str] = []
         with self._explained():
             self.parameters = LauncherParameters(job, parts, toolchain)
         if self._platform.is_cpu and self._function.is_gluon:
@@ -126,12 +128,14 @@ class Kernel:
     def prune(self, pruner: Pruner, call: str) -> str:
         """Answer a PRUNE request."""
         with self._explained():
-            return Pruning(pruner, self._decorated, self.parameters).prune(call)
+            return Pruning(pruner, self._decorated, self.parameters, self._changing).prune(call)
 
     def vet(self, pruner: Pruner, known: str, more: str) -> str:
         """Answer a VET request."""
         with self._explained():
-            return Pruning(pruner, self._decorated, self.parameters).vet(known, more)
+            return Pruning(pruner, self._decorated, self.parameters, self._changing).vet(
+                known, more
+            )
 
     def _accesses(self, generic_ir: Callable[[], str], passed: list[Item]) -> tuple[int, ...]:
         """With no result, autotuning assumes that the kernel may read and write all memory."""

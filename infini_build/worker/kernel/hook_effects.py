@@ -63,10 +63,11 @@ def upkeep(tuner: Autotune, parameters: LauncherParameters) -> tuple[list[str], 
 
     With one config, nothing is timed, so these hooks never run.
     """
-    if tuner.trial is None or len(tuner.configs) == 1:
+    if tuner.trial is None or tuner.last_reset is None or len(tuner.configs) == 1:
         return tuner.reset, tuner.restore
     try:
         found = [_watch(tuner.trial, config, parameters) for config in tuner.configs]
+        found.append(last := _watch(tuner.last_reset, tuner.configs[0], parameters))
         # The hook probably changes something that we cannot see, such as a global tensor.
         if not any(found):
             raise RefusedError("changes none of the kernel's arguments")
@@ -74,10 +75,8 @@ def upkeep(tuner: Autotune, parameters: LauncherParameters) -> tuple[list[str], 
             raise RefusedError("sets a block shape only for the launches that autotuning times")
     except RefusedError as error:
         raise hook_error(error, parameters, "a pre_hook or post_hook") from None
-    return (
-        sorted({name for effects in found for name in effects.zeroed}),
-        sorted({name for effects in found for name in effects.restored}),
-    )
+    touched = {name for effects in found for name in effects.zeroed | effects.restored}
+    return sorted(last.zeroed), sorted(touched)
 
 
 def check_dropped_tuner(kernel: DecoratedKernel, parameters: LauncherParameters) -> None:

@@ -52,6 +52,10 @@ class ImportedKernel:
         self._plan = self.kernel.read_plan()
         tuner = self.kernel.parameters.tuner
         self.pruner = tuner.pruner if tuner else None
+        if self.pruner:
+            self.pruner = self.pruner._replace(
+                objects=dict(parts.objects), constants=parts.named_constants
+            )
         self.closure = Closure(
             freeze_kernel(parts),
             self.pruner and freeze_pruner(self.pruner),
@@ -94,5 +98,6 @@ class ImportedKernel:
             compiler=installation.build_hash(job.toolkit_environment.values())
             + (cpu.compiler_version(job) if self._platform.is_cpu else ""),
             compiler_sources=installation.sources_hash(),
+            has_enums=any("=" in name for name in parameters.objects.objects),
             first_releases_key=self.kernel.first_releases_key(),
         )

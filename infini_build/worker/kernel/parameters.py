@@ -17,6 +17,10 @@ from ..triton.values import HAS_TUPLES, FakePointer, from_triton
 from .object_names import ObjectNames
 
 
+def _has_function(value: object) -> bool:
+    return any(map(_has_function, value)) if type(value) is tuple else is_jit_function(value)
+
+
 class LauncherParameters:
     """Which parameters are fixed, passed or set by a decorator, and how Triton treats each."""
 
@@ -38,7 +42,13 @@ class LauncherParameters:
             if parameter.name in declared.types:
                 kernel.function.annotate(parameter, declared.types[parameter.name])
         # Triton treats a function as a constant, even if the parameter has no annotation.
-        functions = {n for n, value in parts.named_constants.items() if is_jit_function(value)}
+        plain = {p.name: p.default for p in kernel.function.parameters if not p.is_constexpr}
+        for layer in kernel.layers:
+            for config in layer.configs if isinstance(layer, Autotune) else ():
+                # A compile at run time has no configs, so it must find the function here.
+                found = {n: v for n, v in config.items() if n in plain and _has_function(v)}
+                parts.named_constants.update(found)
+        functions = {n for n, v in (plain | parts.named_constants).items() if _has_function(v)}
         self.by_name = {
             p.name: p._replace(is_constexpr=p.is_constexpr or p.name in functions)
             for p in kernel.function.parameters
@@ -91,6 +101,15 @@ class LauncherParameters:
     def error(self, message: str) -> KernelError:
         path, line = self.place
         return KernelError(f"{path}:{line}: {self._job.kernel} {message}")
+
+    def check_config(self, config: Mapping[str, object]) -> None:
+        for name in self.tuned:
+            is_set = name in config or name in self.heuristics or name not in self.by_name
+            if not is_set and not self.by_name[name].has_default:
+                raise self.error(
+                    f"has a config that does not set {name}, and {name} has no default.\n"
+                    f"  Set {name} in every config."
+                )
 
     def _constexprs(self) -> list[str]:
         return [name for name, parameter in self.by_name.items() if parameter.is_constexpr]

@@ -1,20 +1,22 @@
 """Reads @triton.heuristics and @triton.autotune into a plan, so that C++ can do their work."""
 
 import re
+from dataclasses import replace
 
 from ...model.description import NO_PLAN, Computed, Plan
 from ...model.dtypes import TYPES
 from ...model.failures import UntranslatedError
 from ...model.operations import ARGUMENT, CONSTANT, LAUNCH_FACTS, TUNED
-from ...model.signature import Default, scalar_text
+from ...model.signature import Default, constant_text, scalar_text
 from ...platforms.common.card import Card
 from ..closure.freezing import survey
 from ..hooks.blocks import hook_key
 from ..importing.modules.failures import NO_CARD, at, probes_hardware
 from ..symbolic.changing_inputs import noting_changing_inputs
-from ..symbolic.graph import Graph, PassedArguments, Symbol, UntranslatableError
+from ..symbolic.graph import Graph, PassedArguments, Symbol, UntranslatableError, has_enum
 from ..symbolic.translate import Translator
 from ..triton.decorators import Autotune, DecoratedKernel, Heuristics
+from ..triton.functions import field_names
 from ..triton.values import LANGUAGE, to_triton
 from .hook_effects import config_effects, upkeep, without_decorators
 from .parameters import LauncherParameters
@@ -27,8 +29,9 @@ def _translate(
     arguments: PassedArguments,
     parameters: LauncherParameters,
 ) -> Symbol:
+    changing: list[str] = []
     try:
-        with noting_changing_inputs(parameters.environment) as changing:
+        with noting_changing_inputs(parameters.environment, changing):
             result = translator.translate(heuristic, arguments)
         if changing:
             fix = ", or give the variable a value in ENVIRONMENT" * ("variable" in changing[0])
@@ -38,6 +41,11 @@ def _translate(
         again = translator.translate(heuristic, arguments)
         if again.node != result.node or survey(heuristic).state != state:
             raise UntranslatableError("changes something that it reads at the next launch")
+        mixed = result.is_computed and any(
+            has_enum(value) and constant_text(value) for value in result.choices
+        )
+        if mixed or not parameters.objects.keep_enums(name, result.choices):
+            raise UntranslatableError("returns members of an enum, and values that may equal them")
     except UntranslatableError as error:
         path, line = error.place or parameters.place
         message = f"the heuristic for {name} cannot run in C++: it {error}."
@@ -57,13 +65,16 @@ def read_plan(kernel: DecoratedKernel, parameters: LauncherParameters, card: Car
     known: dict[str, object] = {name: to_triton(v) for name, v in fixed.items()}
     given: dict[str, Symbol] = {}
     for name, rule, default in parameters.arguments:
-        known[name] = leaf = graph.leaf(ARGUMENT, name)
+        kind = parameters.by_name[name].named_tuple if rule else None
+        leaf = replace(graph.leaf(ARGUMENT, name), fields=field_names(kind))
+        known[name] = leaf
         if default:
             given[name] = graph.apply("given", leaf)
-        # An argument may be a tuple if the kernel indexes it, reads its length or loops over it.
-        if rule and not re.search(rf"\b{name}\[|(len\(|\bin ){name}\b", kernel.function.text):
+        # An argument may be a tuple if the kernel indexes, measures, unpacks or loops over it.
+        as_tuple = rf"\b{name}\[|(len\(|\bin ){name}\b|, \w+\)? = {name}\n"
+        if rule and not kind and not re.search(as_tuple, kernel.function.text):
             graph.mark_tensor(leaf)
-    # Read the configs first, so that their objects get the same names as in a pruner.
+    # Read the configs first, because recordings have the names of their objects.
     plan = _tuning(parameters.tuner, parameters) if parameters.tuner else NO_PLAN
     results: dict[str, Symbol] = {}
     for layer in kernel.layers:
@@ -78,11 +89,11 @@ def read_plan(kernel: DecoratedKernel, parameters: LauncherParameters, card: Car
             keys = [name for name in layer.keys if isinstance(known.get(name), Symbol)]
             plan = plan._replace(keys={name: graph.lift(known[name]).node for name in keys})
             for name in parameters.tuned:
-                known[name] = leaf = graph.leaf(TUNED, name)
+                choices = tuple(config[name] for config in layer.configs if name in config)
+                leaf = Symbol(graph.leaf(TUNED, name).node, choices, is_computed=False)
+                known[name] = leaf
                 if layer.pruner or any(name not in config for config in layer.configs):
                     given[name] = graph.apply("given", leaf)
-                if any(graph.is_object(config.get(name)) for config in layer.configs):
-                    graph.mark_object(leaf)
                 # This parameter is not a constexpr, so C++ must specialise it like any number.
                 if parameters.derived[name].rule is not None:
                     results[name] = leaf
@@ -114,9 +125,17 @@ def _tuning(tuner: Autotune, parameters: LauncherParameters) -> Plan:
             "is tuned with a config's ir_override, which works only in a Python launch.\n"
             f"  {without_decorators(parameters)}"
         )
+    for name in parameters.tuned:
+        if not parameters.objects.keep_enums(name, [each.get(name) for each in tuner.configs]):
+            raise parameters.error(
+                f"has configs in which {name} is a member of an enum, and an equal value of "
+                "another type.\n  Use one type in all the configs."
+            )
     configs: list[dict[str, str]] = []
     zeroed = []
     for config, hook in zip(tuner.configs, tuner.config_hooks, strict=True):
+        if not tuner.pruner:
+            parameters.check_config(config)
         texts, effects = parameters.objects.texts(config), config_effects(hook, config, parameters)
         if texts not in configs:
             configs.append(texts)

@@ -1,6 +1,7 @@
 """Runs a kernel's pruner for one call. model/protocol.py describes the answers."""
 
 import contextlib
+import copy
 from collections.abc import Mapping
 
 from ...model.description import config_name
@@ -9,8 +10,9 @@ from ...model.signature import Default, join_items, named_items, split_signature
 from ..importing.modules.failures import explain_exception
 from ..symbolic.changing_inputs import noting_changing_inputs
 from ..triton.decorators import DecoratedKernel, Kept, Pruner
-from ..triton.pruner_values import Missing, NeededError, pruner_value
-from ..triton.values import to_triton
+from ..triton.functions import with_fields
+from ..triton.pruner_values import Missing, NeededError, Tensor, pruner_value
+from ..triton.values import from_triton, to_triton
 from .hook_effects import config_effects, hook_error, without_decorators
 from .object_names import ObjectNames
 from .parameters import LauncherParameters
@@ -18,13 +20,20 @@ from .parameters import LauncherParameters
 
 class Pruning:
     def __init__(
-        self, pruner: Pruner, kernel: DecoratedKernel, parameters: LauncherParameters
+        self,
+        pruner: Pruner,
+        kernel: DecoratedKernel,
+        parameters: LauncherParameters,
+        changing: list[str],
     ) -> None:
-        self._pruner = pruner
-        self._parameters = parameters
-        # The pruner has its own copy of each object. Naming them in the same order gives the same
-        # names.
-        self._objects = ObjectNames({})
+        self._pruner, self._changing = pruner, changing
+        self._parameters = copy.copy(parameters)
+        self._parameters.constants = {
+            name: from_triton(pruner.constants.get(name, value))
+            for name, value in parameters.constants.items()
+        }
+        self._objects = ObjectNames(dict(pruner.objects))
+        self._tensors: dict[str, Tensor] = {}
         self._listed = [(self._objects.texts(each.values), each) for each in pruner.configs]
         # The pruner sees the results of only those heuristics that run before it.
         tuner = kernel.layers.index(parameters.tuner) if parameters.tuner else 0
@@ -32,13 +41,24 @@ class Pruning:
         self._names: list[str] = [argument.name for argument in parameters.arguments]
         self._names += [name for name in parameters.heuristics if name in outer]
 
+    def _value(self, name: str, text: str) -> object:
+        value = pruner_value(name, text, self._tensors)
+        if name in self._parameters.derived:
+            return self._objects.from_constant(name, value)
+        parameter = self._parameters.by_name.get(name)
+        with contextlib.suppress(ValueError):  # The compile reports a wrong length.
+            return with_fields(parameter and parameter.named_tuple, value)
+        return value
+
     def _values(self, texts: Mapping[str, str]) -> dict[str, object]:
-        values = {name: pruner_value(name, texts[name]) for name in self._names if name in texts}
+        values = {name: self._value(name, texts[name]) for name in self._names if name in texts}
         return {name: value for name, value in values.items() if value is not Default.VALUE}
 
     def _line(self, kept: Kept) -> str:
         parameters, texts = self._parameters, self._objects.texts(kept.values)
+        parameters.check_config(kept.values)
         added = [name for name in texts if name not in parameters.tuned]
+        added += [f"{n}={v!r}" for n, v in kept.values.items() if self._objects.loses_class(n, v)]
         for name in ["ir_override"] if kept.overrides_ir else added:
             raise parameters.error(
                 f"has a pruner (prune_configs_by) that sets {name}, which no listed config sets.\n"
@@ -55,13 +75,12 @@ class Pruning:
             raise hook_error("sets a block shape, and that the pruner adds or removes", parameters)
         return "\t".join([config_name(texts), *sorted(effects.zeroed)])
 
-    def _run(self, values: Mapping[str, object]) -> tuple[list[Kept], list[str]]:
-        """Return the configs that are kept, and what the pruner read that can change."""
+    def _run(self, values: Mapping[str, object]) -> list[Kept]:
         parameters = self._parameters
         fixed = {n: to_triton(v) for n, v in (parameters.options | parameters.constants).items()}
         try:
-            with noting_changing_inputs(parameters.environment) as changing:
-                kept = self._pruner.prune(fixed | dict(values))
+            with noting_changing_inputs(parameters.environment, self._changing):
+                kept = self._pruner.prune(fixed | dict(values), Missing("grid"))
         except Exception as error:
             raise KernelError(
                 f"{explain_exception(error)}\n"
@@ -74,24 +93,25 @@ class Pruning:
                 "has a pruner (prune_configs_by) that keeps no config for this call.\n"
                 "  Correct the call, or add a config that suits it."
             )
-        return kept, changing
+        return kept
 
     def _answer(self, first: str, kept: list[Kept]) -> str:
         return "\n".join([first, *{self._line(each): None for each in kept}])
 
     def prune(self, call: str) -> str:
         try:
-            kept, changing = self._run(self._values(split_signature(call)[1]))
+            kept = self._run(self._values(split_signature(call)[1]))
         except NeededError as error:
             raise self._parameters.error(
-                f"has a pruner (prune_configs_by) that reads more of the descriptor {error} than "
-                "its dtype and its block shape.\n  Let the pruner read sizes from other arguments."
+                f"has a pruner (prune_configs_by) that reads {error}, but it cannot see the grid, "
+                "or more of a descriptor than its dtype and its block shape.\n"
+                "  Let the pruner read sizes from other arguments."
             ) from None
-        return self._answer("".join(changing[:1]), kept)
+        return self._answer("".join(self._changing[:1]), kept)
 
     def _outcome(self, values: Mapping[str, object]) -> object:
         with contextlib.suppress(KernelError, NeededError):
-            return [(each.values, bool(each.hook)) for each in self._run(values)[0]]
+            return [(each.values, bool(each.hook)) for each in self._run(values)]
         return None
 
     def _needed(self, values: dict[str, object]) -> str | None:
@@ -109,6 +129,12 @@ class Pruning:
                 others.append({n: value for n, value in values.items() if n != name})
             if any(self._outcome(other) != usual for other in others):
                 return name
+        # Without its address, a tensor may be any other tensor of its type.
+        tensors = {name: value for name, value in values.items() if type(value) is Tensor}
+        for name, tensor in tensors.items():
+            twins = (each for each in tensors.values() if tensor.may_be(each))
+            if any(self._outcome(values | {name: twin}) != usual for twin in twins):
+                return name
         return None
 
     def vet(self, known: str, more: str) -> str:
@@ -122,5 +148,5 @@ class Pruning:
                 return ""
             used[name] = offered[name]
             values |= self._values(used)
-        kept, changing = self._run(values)
-        return "" if changing else self._answer(join_items(named_items(used)), kept)
+        kept = self._run(values)
+        return "" if self._changing else self._answer(join_items(named_items(used)), kept)

@@ -1,7 +1,6 @@
 """Notices when Python code reads something that may be different at a later launch."""
 
 import contextlib
-import os
 import sys
 import traceback
 from collections.abc import Container, Iterator
@@ -31,31 +30,31 @@ def _is_for_user(frame: FrameType) -> bool:
 
 
 @contextlib.contextmanager
-def noting_changing_inputs(fixed_variables: Container[str]) -> Iterator[list[str]]:
-    """The list gets a description of each such thing that the code in this context reads."""
-    found: list[str] = []
+def noting_changing_inputs(fixed_variables: Container[str], found: list[str]) -> Iterator[None]:
+    """`found` gets a description of each such thing that the code in this context reads."""
 
     def note(frame: FrameType, event: str, function: object) -> None:
-        what = ""
+        what = variable = ""
         if event == "c_call":
             owner: object = getattr(function, "__self__", None)
             module: object = getattr(function, "__module__", None)
             kind = owner if issubclass(type(owner), type) else type(owner)
             if (module or kind.__module__) in _MODULES:
                 what = f"the result of {getattr(function, '__name__', '')}()"
-        elif (
-            event == "call"
-            and frame.f_code.co_name == "__getitem__"
-            and frame.f_globals is vars(os)
-        ):
-            name = str(frame.f_locals["key"])
-            what = "" if name in fixed_variables else f"the environment variable {name}"
+        elif event == "call":
+            place = frame.f_globals.get("__name__"), frame.f_code.co_name
+            if place == ("os", "__getitem__"):
+                variable = str(frame.f_locals["key"])
+            elif place == ("triton.knobs", "__get__") and frame.f_back:
+                variable, frame = frame.f_locals["self"].key, frame.f_back
+        if variable and variable not in fixed_variables:
+            what = f"the environment variable {variable}"
         if what and _is_for_user(frame):
             found.append(what)
 
     earlier = sys.getprofile()
     sys.setprofile(note)
     try:
-        yield found
+        yield
     finally:
         sys.setprofile(earlier)

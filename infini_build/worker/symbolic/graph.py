@@ -1,10 +1,11 @@
 """The graph of operations that a heuristic is translated into. See model/operations.py."""
 
+import enum
 import numbers
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ...model.operations import CONSTANT, Node
+from ...model.operations import CONSTANT, FAIL, Node
 from ...model.signature import constant_text
 
 
@@ -19,6 +20,10 @@ class Symbol:
     """A value that is known only at launch."""
 
     node: int
+    # The Python values that it may be, unchanged. It may also be a value that the launch computes.
+    choices: tuple[object, ...] = ()
+    is_computed: bool = True
+    fields: tuple[str, ...] = ()  # Set for a named tuple.
 
     def __bool__(self) -> bool:
         raise UntranslatableError(
@@ -88,6 +93,10 @@ def is_symbolic(value: object) -> bool:
     return isinstance(value, Symbol) or (isinstance(value, tuple) and any(map(is_symbolic, value)))
 
 
+def has_enum(value: object) -> bool:
+    return any(map(has_enum, value)) if type(value) is tuple else isinstance(value, enum.Enum)
+
+
 def is_ours(module: str) -> bool:
     return module.partition(".")[0] == __name__.partition(".")[0]
 
@@ -100,8 +109,6 @@ class Graph:
     def __init__(self, to_constant: Callable[[object], object]) -> None:
         self._to_constant = to_constant
         self._numbers: dict[Node, int] = {}
-        # The nodes whose value may be a Python object. C++ has only the object's name.
-        self._objects: set[int] = set()
         self._tensors: set[int] = set()
 
     @property
@@ -109,24 +116,45 @@ class Graph:
         return list(self._numbers)
 
     def leaf(self, kind: str, text: str) -> Symbol:
-        return self._add((kind, text))
+        return replace(self._add((kind, text)), is_computed=kind != FAIL)
 
     def apply(self, operation: str, *operands: object) -> Symbol:
-        nodes = [self.lift(operand).node for operand in operands]
-        computed_with = nodes[:1] if operation == "select" else nodes
-        if operation not in {"equal", "is", "given"} and self._objects.intersection(computed_with):
-            raise UntranslatableError(
-                "computes with a Python object, but C++ can only compare such objects"
-            )
+        symbols = list(map(self.lift, operands))
+        nodes = [symbol.node for symbol in symbols]
+        if operation in {"equal", "is"}:
+            self._check_comparison(operation, *symbols)
+            self._check_comparison(operation, *reversed(symbols))
+        elif operation != "given":
+            used = symbols[:1] if operation == "select" else symbols
+            for value in (value for symbol in used for value in symbol.choices):
+                if self.is_object(value) or (operation == "type" and has_enum(value)):
+                    raise UntranslatableError(
+                        "computes with a Python object, but C++ can only compare such objects"
+                    )
         if operation in {"item", "length", "contains"} and nodes[0] in self._tensors:
             raise UntranslatableError(
                 "uses the length or the items of an argument, but in C++ a tensor is only an "
                 "address and a dtype"
             )
         result = self._add((operation, *nodes))
-        if operation == "select" and self._objects.intersection(nodes):
-            self.mark_object(result)
-        return result
+        if operation != "select":
+            return result
+        _, a, b = symbols
+        return Symbol(result.node, a.choices + b.choices, a.is_computed or b.is_computed)
+
+    def _check_comparison(self, operation: str, one: Symbol, other: Symbol) -> None:
+        """C++ has only an object's name, and only the value of an IntEnum or a StrEnum."""
+        for value in one.choices:
+            if self.is_object(value):
+                equality: object = type(value).__eq__
+                is_exact = operation == "is" or equality in {object.__eq__, list.__eq__}
+            else:
+                is_exact = operation == "equal" or not has_enum(value)
+            kinds = {type(each) for each in other.choices} - {type(value), type(None)}
+            if not is_exact and (kinds or other.is_computed):
+                raise UntranslatableError(
+                    f"compares a {type(value).__name__} with a value of another type"
+                )
 
     def is_object(self, value: object) -> bool:
         return not isinstance(value, str) and isinstance(self._to_constant(value), str)
@@ -134,9 +162,6 @@ class Graph:
     def mark_tensor(self, symbol: Symbol) -> None:
         """Record that the value may be a tensor, and is not a tuple."""
         self._tensors.add(symbol.node)
-
-    def mark_object(self, symbol: Symbol) -> None:
-        self._objects.add(symbol.node)
 
     def _add(self, node: Node) -> Symbol:
         return Symbol(self._numbers.setdefault(node, len(self._numbers)))
@@ -158,9 +183,7 @@ class Graph:
                 f"computes with a {kind}, but C++ supports only numbers, strings, dtypes and None"
             )
         symbol = self.leaf(CONSTANT, str(constant_text(self._to_constant(value))))
-        if self.is_object(value):
-            self.mark_object(symbol)
-        return symbol
+        return Symbol(symbol.node, (value,), is_computed=False)
 
     def select(self, condition: object, a: object, b: object) -> object:
         if not isinstance(condition, Symbol):

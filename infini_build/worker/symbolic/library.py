@@ -7,7 +7,9 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from ...model.dtypes import TYPES, is_float
 from ...model.operations import FAIL, OPERATIONS, PYTHON_TYPES
+from ...model.signature import DType
 from .graph import Graph, LaunchDevice, PassedArguments, Symbol, UntranslatableError, is_symbolic
 
 _BINARY = {
@@ -196,7 +198,12 @@ class Library:
     def attribute(self, value: object, name: str) -> object:
         if not isinstance(value, Symbol):
             return getattr(value, name)
+        if name in value.fields:
+            return self._apply("item", value, value.fields.index(name))
         match name:
+            case "is_floating_point" if self._graph.nodes[value.node][0] == "dtype":
+                floats = (DType(kind, of_torch=True) for kind in TYPES if is_float(kind))
+                return self._any(self._apply("equal", value, kind) for kind in floats)
             case "dtype":
                 return self._apply("dtype", value)
             case "device":

@@ -1,6 +1,7 @@
 """Reads @triton.autotune and @triton.heuristics."""
 
 import copy
+import functools
 import inspect
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
@@ -47,12 +48,15 @@ class Pruner(NamedTuple):
     model: object
     top_k: object
     candidates: tuple[object, ...]
+    # A copy of a pruner has its own classes, so it needs its own copies of these values too.
+    objects: dict[str, object]
+    constants: dict[str, object]
 
     @property
     def configs(self) -> list[Kept]:
         return list(map(_read_config, self.candidates))
 
-    def prune(self, arguments: Mapping[str, object]) -> list[Kept]:
+    def prune(self, arguments: Mapping[str, object], grid: object) -> list[Kept]:
         """Call Triton's own method, because releases differ on what top_k is a fraction of."""
         tuner = object.__new__(autotuner.Autotuner)
         # A pruner may change the configs, and the next call must not see that.
@@ -64,6 +68,7 @@ class Pruner(NamedTuple):
             pruner: Any = self.early
             taken = list(inspect.signature(pruner).parameters)[:2]
             named = {name: value for name, value in arguments.items() if name not in taken}
+            named = {"grid": grid, "warmup": False} | named
             if kept := list(pruner(configs, dict(positional), **named) or []):
                 return kept
             raise _NothingKeptError
@@ -102,6 +107,7 @@ class Autotune:
     config_hooks: list[Hook | None] = field(default_factory=list)  # Each config's pre_hook.
     # Runs the tuner's pre_hook and post_hook. It is None unless the user gave one of them.
     trial: Hook | None = None
+    last_reset: Hook | None = None  # Runs between the last trial launch and the real launch.
     overrides_ir: bool = False
     pruner: Pruner | None = None
     given: dict[str, object] = field(default_factory=dict)  # The arguments of triton.autotune.
@@ -135,7 +141,7 @@ def _read_tuner(tuner: Any) -> Autotune:
 
     configs = [_read_config(config).values for config in tuner.configs]
     early, model = tuner.early_config_prune, tuner.perf_model
-    pruner = Pruner(early, model, tuner.configs_top_k, tuple(map(_copy, tuner.configs)))
+    pruner = Pruner(early, model, tuner.configs_top_k, tuple(map(_copy, tuner.configs)), {}, {})
     keys, reset = names("keys", "key_idx"), names("reset_to_zero", "reset_idx")
     restore = names("restore_value", "restore_idx")
     pruning = {"early_config_prune": early, "perf_model": model, "top_k": tuner.configs_top_k}
@@ -156,6 +162,7 @@ def _read_tuner(tuner: Any) -> Autotune:
         restore=restore,
         config_hooks=[config.pre_hook for config in tuner.configs],
         trial=trial if hooks else None,
+        last_reset=functools.partial(tuner.pre_hook, reset_only=True),
         overrides_ir=any(_read_config(config).overrides_ir for config in tuner.configs),
         # Triton does not prune a list of one config.
         pruner=pruner if (early or model) and len(configs) > 1 else None,

@@ -45,6 +45,10 @@ def inner_named_tuples(kind: Any) -> dict[str, object]:
     return {name: inner for name, inner in found.items() if inner}
 
 
+def field_names(kind: object) -> tuple[str, ...]:
+    return tuple(getattr(kind, "_fields", ()))
+
+
 def with_fields(kind: Any, value: object) -> object:
     """Turn a tuple into the named tuple `kind`. Raise ValueError if its length is wrong."""
     if kind is None or type(value) is not tuple:

@@ -28,7 +28,7 @@ for _name in [*_OTHERS.split(), *(side + name for name in _BINARY.split() for si
     setattr(Missing, f"__{_name}__", Missing.__getattribute__)
 
 
-class _Tensor:
+class Tensor:
     def __init__(self, name: str, element: str, address: str) -> None:
         self._name, self._address = name, address
         self.dtype = to_triton(DType(element, of_torch=True))
@@ -36,7 +36,10 @@ class _Tensor:
 
     @property  # type: ignore[misc]  # isinstance() reads this property.
     def __class__(self) -> type:
-        return next(iter(python_classes()["tensor"]), _Tensor)
+        return next(iter(python_classes()["tensor"]), Tensor)
+
+    def may_be(self, other: "Tensor") -> bool:
+        return not self._address and other is not self and other.dtype == self.dtype
 
     def element_size(self) -> int:
         return self.itemsize
@@ -54,16 +57,20 @@ class _Tensor:
         raise LookupError(f"the contents of the tensor {self._name} are not known")
 
 
-def pruner_value(name: str, text: str) -> object:
-    """A pointer is written as TYPE@ADDRESS, or as TYPE if its address is not known."""
+def pruner_value(name: str, text: str, tensors: dict[str, Tensor]) -> object:
+    """A pointer is written as TYPE@ADDRESS, or as TYPE if its address is not known.
+
+    `tensors` has the call's earlier tensors, because a call may pass one tensor twice.
+    """
     if (items := tuple_items(text)) is not None:
-        return tuple(pruner_value(name, item) for item in items)
+        return tuple(pruner_value(name, item, tensors) for item in items)
     if text.startswith("*"):
         kind, _, address = text.partition("@")
-        return _Tensor(name, parse_item(kind).type, address)
+        tensor = Tensor(name, parse_item(kind).type, address)
+        return tensors.setdefault(text, tensor) if address else tensor
     if text.startswith("tensordesc"):
         descriptor = fake_descriptor(item := parse_item(text))
-        unknown = _Tensor(name, item.type, "")
+        unknown = Tensor(name, item.type, "")
         vars(descriptor).update(base=unknown, shape=Missing(name), strides=Missing(name))
         vars(descriptor).update(padding=Missing(name))
         return descriptor

@@ -193,6 +193,10 @@ class _Meta(dict[str, object]):
             self.read.update(dict.keys(self))
         return super().__getattribute__(name)
 
+    def __iter__(self) -> Iterator[str]:
+        """Without this method, **meta would copy the items unseen."""
+        return iter(self.keys())
+
     def get(self, name: str, default: object = None) -> object:
         self.read.add(name)
         return super().get(name, default)

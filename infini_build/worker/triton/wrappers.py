@@ -7,7 +7,7 @@ from types import FunctionType
 from ..syntax.definitions import find_definition
 
 # A launch goes through these methods.
-_METHODS = ("__call__", "__getitem__", "run", "prune_configs", "_bench")
+_METHODS = ("__call__", "__getitem__", "run", "prune_configs", "_bench", "__getattr__")
 # Apart from Triton's, the methods of these modules only keep compiled kernels or tuning results, or
 # take a lock. Inductor's declarations are read in inductor.py.
 _KNOWN_MODULES = re.compile(
@@ -21,11 +21,16 @@ def _only_passes_on(name: str, method: FunctionType) -> bool:
     definition = find_definition(method.__code__)
     if not isinstance(definition, ast.FunctionDef) or not definition.args.args:
         return False
-    own = definition.args.args[0].arg
-    rest = ast.unparse(definition.args).partition(", ")[2]
+    taken = definition.args
+    own, *passed = (each.arg for each in (*taken.posonlyargs, *taken.args))
+    passed += [f"*{taken.vararg.arg}"] if taken.vararg else []
+    passed += [f"{each.arg}={each.arg}" for each in taken.kwonlyargs]
+    passed += [f"**{taken.kwarg.arg}"] if taken.kwarg else []
+    rest, inner = ", ".join(passed), f"{own}.fn"
+    calls = {f"{inner}.{name}({rest})", f"super().{name}({rest})", f"{inner}[{rest}]"}
+    calls |= {f"{inner}({rest})", f"getattr({inner}, {rest})"}
     body = "\n".join(map(ast.unparse, definition.body[bool(ast.get_docstring(definition)) :]))
-    calls = {f"{own}.fn.{name}({rest})", f"super().{name}({rest})"}
-    return body.removeprefix("return ") in calls | {f"{own}.fn[{rest}]"} and "=" not in rest
+    return body.removeprefix("return ") in calls and not any(taken.defaults + taken.kw_defaults)
 
 
 def _is_known(name: str, method: object) -> bool:
@@ -40,11 +45,13 @@ def _is_known(name: str, method: object) -> bool:
 
 def unknown_method(wrapper: object) -> str:
     """Describe a method that may change a launch in a way that we do not repeat, if any."""
+    is_indexed = hasattr(type(wrapper), "__getitem__")
     for owner in (wrapper, *type(wrapper).__mro__):
-        for name in _METHODS:
-            method = getattr(owner, "__dict__", {}).get(name)
-            if method is not None and not _is_known(name, method):
-                code = getattr(method, "__code__", None)
+        for name, method in getattr(owner, "__dict__", {}).items():
+            code = method.__code__ if type(method) is FunctionType else None
+            # Without kernel[grid], any method that uses the kernel may be the way to launch it.
+            may_launch = not is_indexed and code and "fn" in code.co_names and name != "__init__"
+            if (name in _METHODS or may_launch) and not _is_known(name, method):
                 place = f" ({code.co_filename}:{code.co_firstlineno})" if code else ""
                 return f"{type(wrapper).__name__}.{name}{place}"
     return ""

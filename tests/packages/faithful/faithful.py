@@ -1,5 +1,6 @@
 """Kernels whose results are wrong if a launcher differs from Python in a small way."""
 
+import enum
 from typing import NamedTuple
 
 import triton
@@ -64,6 +65,42 @@ def twice(value):
     return 2 * value
 
 
+@triton.heuristics({"TOP": lambda a: a["layout"].start * 100 + a["out"].dtype.is_floating_point})
 @triton.jit
-def fields(out, layout: Layout, finish):
-    tl.store(out, finish(layout.start * 100 + layout.steps.row * 10 + layout.steps.column))
+def fields(out, layout: Layout, finish, TOP: tl.constexpr):
+    tl.store(out, finish(TOP + layout.steps.row * 10 + layout.steps.column))
+
+
+class Speed(enum.IntEnum):
+    SLOW = 1
+    FAST = 2
+
+
+class Side(enum.Enum):
+    LEFT = 0
+    RIGHT = 1
+
+
+def by_side(configs, positional, **named):
+    a = positional | named
+    return [configs[a["SIDE"] == Side.RIGHT and a["WALL"] == Side.RIGHT and a["x"] is a["out"]]]
+
+
+@triton.heuristics({"SIDE": lambda a: Side.RIGHT if a["n"] > 4 else Side.LEFT})
+@triton.autotune(
+    [triton.Config({"SPEED": each, "PART": each / 2, "finish": twice}) for each in Speed],
+    key=["n"],
+    prune_configs_by={"early_config_prune": by_side},
+)
+@triton.jit
+def objects(
+    out,
+    x,
+    n,
+    finish,
+    SIDE: tl.constexpr,
+    WALL: tl.constexpr,
+    SPEED: tl.constexpr,
+    PART: tl.constexpr,
+):
+    tl.store(out, finish(10 if SPEED.name == "FAST" else 1))

@@ -1,5 +1,6 @@
 #include <kernels/fields.h>
 #include <kernels/fitted.h>
+#include <kernels/objects.h>
 #include <kernels/seen.h>
 #include <kernels/step.h>
 
@@ -95,6 +96,19 @@ SCENARIO(fields) {
                        std::tuple(3, std::tuple(4, 2))));
   Print(out.Read()[0]);
   Show(kernels::fields({1}, nullptr, out.get(), std::tuple(3, 4, 2)));
+}
+
+SCENARIO(objects) {
+  Buffer<int> out(1, 0), other(1, 0);
+  const auto call = [&](const auto& grid, int* x, int n) {
+    Show(kernels::objects(grid, nullptr, out.get(), x, n));
+    Print(out.Read()[0]);
+  };
+  call([](const auto& meta) { return meta.SPEED; }, out.get(), 3);
+  call([](const auto& meta) { return 8 / meta.PART; }, out.get(), 5);
+  call([](const auto& meta) { return meta.PART ? 1 : 0; }, other.get(), 6);
+  call([](const auto& meta) { return 8 / meta.PART; }, out.get(), 3);
+  call([](const auto& meta) { return 2 * meta.SIDE[0]; }, out.get(), 5);
 }
 
 int main(int count, char** words) { return RunScenario(count, words); }

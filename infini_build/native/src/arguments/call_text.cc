@@ -238,15 +238,14 @@ INFINI_JIT_WEAK NamedItems CallText::TuningKey() const {
 }
 
 // If a kernel has a pruner, request_.inputs has all of its arguments.
-INFINI_JIT_WEAK NamedItems CallText::Values(std::uint64_t address_mask) const {
+INFINI_JIT_WEAK NamedItems CallText::Values(const AddressMap& shown) const {
   NamedItems items;
   for (std::size_t i = 0; i < kernel_.item_count; ++i) {
     if (kernel_.parameters[i].late) continue;
     const Value& value =
         i < kernel_.argument_count ? request_.inputs[i] : ComputedValue(i);
     if (i < kernel_.argument_count && value.bytes == kOmitted) continue;
-    items.emplace_back(kernel_.parameters[i].name,
-                       ValueText(value, address_mask));
+    items.emplace_back(kernel_.parameters[i].name, ValueText(value, shown));
   }
   return items;
 }

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "arguments/value_text.h"
+
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
 using NamedItems = std::vector<std::pair<std::string, std::string>>;
@@ -46,8 +48,8 @@ class CallText {
   NamedItems TuningKey() const;
 
   // Returns every value that the call passes, and those that heuristics compute
-  // from them. Each address is masked with `address_mask`.
-  NamedItems Values(std::uint64_t address_mask = UINT64_MAX) const;
+  // from them.
+  NamedItems Values(const AddressMap& shown) const;
 
  private:
   Status CheckLimits() const;

@@ -148,16 +148,16 @@ INFINI_JIT_WEAK std::string NumberText(const Value& value) {
 }
 
 INFINI_JIT_WEAK std::string ValueText(const Value& value,
-                                      std::uint64_t address_mask) {
+                                      const AddressMap& shown) {
   switch (value.kind) {
     case Kind::kPointer:
       return TypeText(MakeCode(value.element, false, false, true), false) +
-             '@' + std::to_string(value.bits & address_mask);
+             '@' + std::to_string(shown(value.bits));
     case Kind::kDescriptor:
       return DescriptorText(DescriptorOf(value));
     case Kind::kArgumentTuple:
       return TupleText(value, [&](std::size_t i) {
-        return ValueText(PlainItem(value, i), address_mask);
+        return ValueText(PlainItem(value, i), shown);
       });
     default:
       return NumberText(value);

@@ -7,6 +7,7 @@
 #include <infini/jit/detail/value.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -23,9 +24,11 @@ std::string CompositeText(const Value& value, const Rule* rule,
 // Returns an empty string for a pointer, a descriptor or a tuple of arguments.
 std::string NumberText(const Value& value);
 
-// Returns the value as a pruner sees it. Each address is masked with
-// `address_mask`.
-std::string ValueText(const Value& value, std::uint64_t address_mask);
+// Returns the address that the text shows for a real address.
+using AddressMap = std::function<std::uint64_t(std::uint64_t)>;
+
+// Returns the value as a pruner sees it.
+std::string ValueText(const Value& value, const AddressMap& shown);
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 

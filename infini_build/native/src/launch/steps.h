@@ -64,7 +64,9 @@ INFINI_JIT_COLD inline Status SkipGrid(const KernelInfo& kernel,
 
 INFINI_JIT_COLD inline Status CallableThrew() {
   return {StatusCode::kInvalidArgument,
-          "the grid callable threw an exception."};
+          "the grid callable threw an exception, or read a constant as an "
+          "integer or a tuple that it is not. Read a float with as_double(). "
+          "C++ cannot read a Python object, or a default that is a tuple."};
 }
 
 // Runs `action`. If that fails, the request's batch is left as it was.

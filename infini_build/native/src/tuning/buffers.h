@@ -28,7 +28,8 @@ struct Buffer {
     return empty() || span() != 0
                ? nullptr
                : "the size of that buffer is unknown. Pass the argument as "
-                 "infini::jit::Pointer{address, dtype, bytes}.";
+                 "infini::jit::Pointer{address, dtype, bytes}, with a null "
+                 "address if the tensor is empty.";
   }
 };
 

@@ -1,6 +1,7 @@
 #include "tuning/pruner.h"
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 
 #include "runtime_tables.h"
@@ -16,8 +17,10 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call, MadeConfigs& made) {
                     WhyNoCompiler(call.kernel, call.settings)};
   if (reply.text.empty()) {
     call.Log("prune");
-    reply = AskWorker(*call.kernel.compile, call.settings, call.target,
-                      {protocol::kPrune, JoinItems(call.text.Values()), ""});
+    const auto unchanged = [](std::uint64_t address) { return address; };
+    reply = AskWorker(
+        *call.kernel.compile, call.settings, call.target,
+        {protocol::kPrune, JoinItems(call.text.Values(unchanged)), ""});
   }
   if (reply.passing()) {
     return {
@@ -62,11 +65,15 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call, MadeConfigs& made) {
 }
 
 INFINI_JIT_WEAK NamedItems PrunerInputs(const TunedCall& call) {
-  // A GPU's allocations are aligned to 256 bytes, so these address bits are the
-  // same after a new allocation.
-  constexpr std::uint64_t kAlignmentBits = 255;
-  return call.plan.pruner != nullptr ? call.text.Values(kAlignmentBits)
-                                     : NamedItems();
+  if (call.plan.pruner == nullptr) return {};
+  // After new allocations, two things stay the same: which addresses are equal,
+  // and their alignment, up to the 256 bytes of a GPU's allocations.
+  std::map<std::uint64_t, std::uint64_t> numbers{{0, 0}};
+  return call.text.Values([&numbers](std::uint64_t address) {
+    const std::uint64_t number =
+        numbers.emplace(address, numbers.size()).first->second;
+    return (number << 40) + (address % 256);
+  });
 }
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

@@ -9,6 +9,16 @@
 #include <string_view>
 #include <type_traits>
 
+namespace infini::jit::detail {
+inline namespace INFINI_JIT_ABI {
+
+// Set when a Constant is read as something that it is not. A launch then does
+// not trust the result of its grid callable.
+INFINI_JIT_HIDDEN inline thread_local bool constant_misread = false;
+
+}  // namespace INFINI_JIT_ABI
+}  // namespace infini::jit::detail
+
 namespace infini::jit {
 inline namespace INFINI_JIT_ABI {
 
@@ -61,14 +71,26 @@ class Constant {
                   "nullptr, or a tuple of these.");
   }
 
-  // Lets a grid callable compute with meta.BLOCK. Returns 0 if the constant is
-  // not a number.
+  // Lets a grid callable compute with meta.BLOCK.
   operator std::int64_t() const {
-    using detail::Kind;
-    if (value_.kind == Kind::kFloat) {
-      return static_cast<std::int64_t>(as_double());
+    if (is_integer()) return static_cast<std::int64_t>(value_.bits);
+    if (value_.kind == detail::Kind::kFloat) {
+      const auto number = rt::support::BitCast<double>(value_.bits);
+      const auto whole = static_cast<std::int64_t>(
+          -0x1p62 < number && number < 0x1p62 ? number : 0);
+      if (static_cast<double>(whole) == number) return whole;
     }
-    return is_integer() ? static_cast<std::int64_t>(value_.bits) : 0;
+    detail::constant_misread = true;
+    return 1;  // The caller may divide by it.
+  }
+
+  // The truth value in Python.
+  explicit operator bool() const {
+    using detail::Kind;
+    if (value_.kind == Kind::kNone) return false;
+    if (value_.kind == Kind::kString) return !as_string().empty();
+    if (detail::IsTuple(value_.kind)) return size() != 0;
+    return value_.kind == Kind::kDType || as_double() != 0;
   }
 
   // As in Python, a bool is an integer.
@@ -95,17 +117,18 @@ class Constant {
     return detail::TextOf(value_.bits);
   }
 
-  // Returns the number of items in a tuple, or 0 if the constant is not a
-  // tuple.
+  // Returns the number of items in a tuple.
   std::size_t size() const {
-    return detail::IsTuple(value_.kind) ? detail::TupleSize(value_) : 0;
+    if (detail::IsTuple(value_.kind)) return detail::TupleSize(value_);
+    detail::constant_misread = true;
+    return 0;
   }
 
-  // Returns an item of a tuple. If there is no such item, the result is a
-  // Constant that is not set.
+  // Returns an item of a tuple.
   Constant operator[](std::size_t index) const {
-    return index < size() ? Constant(detail::PlainItem(value_, index))
-                          : Constant();
+    if (index < size()) return Constant(detail::PlainItem(value_, index));
+    detail::constant_misread = true;
+    return {};
   }
 
  private:

@@ -25,8 +25,9 @@ INFINI_JIT_INLINE bool CallForGrid(const Callable& callable,
 #if defined(__cpp_exceptions)
   try {
 #endif
+    constant_misread = false;
     *grid = callable(computed, tuned);
-    return true;
+    return !constant_misread;
 #if defined(__cpp_exceptions)
   } catch (...) {
     return false;

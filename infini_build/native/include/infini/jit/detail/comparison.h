@@ -107,6 +107,22 @@ inline long double UsualSize(std::vector<long double> sizes) {
   return std::sqrt(squares / sizes.size());
 }
 
+// Returns the size from which these numbers are masks, such as -1e9. Masks are
+// far from all the other numbers.
+inline long double SizeOfMasks(const std::vector<long double>& numbers) {
+  long double least_mask = HUGE_VALL;
+  long double greatest_other = -1;
+  for (const long double number : numbers) {
+    if (number < -9e3L || number > 9e8L) {
+      least_mask = std::min(least_mask, std::abs(number));
+    } else {
+      greatest_other = std::max(greatest_other, std::abs(number));
+    }
+  }
+  const bool far = greatest_other >= 0 && 64 * greatest_other < least_mask;
+  return far ? least_mask : HUGE_VALL;
+}
+
 class Comparison {
  public:
   // `replayed` is the content of buffer `number` after our launch.
@@ -180,16 +196,24 @@ class Comparison {
     const std::size_t start = place - ((index[axis] - first) * step);
     const auto [scale, is_new] = scales_.emplace(std::pair(axis, start), 0);
     if (!is_new) return scale->second;
-    std::vector<long double> sizes;
+    std::vector<long double> numbers;
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t at = start + (i * step);
-      const long double number = NumberAt(&buffer_.after()[at], view.dtype);
-      if (std::isfinite(number) && number != 0 &&
-          Differ(buffer_.before, buffer_.after(), at, view.dtype)) {
-        sizes.push_back(std::abs(number));
-      }
+      numbers.push_back(
+          NumberAt(&buffer_.after()[start + (i * step)], view.dtype));
     }
-    return scale->second = UsualSize(sizes);
+    const long double masks = SizeOfMasks(numbers);
+    std::vector<long double> changed;
+    std::vector<long double> unchanged;
+    for (std::size_t i = 0; i < count; ++i) {
+      const long double size = std::abs(numbers[i]);
+      if (!std::isfinite(size) || size == 0 || size >= masks) continue;
+      const std::size_t at = start + (i * step);
+      (Differ(buffer_.before, buffer_.after(), at, view.dtype) ? changed
+                                                               : unchanged)
+          .push_back(size);
+    }
+    // A launch may write the numbers that were already there.
+    return scale->second = UsualSize(changed.empty() ? unchanged : changed);
   }
 
   static bool Differ(const std::string& a, const std::string& b,
