@@ -41,10 +41,10 @@ _INERT_NAMES = re.compile(
     r"(_thread|typing|typing_extensions)\..*|torch\.(dtype|device|[fi]info)|_abc\._abc_data"
     r"|types\.(GenericAlias|UnionType)|builtins\.(\w+_descriptor|code|frame)|\w+\._tuplegetter"
 )
+_CACHED: type[Any] = type(functools.cache(len))
 # These only lead to a function.
 _CALLERS = (
-    functools.partial, functools.cached_property, staticmethod, classmethod, property,
-    type(functools.cache(len)),
+    functools.partial, functools.cached_property, staticmethod, classmethod, property, _CACHED,
 )  # fmt: skip
 # These cannot change, but their contents can.
 _HOLDERS = (tuple, frozenset, MappingProxyType, MethodType, type(len), *_CALLERS)
@@ -253,6 +253,7 @@ class Spoiler:
                 self._assigned.append((value, name))
                 self._mutable += [value] * (type(member) is property)
             method = getattr(member, "__func__", member) if type(member) is classmethod else member
+            method = method.__wrapped__ if type(method) is _CACHED else method
             if type(method) is FunctionType and not issubclass(kind, ModuleType):
                 if (id(value), name) not in self._seen:
                     self._seen[id(value), name] = value
@@ -317,7 +318,7 @@ class Spoiler:
             return [*members, *value.__bases__, kind]
         if _is_inert(kind) or issubclass(kind, ModuleType):
             return ()
-        if kind is type(functools.cache(len)):
+        if kind is _CACHED:
             return [value.__wrapped__]
         if kind.__module__.partition(".")[0] in sys.stdlib_module_names:
             return gc.get_referents(value)
