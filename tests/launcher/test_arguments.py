@@ -107,6 +107,6 @@ def test_a_bad_grid_names_its_axis_and_an_empty_one_compiles_nothing(scenario):
 
 def test_a_grid_callable_sees_the_constants(scenario):
     lines = scenario("grid_callables").out.splitlines()
-    assert lines[:3] == ["6014", "65 64 0", "1 0 3"]
-    assert "'MODE' is not set" in lines[3]
-    assert lines[4:] == ["error 1: kernels::put: the grid callable threw an exception."]
+    assert lines[:4] == ["6014", "65 64", "0", "3"]
+    assert "'MODE' is not set" in lines[4]
+    assert lines[5].startswith("error 1: kernels::put: the grid callable threw an exception")

@@ -121,6 +121,7 @@ class _Freezer:
         self.outsiders: list[str] = []
         self.functions: list[FunctionType] = []
         self.runs_python = self.has_set = False
+        self.opaque: type | None = None
         # Keep the values alive, so that no other object reuses their ids.
         self._numbers: dict[int, tuple[int, object]] = {}
         self._reader = "the kernel"
@@ -151,6 +152,8 @@ class _Freezer:
             return value
         if kind in {float, complex, bytes, type(...), type(NotImplemented)}:
             return ["literal", kind.__name__, value.hex() if kind is bytes else repr(value)]
+        if kind is self.opaque:
+            return self.outside(kind.__name__)
         if kind is tuple:
             return ["tuple", *map(self.value, value)]
         if kind in {set, frozenset}:
@@ -242,6 +245,8 @@ class _Freezer:
 
     def _part(self, value: object, uses: Uses) -> object:
         """Freeze only the parts of the value that these uses need."""
+        if type(value) is self.opaque:
+            return self.value(value)
         if isinstance(value, ModuleType):
             return self._module(value, uses)
         only_a_name = uses.only_in_annotations and not named_tuple_in(value, {})
@@ -429,8 +434,10 @@ class Survey(NamedTuple):
     functions: list[FunctionType]
 
 
-def survey(code: object) -> Survey:
+def survey(code: object, opaque: type | None = None) -> Survey:
+    """A value of the type `opaque` is not looked into."""
     freezer = _Freezer()
+    freezer.opaque = opaque
     try:
         state = json.dumps([freezer.value(code), freezer.nodes])
     except RecursionError:

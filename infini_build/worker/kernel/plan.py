@@ -11,6 +11,7 @@ from ...model.signature import Default, constant_text, scalar_text
 from ...platforms.common.card import Card
 from ..closure.freezing import survey
 from ..hooks.blocks import hook_key
+from ..importing.lean.placeholders import Placeholder
 from ..importing.modules.failures import NO_CARD, at, probes_hardware
 from ..symbolic.changing_inputs import noting_changing_inputs
 from ..symbolic.graph import Graph, PassedArguments, Symbol, UntranslatableError, has_enum
@@ -37,9 +38,9 @@ def _translate(
             fix = ", or give the variable a value in ENVIRONMENT" * ("variable" in changing[0])
             raise UntranslatableError(f"reads {changing[0]} at each launch. Read that once{fix}")
         # The first call may have filled a cache. The second call must find nothing more to do.
-        state = survey(heuristic).state
+        state = survey(heuristic, Placeholder).state
         again = translator.translate(heuristic, arguments)
-        if again.node != result.node or survey(heuristic).state != state:
+        if again.node != result.node or survey(heuristic, Placeholder).state != state:
             raise UntranslatableError("changes something that it reads at the next launch")
         mixed = result.is_computed and any(
             has_enum(value) and constant_text(value) for value in result.choices

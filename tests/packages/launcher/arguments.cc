@@ -168,7 +168,8 @@ SCENARIO(grid_callables) {
   Show(kernels::add(blocks, nullptr, x.get(), x.get(), out.get(), 3008));
   Print(out.Read()[3007]);
   const auto look = [](const kernels::choose_meta& meta) {
-    Print(meta.MODE + 1, meta.MODE.as_double(), meta.MODE.as_string().size());
+    if (meta.MODE.is_integer()) Print(meta.MODE + 1, meta.MODE.as_double());
+    Print(meta.MODE.as_string().size());
     return Grid{0};
   };
   Show(kernels::choose(look, nullptr, out.get(), 64));

@@ -16,10 +16,13 @@ struct TensorView {
   const std::vector<long>& strides() const { return steps; }
   const DataType& dtype() const { return type; }
   const void* data() const { return address; }
+  std::vector<std::size_t> shape() const { return {3}; }
+  const Device& device() const { return place; }
 
   std::vector<long> steps;
   DataType type;
   void* address;
+  Device place;
 };
 
 }  // namespace infini::rt

@@ -8,6 +8,9 @@ namespace infini::rt {
 // clang-format off
 struct Device {
   enum class Type { kCpu, kNvidia, kCambricon, kAscend, kMetax, kMoore, kIluvatar, kHygon, kCount };
+  Type type() const { return kind; }
+  int index() const { return 0; }
+  Type kind;
 };
 enum class DataType : std::int8_t {
   kInt8, kInt16, kInt32, kInt64, kUInt8, kUInt16, kUInt32, kUInt64,
