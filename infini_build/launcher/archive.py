@@ -5,7 +5,9 @@ import importlib.util
 import io
 import marshal
 import zipfile
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 
 from infini_build import files
 from infini_build.worker.cpu import HEADERS
@@ -54,6 +56,11 @@ def worker_archive() -> bytes:
     return _zipped(_members(), zipfile.ZIP_DEFLATED)
 
 
+def _renamed(code: CodeType, file: str) -> CodeType:
+    parts = (_renamed(part, file) if type(part) is CodeType else part for part in code.co_consts)
+    return code.replace(co_filename=file, co_consts=tuple(parts))
+
+
 def with_bytecode(path: Path) -> bytes:
     """Return the archive that the build runs.
 
@@ -62,9 +69,11 @@ def with_bytecode(path: Path) -> bytes:
     members = _members()
     # PEP 552's header: the code is not checked against its source.
     header = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
-    compiled = {
-        f"{name}c": header + marshal.dumps(compile(data, path / name, "exec", optimize=0))
-        for name, data in members.items()
-        if name.endswith(".py")
-    }
+    compiled = {}
+    for name in members:
+        source = files.PACKAGE / name.partition("/")[2]
+        # The loader uses the bytecode that Python has cached.
+        is_copy = source.suffix == ".py" and members[name]
+        if is_copy and (code := SourceFileLoader(name, str(source)).get_code(name)):
+            compiled[f"{name}c"] = header + marshal.dumps(_renamed(code, str(path / name)))
     return _zipped(members | compiled, zipfile.ZIP_STORED)

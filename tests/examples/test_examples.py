@@ -6,7 +6,7 @@ import sysconfig
 import venv
 
 import pytest
-from support.examples import CHECKED, is_right
+from support.examples import is_right
 from support.running import EXAMPLES, JIT_PYTHON, build, run
 from support.stand_in import recorded
 
@@ -28,7 +28,9 @@ def test_cycle_passes_from_embedded_and_compiled_variants(name, device, tmp_path
     assert "compile" not in installed.err
 
 
-@pytest.mark.parametrize("name", CHECKED)
+@pytest.mark.parametrize(
+    "name", ["vector_add", pytest.param("softmax_matmul", marks=pytest.mark.repeat)]
+)
 @pytest.mark.slow
 def test_a_no_jit_program_outlives_its_build_sources_and_python(name, device, tmp_path):
     source = shutil.copytree(

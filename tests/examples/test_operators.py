@@ -58,9 +58,8 @@ def test_on_the_builds_device(device, tmp_path):
     assert use_from_a_moved_prefix(tmp_path) == ["cpu: 21 + 21 = 42", f"{device}: 21 + 21 = 42"]
 
 
-@pytest.mark.parametrize(
-    "layer", [True, pytest.param(False, marks=pytest.mark.repeat)], ids=["cuda", "hip"]
-)
+@pytest.mark.repeat
+@pytest.mark.parametrize("layer", [True, False], ids=["cuda", "hip"])
 def test_on_the_stand_in_dtk(dtk, gfx906, tmp_path, layer):
     root = tmp_path / "dtk-26.04"
     shutil.copytree(

@@ -48,10 +48,11 @@ def unknown_method(wrapper: object) -> str:
     is_indexed = hasattr(type(wrapper), "__getitem__")
     for owner in (wrapper, *type(wrapper).__mro__):
         for name, method in getattr(owner, "__dict__", {}).items():
-            code = method.__code__ if type(method) is FunctionType else None
+            uses_kernel = type(method) is FunctionType and "fn" in method.__code__.co_names
             # Without kernel[grid], any method that uses the kernel may be the way to launch it.
-            may_launch = not is_indexed and code and "fn" in code.co_names and name != "__init__"
+            may_launch = uses_kernel and not is_indexed and name != "__init__"
             if (name in _METHODS or may_launch) and not _is_known(name, method):
+                code = getattr(method, "__code__", None)
                 place = f" ({code.co_filename}:{code.co_firstlineno})" if code else ""
                 return f"{type(wrapper).__name__}.{name}{place}"
     return ""
