@@ -140,7 +140,8 @@ class Graph:
         if operation != "select":
             return result
         _, a, b = symbols
-        return Symbol(result.node, a.choices + b.choices, a.is_computed or b.is_computed)
+        choices = {id(value): value for value in a.choices + b.choices}
+        return Symbol(result.node, tuple(choices.values()), a.is_computed or b.is_computed)
 
     def _check_comparison(self, operation: str, one: Symbol, other: Symbol) -> None:
         """C++ has only an object's name, and only the value of an IntEnum or a StrEnum."""
