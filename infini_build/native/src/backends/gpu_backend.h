@@ -150,8 +150,9 @@ class GpuBackend : public Backend {
     Events events;
     float milliseconds = 0;
     auto error = events.RecordAround([&] { status = launch(); }, Queue(stream));
-    if (error == RuntimeApi::kSuccess)
+    if (error == RuntimeApi::kSuccess) {
       error = RuntimeApi::EventSynchronize(events.end);
+    }
     if (error == RuntimeApi::kSuccess) {
       error =
           RuntimeApi::EventElapsedTime(&milliseconds, events.start, events.end);
@@ -311,8 +312,9 @@ class GpuBackend : public Backend {
                                    RuntimeApi::Stream stream) {
       auto error = RuntimeApi::EventCreate(&start);
       if (error == RuntimeApi::kSuccess) error = RuntimeApi::EventCreate(&end);
-      if (error == RuntimeApi::kSuccess)
+      if (error == RuntimeApi::kSuccess) {
         error = RuntimeApi::EventRecord(start, stream);
+      }
       launch();
       return error == RuntimeApi::kSuccess
                  ? RuntimeApi::EventRecord(end, stream)

@@ -33,7 +33,9 @@ INFINI_JIT_WEAK Status SlowPath::Launch() {
   status = Resolve(Purpose::kLaunch, &resolved);
   if (!status.ok()) return status;
   if (resolved.loaded.variant == nullptr) {
-    return ZeroBuffers(kernel_, request_, *resolved.config);
+    return resolved.config != nullptr
+               ? ZeroBuffers(kernel_, request_, *resolved.config)
+               : status;
   }
   return Run(resolved.config, resolved.loaded);
 }
