@@ -99,6 +99,13 @@ def steps() -> None:
             print(f"{name}: {line}", flush=True)
 
 
+def overlap() -> None:
+    found = samples(run(build(HERE / "decode", "decode", "--device", "nvidia") / "decode_bench"))
+    for way in ("batch", "stream"):
+        work = f"A decode step of {found['launches'][0]:.0f} kernels with OVERLAP, {way}"
+        report(work, found[f"overlapped-{way}"], "without", found[f"plain-{way}"])
+
+
 def tuning() -> None:
     program, ours, python = _program(), [], []
     for turn in range(3):

@@ -22,6 +22,7 @@ NEED_GPU = [
     launches.graph,
     launches.batch,
     launches.steps,
+    launches.overlap,
     launches.tuning,
     launches.first,
 ]

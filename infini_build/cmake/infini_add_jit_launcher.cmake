@@ -19,7 +19,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/state.cmake")
 #       [RESET_TO_ZERO <argument>...] [RESTORE_VALUE <argument>...]]
 #     [SIGNATURES <signature>...] [RECORDING <file>...]
 #     [ENVIRONMENT <name>=<value>...] [DEVICE <device>] [NO_JIT]
-#     [C_API] [SHARED])
+#     [OVERLAP] [C_API] [SHARED])
 function(infini_add_jit_launcher target)
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     _infini_build_message(

@@ -40,6 +40,7 @@ def variant_digest(job: Job, descriptions: list[Description]) -> str:
         + ["python"] * d.closure.kernel.runs_python
         # Their variants did not say which buffers timing must restore.
         + ["accesses"] * d.plan.has_choice
+        + ["overlap"] * job.overlap
         for d in descriptions
     ]
     # Compiled code contains the path of its source file, for debuggers and for assertions.

@@ -199,6 +199,7 @@ def read_spec(path: Path) -> Spec:
         from_caller=list(dict.fromkeys(call.get("FROM_CALLER", []))),
         do_not_specialize=call.get("DO_NOT_SPECIALIZE", []),
         no_autotune="NO_AUTOTUNE" in call,
+        overlap="OVERLAP" in call,
         tuning=_tuning(call),
         environment=_pairs(call, "ENVIRONMENT", "TRITON_DEBUG=1"),
         import_mode=_import_mode(call),

@@ -43,6 +43,7 @@ class Job:
     from_caller: list[str] = field(default_factory=list)
     do_not_specialize: list[str] = field(default_factory=list)
     no_autotune: bool = False
+    overlap: bool = False
     tuning: Tuning | None = None
     environment: dict[str, str] = field(default_factory=dict)
     import_mode: str = ""  # "full", "lean", empty to try both, or DEFINITIONS.

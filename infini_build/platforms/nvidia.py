@@ -93,5 +93,8 @@ class Nvidia(Platform):
     def architecture_of(self, triton_arch: int | str) -> str:
         return f"sm_{triton_arch}"
 
+    def can_overlap(self, architecture: str) -> bool:
+        return _capability(architecture) >= 90
+
 
 PLATFORM = Nvidia()

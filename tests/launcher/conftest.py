@@ -69,6 +69,17 @@ def batches(package, device, tmp_path):
 
 
 @pytest.fixture
+def overlapped_batches(package, tmp_path):
+    directory = package("batches", "overlap", "--device", "nvidia", "-DMORE=OVERLAP")
+    return _runner(directory, tmp_path, autotune=0)
+
+
+@pytest.fixture
+def chains(package, tmp_path):
+    return _runner(package("overlap", "nvidia"), tmp_path)
+
+
+@pytest.fixture
 def pruning(package, device, tmp_path, cold):
     return _runner(package("pruning", device), tmp_path, cache_dir=cold)
 

@@ -28,6 +28,25 @@ def test_random_steps_give_the_results_of_plain_launches(batches, device, releas
     assert graphs(result) > 100 if device == "nvidia" else graphs(result) == 0
 
 
+@only_on_gpu
+def test_random_steps_give_the_same_results_with_overlap(overlapped_batches, device, release):
+    result = overlapped_batches("random", kinds(release, device), 60, *range(40))
+    assert result.out == "1 1\n" * 40
+    assert graphs(result) > 100
+
+
+@only_on_gpu
+@pytest.mark.triton(3, 4)
+def test_chains_that_overlap_keep_their_order(chains, device):
+    """Each letter is a kind of call. See tests/packages/overlap/scenarios.cc."""
+    for letters in ("mfrale", "EM=mfrlepacgd"):
+        result = chains("chains", letters, 40)
+        assert result.out == "0 0 0\n" * 40
+        assert graphs(result) >= 40
+        if letters.islower():
+            assert set(re.findall(r"one by one (\d+)", result.err)) <= {"0", "1", "2"}
+
+
 @pytest.mark.parametrize("api", ["cuda", pytest.param("hip", marks=pytest.mark.repeat)])
 @pytest.mark.parametrize("opt_in", ["", "1"])
 def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(

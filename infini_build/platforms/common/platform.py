@@ -130,6 +130,10 @@ class Platform:
     def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
         return of_target
 
+    def can_overlap(self, architecture: str) -> bool:
+        """Whether a kernel can start while the kernel before it still runs."""
+        return False
+
     def advice(self, triton: UnusableTriton) -> str:
         return f"Install a Triton that supports this card.\n  {OR_ANOTHER_PYTHON}"
 

@@ -191,8 +191,10 @@ class Kernel:
 
     def _compile_gpu(self, bound: Bound, passed: list[Item]) -> Binary:
         start = compile_errors.output_size()
+        overlaps = self._job.overlap and self._platform.can_overlap(self._target)
+        compile_call = self._toolchain.compile_to_overlap if overlaps else self._toolchain.compile
         try:
-            binary, stages = self._toolchain.compile(bound.call)
+            binary, stages = compile_call(bound.call)
         except Exception as error:
             failure = self._failure(error, start)
             if not errors.is_from_front_end(error):

@@ -37,6 +37,10 @@ class Call:
     def cooperative(self) -> bool:
         return bool(self._options.get("launch_cooperative_grid"))
 
+    @property
+    def dependent(self) -> bool:
+        return bool(self._options.get("launch_pdl"))
+
     def item(self, parameter: Parameter) -> Item:
         """Return the type and hints that the JIT chose for one non-constexpr parameter."""
         spelled = self._source.signature.get(parameter.name, "")

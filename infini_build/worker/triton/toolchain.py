@@ -1,8 +1,10 @@
 """Triton's JIT and compiler, set up for one target with no card."""
 
 import contextlib
+import dataclasses
 import importlib
 import os
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -19,7 +21,7 @@ from ...model.path_map import mapped
 from ...model.signature import Item
 from ...platforms import PLATFORMS
 from ...platforms.common.card import Card
-from . import backends, driver, front_end, hygon
+from . import backends, driver, front_end, hygon, overlap
 from .calls import Call
 from .functions import JitFunction
 from .installation import identity
@@ -162,6 +164,23 @@ class Toolchain:
             tensor_maps=tuple(map(_tensor_map, facts.get("tensordesc_meta") or ())),
         )
         return Compiled(binary, {k: v for k, v in kernel.asm.items() if isinstance(v, str)})
+
+    def compile_to_overlap(self, call: Call) -> Compiled:
+        """Compile for OVERLAP. A kernel that cannot overlap gets its ordinary code."""
+        # Triton's launch_pdl already overlaps, and the author has then placed the kernel's waits.
+        if call.dependent and overlap.has_wait((own := self.compile(call)).stages["ptx"]):
+            return own
+        with overlap.adding_wait(self._backend):
+            binary, stages = self.compile(call)
+        obstacle = (
+            "it is a cooperative launch"
+            if binary.cooperative
+            else overlap.check(binary.image, binary.symbol)
+        )
+        if obstacle:
+            print(f"warning: {binary.symbol} ignores OVERLAP, since {obstacle}.", file=sys.stderr)
+            return self.compile(call)
+        return Compiled(dataclasses.replace(binary, dependent_launch=True), stages)
 
     def compile_least_kernel(self, *, with_dot: bool) -> None:
         """Compile a minimal kernel. If this fails, the cause is not in the user's kernel."""

@@ -11,14 +11,14 @@ foreach(
   tiled
   own_tiles
 )
-  infini_add_jit_launcher(kernels SOURCE steps.py KERNEL ${kernel})
+  infini_add_jit_launcher(kernels SOURCE steps.py KERNEL ${kernel} ${MORE})
 endforeach()
 infini_add_jit_launcher(
   kernels
   SOURCE steps.py
   KERNEL mix
   NAME mix_with
-  FROM_CALLER num_ctas launch_cooperative_grid launch_pdl
+  FROM_CALLER num_ctas launch_cooperative_grid launch_pdl ${MORE}
 )
 infini_add_jit_launcher(on_host SOURCE steps.py KERNEL mix DEVICE cpu)
 

@@ -41,7 +41,9 @@ struct Loaded {
   const Traced* traced = nullptr;
   // The longest x axis that is safe to pass to the driver.
   std::uint32_t longest_x = UINT32_MAX;
-  bool plain = true;  // No scratch memory and no launch attributes.
+  // No scratch memory, no cluster and no cooperative launch.
+  bool plain = true;
+  bool overlaps = false;  // It may start before the previous kernel has ended.
 };
 
 // NVIDIA's CUtensorMap.

@@ -50,7 +50,8 @@ class GpuBackend : public Backend {
     if (status.ok()) status = ReserveResources(*loaded);
     if (!status.ok() && loaded->module != nullptr) Unload(*loaded);
 
-    loaded->plain = !HasAttributes(variant);
+    loaded->overlaps = variant.dependent_launch;
+    loaded->plain = !variant.cooperative && !HasCluster(variant);
     for (const Scratch& scratch : variant.scratch) {
       if (scratch.bytes != 0) loaded->plain = false;
     }
@@ -70,7 +71,7 @@ class GpuBackend : public Backend {
     void** after = parameters + count;
     for (void*& pointer : hidden) *after++ = static_cast<void*>(&pointer);
     const auto queue = static_cast<DriverApi::Stream>(stream);
-    return loaded.plain
+    return loaded.plain && !loaded.overlaps
                ? LaunchPlain(loaded, grid, queue, parameters)
                : LaunchWithScratch(loaded, grid, queue, parameters, hidden);
   }
@@ -238,9 +239,12 @@ class GpuBackend : public Backend {
     return {grid.x * cluster[0], grid.y * cluster[1], grid.z * cluster[2]};
   }
 
+  static bool HasCluster(const Variant& variant) {
+    return variant.cluster[0] * variant.cluster[1] * variant.cluster[2] != 1;
+  }
+
   static bool NeedsNvidia(const Variant& variant) {
-    return variant.dependent_launch ||
-           variant.cluster[0] * variant.cluster[1] * variant.cluster[2] != 1;
+    return variant.dependent_launch || HasCluster(variant);
   }
 
   static bool HasAttributes(const Variant& variant) {

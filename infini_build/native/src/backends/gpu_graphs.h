@@ -56,6 +56,14 @@ struct HipNode {
   std::uint32_t shared_bytes;
 };
 
+// CUgraphEdgeData, for the edge that leads to a dependent launch.
+struct OverlappingEdge {
+  std::uint8_t from_port = 1;  // CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC.
+  std::uint8_t to_port = 0;
+  std::uint8_t type = 1;  // CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC.
+  std::uint8_t reserved[5] = {};
+};
+
 // For a device whose context lasts as long as the process.
 struct LastingContext {
   static bool IsAlive() { return true; }
@@ -69,21 +77,24 @@ struct GraphCalls {
       void* address =
           dlsym(library, (Node::kPrefix + std::string(name)).c_str());
       *call = reinterpret_cast<std::decay_t<decltype(*call)>>(address);
-      complete = complete && address != nullptr;
+      return address != nullptr;
     };
-    find("Create", &create);
-    find("AddKernelNode", &add);
-    find("InstantiateWithFlags", &instantiate);
-    find("ExecKernelNodeSetParams", &patch);
-    find("Launch", &launch);
-    find("ExecDestroy", &destroy_executable);
-    find("Destroy", &destroy);
+    complete = find("Create", &create) && find("AddKernelNode", &add) &&
+               find("InstantiateWithFlags", &instantiate) &&
+               find("ExecKernelNodeSetParams", &patch) &&
+               find("Launch", &launch) &&
+               find("ExecDestroy", &destroy_executable) &&
+               find("Destroy", &destroy);
+    find("AddDependencies_v2", &add_edges);
   }
 
-  bool complete = true;
+  bool complete = false;
   int (*create)(void** graph, unsigned flags) = nullptr;
   int (*add)(void** node, void* graph, void* const* after, std::size_t count,
              const Node* described) = nullptr;
+  // Null before CUDA 12.3. A node then waits for the end of the previous node.
+  int (*add_edges)(void* graph, void* const* from, void* const* to,
+                   const OverlappingEdge* edges, std::size_t count) = nullptr;
   int (*instantiate)(void** executable, void* graph,
                      std::uint64_t flags) = nullptr;
   int (*patch)(void* executable, void* node, const Node* described) = nullptr;
@@ -111,10 +122,16 @@ class Chain final : public Graph {
   bool Append(const GraphNode& node) override {
     const Node described(node);
     void* const last = nodes_.empty() ? nullptr : nodes_.back();
+    const bool overlaps =
+        last != nullptr && node.overlaps && calls_.add_edges != nullptr;
+    const bool waits = last != nullptr && !overlaps;
+    const OverlappingEdge edge;
     return graph_ != nullptr &&
            Done(calls_.add(&nodes_.emplace_back(), graph_,
-                           last != nullptr ? &last : nullptr,
-                           last != nullptr ? 1 : 0, &described));
+                           waits ? &last : nullptr, waits ? 1 : 0,
+                           &described)) &&
+           (!overlaps ||
+            Done(calls_.add_edges(graph_, &last, &nodes_.back(), &edge, 1)));
   }
 
   bool Instantiate() override {

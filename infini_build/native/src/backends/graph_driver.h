@@ -14,6 +14,7 @@ struct GraphNode {
   std::uint32_t threads;
   std::uint32_t shared_bytes;
   void** parameters;
+  bool overlaps;  // It may start before the previous node has ended.
 };
 
 // A chain of kernels. The graph belongs to the context that was current when

@@ -90,7 +90,7 @@ INFINI_JIT_WEAK LaunchOperation::LaunchOperation(const KernelInfo& kernel,
     : Operation{
           RunLaunch,
           loaded.plain && loaded.traced == nullptr ? loaded.function : nullptr,
-          loaded.variant->threads, loaded.variant->shared_bytes},
+          loaded.variant->threads, loaded.variant->shared_bytes, loaded.overlaps},
       kernel(&kernel),
       loaded(&loaded),
       device(DeviceOf(kernel.backend())) {}
@@ -126,7 +126,7 @@ INFINI_JIT_WEAK Status AddLaunch(BatchState& batch, const Loaded& loaded,
 
 INFINI_JIT_WEAK Status AddZeroing(BatchState& batch, const KernelInfo& kernel,
                                   std::uint64_t address, std::size_t bytes) {
-  static constexpr Operation kZeroing{RunZeroing, nullptr, 0, 0};
+  static constexpr Operation kZeroing{RunZeroing, nullptr, 0, 0, false};
   const std::uint64_t values[] = {reinterpret_cast<std::uintptr_t>(&kernel),
                                   address, bytes};
   const Backend& backend = kernel.backend();

@@ -25,6 +25,7 @@ struct Operation {
   void* function;
   std::uint32_t threads;
   std::uint32_t shared_bytes;
+  bool overlaps;
 };
 
 // A Record is followed by one word for each parameter, and then by the tensor

@@ -13,7 +13,7 @@ GraphNode NodeOf(const Record& record, void** parameters) {
               static_cast<void*>(&no_scratch));
   const Operation& operation = *record.operation;
   return {operation.function, record.grid, operation.threads,
-          operation.shared_bytes, parameters};
+          operation.shared_bytes, parameters, operation.overlaps};
 }
 
 }  // namespace
