@@ -129,7 +129,8 @@ def build_steps(options, target, kernels):
 
 def make_launcher(step):
     """Run the command that CMake has written for the build tool."""
-    command = [sys.executable, "-X", "utf8", files.CMAKE / "detail/run.py", "launcher", step]
+    command = [sys.executable, "-X", "utf8", files.CMAKE / "detail/run.py", "launchers"]
+    command += [step.parent, step.stem]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     output, spec = done.stdout + done.stderr, read_spec(step)
     made = done.returncode == 0 and spec.header.is_file() and spec.source.is_file()

@@ -69,5 +69,5 @@ function(infini_add_jit_launcher target)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNELS ${name})
 
-  _infini_build_add_launcher_step(${target} ${name} "${kernel_file}" "${directory}")
+  _infini_build_add_to_step(${target} ${name} "${kernel_file}" "${directory}")
 endfunction()

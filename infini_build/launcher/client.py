@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
@@ -55,7 +55,8 @@ class WorkerCommand:
 
 @dataclass
 class Worker:
-    _process: subprocess.Popen[bytes]
+    _process: subprocess.Popen[bytes] | None  # None for a copy of another worker.
+    _socket: socket.socket
     _stream: BufferedIOBase
     _output: IO[bytes]
     _python: str
@@ -65,6 +66,8 @@ class Worker:
             protocol.write_frames(self._stream, frames)
             verdict, payload = protocol.read_frames(self._stream, 2)
         except (EOFError, ConnectionError):
+            if not self._process:
+                raise self._death("its parent process has ended") from None
             status = self._process.wait()
             how = f"signal {-status}" if status < 0 else f"exit status {status}"
             raise self._death(how) from None
@@ -109,36 +112,29 @@ class Worker:
         descriptor = self._output.fileno()
         return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
 
+    def fork(self, job: Job, target: str) -> contextlib.AbstractContextManager["Worker"]:
+        """Continue this worker's import in a copy. This worker's own job must have no kernel."""
+
+        def start(connection: int, output: int) -> None:
+            # If this fails, the copy's socket is closed, and its first request reports that.
+            with contextlib.suppress(OSError):
+                socket.send_fds(self._socket, [b"."], [connection, output])
+
+        return _converse(start, self._python, job, target)
+
 
 @contextlib.contextmanager
-def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Worker]:
-    environment = isolation.environment_for(command.python) | WORKER_VARIABLES
-    environment = {name: text for name, text in environment.items() if name not in command.hidden}
-    if command.library_path:
-        inherited = environment.get("LD_LIBRARY_PATH")
-        environment["LD_LIBRARY_PATH"] = os.pathsep.join(
-            filter(None, [*command.library_path, inherited])
-        )
+def _converse(
+    start: Callable[[int, int], subprocess.Popen[bytes] | None], python: str, job: Job, target: str
+) -> Iterator[Worker]:
+    """`start` gets the file descriptors for the worker's socket and for its output."""
     ours, theirs = socket.socketpair()
     with ours, tempfile.TemporaryFile() as output:
-        try:
-            with theirs:
-                process = subprocess.Popen(
-                    [command.python, str(command.archive)],
-                    stdin=theirs.fileno(),
-                    stdout=output,
-                    stderr=output,
-                    env=environment,
-                    start_new_session=True,
-                )
-        except OSError as error:
-            raise BuildError(
-                f"Cannot start {command.python}: {error.strerror}.\n"
-                "  Set INFINI_JIT_PYTHON to a Python that has Triton."
-            ) from None
+        with theirs:
+            process = start(theirs.fileno(), output.fileno())
         stream = ours.makefile("rwb")
         try:
-            worker = Worker(process, stream, output, command.python)
+            worker = Worker(process, ours, stream, output, python)
             worker.ask(job.encode(), target.encode())
             yield worker
         finally:
@@ -146,4 +142,35 @@ def start_worker(command: WorkerCommand, job: Job, target: str) -> Iterator[Work
             ours.shutdown(socket.SHUT_RDWR)
             with contextlib.suppress(OSError):
                 stream.close()
-            process.wait()
+            if process:
+                process.wait()
+
+
+def start_worker(
+    command: WorkerCommand, job: Job, target: str
+) -> contextlib.AbstractContextManager[Worker]:
+    environment = isolation.environment_for(command.python) | WORKER_VARIABLES
+    environment = {name: text for name, text in environment.items() if name not in command.hidden}
+    if command.library_path:
+        inherited = environment.get("LD_LIBRARY_PATH")
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(
+            filter(None, [*command.library_path, inherited])
+        )
+
+    def start(connection: int, output: int) -> subprocess.Popen[bytes]:
+        try:
+            return subprocess.Popen(
+                [command.python, str(command.archive)],
+                stdin=connection,
+                stdout=output,
+                stderr=output,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise BuildError(
+                f"Cannot start {command.python}: {error.strerror}.\n"
+                "  Set INFINI_JIT_PYTHON to a Python that has Triton."
+            ) from None
+
+    return _converse(start, command.python, job, target)

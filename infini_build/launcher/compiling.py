@@ -9,11 +9,9 @@ from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.client import KernelError, UnfitError, Worker
 from infini_build.launcher.codegen.source import Variant, worker_symbol
 from infini_build.launcher.digests import digest, variant_digest
-from infini_build.launcher.job_slots import JobSlots, usable_cores
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import Wanted
 from infini_build.model.description import Description
-from infini_build.model.protocol import MOST_COMPILERS
 from infini_build.model.signature import split_signature
 from infini_build.model.variables import DUMP_VARIABLE, compiler_variables
 
@@ -84,12 +82,13 @@ class VariantCompiler:
             self._cache.put(self._digest(signature), content, **name)
         return outcome
 
-    def _outcomes(self, signatures: list[str], slots: JobSlots) -> Iterator[bytes | BuildError]:
+    def _outcomes(
+        self, signatures: list[str], hold: Callable[[int], int]
+    ) -> Iterator[bytes | BuildError]:
         known = {signature: self._cached(signature) for signature in signatures}
         missing = [signature for signature, outcome in known.items() if outcome is None]
         targets = self._spec.device.targets
         total = len(signatures) * len(targets)
-        cores = min(usable_cores(), MOST_COMPILERS)
         for number, signature in enumerate(
             signatures, len(signatures) * targets.index(self._target) + 1
         ):
@@ -99,17 +98,18 @@ class VariantCompiler:
                     f"[{signature}] for {self._target}"
                 )
                 missing.remove(signature)
-                jobs = 1 + slots.hold(min(len(missing), cores - 1))
+                jobs = hold(1 + len(missing))
                 outcome = known[signature] = self._compile(signature, missing[: 4 * jobs], jobs)
             yield outcome
-        slots.hold(0)
+        hold(1)
         self._cache.trim()
 
-    def compile_all(self, wanted: list[Wanted], slots: JobSlots) -> list[Variant]:
+    def compile_all(self, wanted: list[Wanted], hold: Callable[[int], int]) -> list[Variant]:
+        """`hold` is the function of `JobSlots.one`."""
         variants = []
         unfit: dict[str, list[BuildError]] = {}
         served = {""}
-        outcomes = self._outcomes([signature for signature, _ in wanted], slots)
+        outcomes = self._outcomes([signature for signature, _ in wanted], hold)
         for (signature, origin), outcome in zip(wanted, outcomes, strict=True):
             if isinstance(outcome, bytes):
                 variants.append(Variant(self._target, signature, outcome))

@@ -1,29 +1,40 @@
-"""The build step of one launcher: describe its kernel, compile its variants, write its C++."""
+"""Generates one launcher: describes its kernel, compiles its variants, and writes its C++."""
 
 import dataclasses
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher import digests, inputs, interface, job_slots
-from infini_build.launcher.client import WorkerCommand, start_worker
+from infini_build.launcher import digests, inputs, interface
 from infini_build.launcher.codegen.call_layout import lay_out
 from infini_build.launcher.codegen.names import without_symbols
 from infini_build.launcher.codegen.plan_source import TargetPlan
 from infini_build.launcher.codegen.source import Compilation, Contents, render_source, worker_symbol
 from infini_build.launcher.compiling import VariantCompiler
+from infini_build.launcher.job_slots import JobSlots
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import VariantChooser
 from infini_build.launcher.variants.fixed_values import without_fixed_values
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
+from infini_build.launcher.workers import Workers
 from infini_build.model.description import Description, Frozen, Winner
+from infini_build.model.inputs import FILE
 from infini_build.model.job import EmbeddedJob, Source
 from infini_build.model.path_map import mapped
 from infini_build.platforms import PLATFORMS
 
 Report = Callable[[str], None]
+
+
+class Step(NamedTuple):
+    """What the launchers of one target share."""
+
+    workers: Workers
+    slots: JobSlots
+    report: Report
 
 
 def _read_recorded(spec: Spec, report: Report) -> Recorded:
@@ -128,9 +139,10 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
     )
 
 
-def generate(spec: Spec, report: Report) -> None:
-    started = inputs.mark_start(spec.source)
-    command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
+def generate(spec: Spec, step: Step) -> None:
+    report = step.report
+    report(f"Generating the launcher {spec.job.name} for {spec.job.device}")
+    started = inputs.mark_start(spec.path)
     recorded = _read_recorded(spec, report)
     descriptions = {}
     winners = {}
@@ -138,10 +150,7 @@ def generate(spec: Spec, report: Report) -> None:
     notes: dict[str, None] = {}
     # A kernel's file may query the architecture, so each architecture needs a new import.
     for target in spec.device.targets:
-        with (
-            job_slots.borrowing(spec.own_directory / "slots") as slots,
-            start_worker(command, spec.job, target) as worker,
-        ):
+        with step.workers.open(spec, target) as worker, step.slots.one() as hold:
             description = worker.describe()
             fitting = without_fixed_values(recorded, spec.job, description, report)
             winners[target] = find_winners(fitting, description, target, worker.vet, report)
@@ -157,7 +166,7 @@ def generate(spec: Spec, report: Report) -> None:
                 )
             if wanted:
                 compiler = VariantCompiler(spec, worker, description, target, report)
-                variants += compiler.compile_all(wanted, slots)
+                variants += compiler.compile_all(wanted, hold)
             # Compiling can import more of the project.
             descriptions[target] = worker.describe()
             notes |= dict.fromkeys(_notes(spec, descriptions[target]))
@@ -189,25 +198,23 @@ def generate(spec: Spec, report: Report) -> None:
     data_path = spec.source.with_suffix(".bin")
     launcher = interface.identified(spec, described[0], contents)
     source, data = render_source(launcher, contents, data_path)
-    inputs.write_inputs(spec, described, started)
-    files.write(data_path, data)
-    for path, text in interface.render(spec, launcher, layout, described[0]).items():
-        files.write_if_changed(path, text)
-    # Always write this file, and write it last. The build tool uses its date to decide that the
-    # whole step is complete.
-    files.write(spec.source, source)
+    texts = interface.render(spec, launcher, layout, described[0])
+    outputs: dict[Path, str | bytes] = {data_path: data, spec.source: source, **texts}
+    for path, content in outputs.items():
+        files.write_if_changed(path, content)
+    read = dict.fromkeys(map(str, [*spec.settings_files, *spec.recordings]), FILE)
+    read |= {path: found for d in described for path, found in d.inputs.items()}
+    inputs.mark_end(spec.path, read, outputs, started)
 
 
-def generate_headers(spec: Spec) -> None:
+def generate_headers(spec: Spec, step: Step) -> None:
     """Write the headers for an editor. No variant is compiled, so the symbols may not be final."""
-    command = WorkerCommand(spec.python, spec.archive, spec.device.library_path)
     described = []
     for target in spec.device.targets:
-        with start_worker(command, spec.job, target) as worker:
+        with step.workers.open(spec, target) as worker:
             described.append(worker.describe())
     layout = lay_out(spec.job.kernel, described)
     for path, text in interface.render(spec, spec.launcher, layout, described[0]).items():
         if without_symbols(files.read_text(path)) != without_symbols(text):
-            # The launcher's full build step must then run before any caller is compiled.
-            spec.source.unlink(missing_ok=True)
+            # The next build sees that this file has changed, and generates the launcher again.
             files.write(path, text)

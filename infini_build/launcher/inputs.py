@@ -1,63 +1,76 @@
-"""Lists a launcher's input files for the build tool, so that no change is missed.
+"""Decides whether a launcher is up to date.
 
-A build tool only checks whether an input is newer than the output. That check misses a file that is
-saved while the step runs, and a file that is replaced by a file with an older date.
+A build tool cannot decide this, because one step generates all launchers of a target. It would
+also miss a file that is saved while the step runs, or that is replaced by an older file.
 """
 
-import re
+import json
+import stat
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from infini_build import files
-from infini_build.launcher.spec import Spec
-from infini_build.model.description import Description
 from infini_build.model.inputs import ABSENT, DIRECTORY, FILE, LISTED, file_digest
 
 _MOST_HASHED_BYTES = 1 << 20
+_CHANGED = "changed"  # No path is ever in this state.
 
 
-def mark_start(source: Path) -> int:
+def _state(path: str) -> str:
+    try:
+        status = Path(path).stat()
+        installed = "/site-packages/" in path or "/dist-packages/" in path
+        # A package manager may give all files the same date. The RECORD file still shows a change.
+        by_date = status.st_size > _MOST_HASHED_BYTES or (installed and path[-7:] != "/RECORD")
+        digest = "" if by_date or not stat.S_ISREG(status.st_mode) else file_digest(Path(path))
+    except OSError:
+        return ABSENT
+    return f"{status.st_mtime_ns} {status.st_size} {digest}"
+
+
+def _list_of(spec: Path) -> Path:
+    return spec.with_suffix(".inputs")
+
+
+def outdated(specs: Iterable[Path]) -> list[Path]:
+    states: dict[str, str] = {}  # Launchers share most of their inputs.
+
+    def is_unchanged(path: str, then: str) -> bool:
+        now = states[path] = states.get(path) or _state(path)
+        return now != ABSENT if then == DIRECTORY else now == then
+
+    def is_current(spec: Path) -> bool:
+        try:
+            listed: dict[str, str] = json.loads(_list_of(spec).read_bytes())
+        except (OSError, ValueError):
+            return False
+        return all(is_unchanged(*item) for item in listed.items())
+
+    return [spec for spec in specs if not is_current(spec)]
+
+
+def mark_start(spec: Path) -> int:
     """Return the current time from the file system, whose clock may be on another machine."""
-    path = source.with_suffix(".inputs")
-    files.write(path, "")
-    return path.stat().st_mtime_ns
+    files.write(_list_of(spec), "")
+    return _list_of(spec).stat().st_mtime_ns
 
 
-def _depfile(output: Path, inputs: list[str]) -> str:
-    def escape(path: str) -> str:
-        return re.sub(r"([ #])", r"\\\1", path).replace("$", "$$")
-
-    return f"{escape(str(output))}:" + "".join(f" \\\n  {escape(path)}" for path in inputs) + "\n"
-
-
-def _check_file(path: Path) -> str:
-    status = path.stat()
-    installed = "site-packages" in path.parts or "dist-packages" in path.parts
-    # A package manager may give all files the same date. The RECORD file still shows a change.
-    by_date = (installed and path.name != "RECORD") or status.st_size > _MOST_HASHED_BYTES
-    facts = (
-        f'{status.st_mtime_ns // 10**9} {status.st_size} "{"" if by_date else file_digest(path)}"'
-    )
-    return f"check_input({files.cmake_string(str(path))} {facts})\n"
+def _state_when_read(name: str, found: str, started: int) -> str:
+    path = Path(name)
+    if found in {ABSENT, DIRECTORY}:
+        return found
+    # A directory's date changes when it gains or loses an entry. An import may make a file for
+    # itself, and may delete it again. That does not count as a change.
+    state = _state(name)
+    is_file = found != LISTED and path.is_file()
+    if is_file and path.stat().st_ctime_ns > started and found != file_digest(path):
+        return _CHANGED
+    return state
 
 
-def _check(path: Path, found: str, started: int) -> str:
-    if found in {ABSENT, DIRECTORY, LISTED}:
-        exists = "FALSE" if found == ABSENT else "TRUE"
-        return f"check_exists({files.cmake_string(str(path))} {exists})\n"
-    if not path.is_file():
-        return ""  # The import made this file for itself, and has deleted it.
-    # An import may write a file and then read it. That does not count as a change.
-    if path.stat().st_ctime_ns > started and found != file_digest(path):
-        return "mark_stale()\n"
-    return _check_file(path)
-
-
-def write_inputs(spec: Spec, descriptions: list[Description], started: int) -> None:
-    """Write the depfile, and the lines that `detail/check_inputs.cmake` runs."""
-    found = dict.fromkeys(spec.recordings, FILE)
-    found |= {Path(path): what for d in descriptions for path, what in d.inputs.items()}
-    checks = [_check(path, found[path], started) for path in sorted(found)]
-    # A directory's date changes when it gains or loses an entry.
-    dated = [str(p) for p in sorted(found) if found[p] not in {ABSENT, DIRECTORY} and p.exists()]
-    files.write(spec.source.with_suffix(".d"), _depfile(spec.source, dated))
-    files.write(spec.source.with_suffix(".inputs"), "".join(checks))
+def mark_end(spec: Path, read: Mapping[str, str], written: Iterable[Path], started: int) -> None:
+    """`read` has what was found at each path. See model/inputs.py."""
+    found = {str(spec): FILE, **read}
+    states = {name: _state_when_read(name, what, started) for name, what in found.items()}
+    states |= {str(path): _state(str(path)) for path in written}
+    files.write(_list_of(spec), json.dumps(states, indent=0))

@@ -1,7 +1,7 @@
-"""Borrows free job slots, so that one build step can run more compilers.
+"""Shares the build's job slots between the compilers of one build step.
 
-`hold(wanted)` acquires or releases slots without waiting. It returns the number that the step has
-borrowed, which is at most `wanted`.
+The step has one slot of its own, and borrows the others. A lender's `hold(wanted)` acquires or
+releases slots without waiting. It returns the number that the step has borrowed.
 """
 
 import contextlib
@@ -9,12 +9,15 @@ import fcntl
 import math
 import os
 import re
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from infini_build import files
+from infini_build.model.protocol import MOST_COMPILERS
 
 JOBS_VARIABLE = "CMAKE_BUILD_PARALLEL_LEVEL"
+_POLL_SECONDS = 0.05
 
 
 def usable_cores(quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
@@ -26,7 +29,11 @@ def usable_cores(quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
 
 def job_limit() -> int:
     given = os.environ.get(JOBS_VARIABLE, "")
-    return int(given) if given.isdecimal() else usable_cores()
+    return int(given) if given.isdecimal() and int(given) else usable_cores()
+
+
+def most_compilers() -> int:
+    return min(usable_cores(), MOST_COMPILERS)
 
 
 class _Jobserver:
@@ -70,9 +77,6 @@ class _Pool:
         return max(len(self._locks) - 1, 0)
 
 
-JobSlots = _Jobserver | _Pool
-
-
 def _jobserver() -> _Jobserver | None:
     named = re.findall(r"--jobserver-(?:auth|fds)=(\S+)", os.environ.get("MAKEFLAGS", ""))
     if not named:
@@ -86,11 +90,33 @@ def _jobserver() -> _Jobserver | None:
     return None
 
 
-@contextlib.contextmanager
-def borrowing(directory: Path) -> Iterator[JobSlots]:
-    """All the steps of one build must pass the same `directory`."""
-    slots = _jobserver() or _Pool(directory)
-    try:
-        yield slots
-    finally:
-        slots.hold(0)
+class JobSlots:
+    def __init__(self, directory: Path) -> None:
+        """All the steps of one build must pass the same `directory`."""
+        self._lender = _jobserver() or _Pool(directory)
+        self._most = most_compilers()
+        self._held: dict[object, int] = {}
+        self._changed = threading.Condition()
+
+    def _hold(self, holder: object, wanted: int) -> int:
+        with self._changed:
+            before = self._held.pop(holder, 0)
+            others = sum(self._held.values())
+            total = 1 + self._lender.hold(max(min(others + wanted, self._most) - 1, 0))
+            if held := min(wanted, total - others):
+                self._held[holder] = held
+            if held < before:
+                self._changed.notify_all()
+            return held
+
+    @contextlib.contextmanager
+    def one(self) -> Iterator[Callable[[int], int]]:
+        """Wait for a slot. Yield a function that asks for n slots, and returns how many it got."""
+        holder = object()
+        with self._changed:
+            while not self._hold(holder, 1):
+                self._changed.wait(_POLL_SECONDS)
+        try:
+            yield lambda wanted: self._hold(holder, wanted)
+        finally:
+            self._hold(holder, 0)

@@ -37,6 +37,8 @@ class DeviceSettings:
 
 @dataclass(frozen=True)
 class Spec:
+    path: Path
+    settings_files: list[Path]  # The other files that the configure step wrote for this launcher.
     launcher: LauncherName
     job: Job
     signatures: list[str]
@@ -212,6 +214,8 @@ def read_spec(path: Path) -> Spec:
         path_map=dict(pair.rpartition("=")[::2] for pair in target["prefix_maps"]),
     )
     return Spec(
+        path=path,
+        settings_files=[Path(fields[name]) for name in ("devices", "target_facts", "package")],
         launcher=launcher,
         job=job,
         signatures=call.get("SIGNATURES", []),

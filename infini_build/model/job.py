@@ -1,7 +1,7 @@
 """The description of a job that is sent to the worker."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Job:
     """A kernel, and everything that affects its code except the target and the signature."""
 
     name: str
-    kernel: str
+    kernel: str  # Empty for a job that only imports. See protocol.py.
     device: str  # The name of a platform.
     source: str = ""
     module: str = ""
@@ -58,6 +58,21 @@ class Job:
     def directories(self) -> list[str]:
         """The directories that have the project's files."""
         return self.search_path + [str(Path(self.source).parent)] * bool(self.source)
+
+    def without_kernel(self) -> "Job":
+        """Return a job that is equal for all kernels whose module is imported in the same way."""
+        return replace(
+            self,
+            name="",
+            kernel="",
+            constants={},
+            options={},
+            from_caller=[],
+            do_not_specialize=[],
+            no_autotune=False,
+            overlap=False,
+            tuning=None,
+        )
 
     def encode(self) -> bytes:
         return json.dumps(asdict(self)).encode()

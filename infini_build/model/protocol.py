@@ -7,6 +7,11 @@ refuses the job, it answers once more, as if CLOSE had followed.
 
 `ahead` is empty, or has several lines. The first line says how many variants may compile in
 parallel. Then come a signature and a cache key for each variant that will be requested next.
+
+A job with no kernel only imports its module, if it names one. The client then sends no requests. It
+sends messages of one byte, each with two file descriptors: a socket, and a file for the output. For
+each message, the worker forks a copy, which holds one conversation on that socket. The copy's job
+must continue the same import.
 """
 
 from collections.abc import Iterable

@@ -13,7 +13,7 @@ _VARIABLE = "_INFINI_BUILD_PROGRESS"
 
 @contextlib.contextmanager
 def listening(report: Callable[[str], None]) -> Iterator[dict[str, str]]:
-    """Yield the environment variables that let build steps `send` text to `report`."""
+    """Yield the environment variables that let build steps send text to `report`."""
     with tempfile.TemporaryDirectory(prefix="infini-build-") as directory:
         path = Path(directory, "progress")
         os.mkfifo(path)
@@ -34,7 +34,7 @@ def listening(report: Callable[[str], None]) -> Iterator[dict[str, str]]:
                 thread.join()
 
 
-def send(text: str) -> bool:
+def _send(text: str) -> bool:
     """Return False if the text was not sent, for example because no process is listening."""
     data = f"{text}\n".encode(errors="replace")
     # A longer write could be split, or mixed with the text of another step.
@@ -49,3 +49,8 @@ def send(text: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def sender(otherwise: Callable[[str], None]) -> Callable[[str], None]:
+    """Return a function that sends text to the listener, or else passes it to `otherwise`."""
+    return lambda text: None if _send(text) else otherwise(text)

@@ -1,6 +1,7 @@
 # Collects the facts that a launcher's build step needs, but that are known only after
 # CMake has read the whole project.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/launcher_step.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
 # Sets `variable` to the targets of `directory` and of all its subdirectories.
@@ -106,6 +107,8 @@ endfunction()
 function(_infini_build_write_facts)
   _infini_build_get(targets AWAITING_FACTS)
   set_property(GLOBAL PROPERTY _INFINI_BUILD_AWAITING_FACTS "")
+  # The top directory's own deferred calls may not have run yet.
+  _infini_build_add_steps()
   _infini_build_called_only_here(local)
   set(toolchain "--(target|sysroot|gcc-toolchain|gcc-install-dir)=|-B|-isysroot|-mabi=|-mx?32$")
   # Without cross-compiling, omit the linker flags. The program may compile kernels on a

@@ -32,32 +32,48 @@ function(_infini_build_find_jit_python variable default)
   set(${variable} "${python}" PARENT_SCOPE)
 endfunction()
 
-# Makes each build check whether an input of this launcher was replaced by a file with
-# an older date. Sets `variable` to the dependencies that the launcher's build step
-# needs for this check.
-function(_infini_build_watch_inputs variable stem)
-  _infini_build_get(shared DIRECTORY)
-  set(stamp "${shared}/inputs.stamp")
-  if(NOT TARGET _infini_build_inputs)
-    file(WRITE "${shared}/launchers.cmake" "")
+# Adds the build step of each launcher target in the current directory. One step
+# generates all of a target's launchers, so that they can share their imports. It runs in
+# every build, and launcher/inputs.py decides which launchers are outdated.
+function(_infini_build_add_steps)
+  get_property(targets DIRECTORY PROPERTY _INFINI_BUILD_AWAITING_STEPS)
+  set_property(DIRECTORY PROPERTY _INFINI_BUILD_AWAITING_STEPS "")
+  _infini_build_find_python(python)
+  set(run "${python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py")
+  # The step borrows Make's free job slots.
+  set(jobserver "")
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)
+    set(jobserver JOB_SERVER_AWARE TRUE)
+  endif()
+  foreach(target IN LISTS targets)
+    foreach(name LAUNCHERS KERNELS KERNEL_FILES OUTPUTS)
+      get_property(${name} TARGET ${target} PROPERTY _INFINI_BUILD_${name})
+    endforeach()
+    # This is a separate target, so that it does not wait for the runtime to compile.
     add_custom_target(
-      _infini_build_inputs
-      COMMAND
-        "${CMAKE_COMMAND}" "-DSTAMP=${stamp}" "-DLAUNCHERS=${shared}/launchers.cmake" -P
-        "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_inputs.cmake"
-      BYPRODUCTS "${stamp}"
-      COMMENT "Checking the Triton kernels' inputs"
+      _infini_build_steps_${target}
+      COMMAND ${run} launchers "${LAUNCHERS}" ${KERNELS}
+      BYPRODUCTS ${OUTPUTS}
+      DEPENDS ${KERNEL_FILES}
+      COMMENT "Updating the launchers of ${target}"
+      VERBATIM
+      ${jobserver}
+    )
+    add_dependencies(${target} _infini_build_steps_${target})
+    add_custom_target(
+      _infini_build_headers_${target}
+      COMMAND ${run} headers "${LAUNCHERS}" ${KERNELS}
+      DEPENDS ${KERNEL_FILES}
+      COMMENT "Writing the headers of ${target}"
       VERBATIM
     )
-  endif()
-  file(APPEND "${shared}/launchers.cmake" "check_launcher([==[${stem}]==])\n")
-  set(${variable} _infini_build_inputs "${stamp}" PARENT_SCOPE)
+  endforeach()
 endfunction()
 
-# Adds the build step that turns one kernel into C++. Python reads the call from a file,
-# so the user's text never passes through a shell. launcher/spec.py describes that file.
-# The caller's call_* variables have the keywords.
-function(_infini_build_add_launcher_step target name kernel_file directory)
+# Adds one kernel to the build step of `target`. Python reads the call from a file, so the
+# user's text never passes through a shell. launcher/spec.py describes that file. The
+# caller's call_* variables have the keywords.
+function(_infini_build_add_to_step target name kernel_file directory)
   _infini_build_get(shared DIRECTORY)
   _infini_build_find_python(own_python)
   _infini_build_find_jit_python(python "${own_python}")
@@ -65,6 +81,7 @@ function(_infini_build_add_launcher_step target name kernel_file directory)
   set(source "${directory}/${name}.cc")
   set(archive "${shared}/build_worker.zip")
   set(devices "${shared}/devices.json")
+  set(package "${shared}/package.sha256")
   set(target_facts "${directory}/target.facts")
   _infini_build_get(use_cache USE_CACHE)
   get_target_property(device ${target} _INFINI_BUILD_DEVICE)
@@ -85,6 +102,7 @@ function(_infini_build_add_launcher_step target name kernel_file directory)
     source
     archive
     devices
+    package
     target_facts
     list_file
     use_cache
@@ -95,49 +113,17 @@ function(_infini_build_add_launcher_step target name kernel_file directory)
   endforeach()
   file(CONFIGURE OUTPUT "${directory}/${name}.json" CONTENT "@spec@}" @ONLY)
 
-  _infini_build_watch_inputs(watched "${directory}/${name}")
   set(c_header "")
   set(c_source "")
   if(call_C_API)
     set(c_header "${directory}/include/${target}/c/${name}.h")
     set(c_source "${directory}/${name}.c_api.cc")
   endif()
-  set(run "${own_python}" -X utf8 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py")
-  # The step borrows Make's free job slots.
-  set(jobserver "")
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.28)
-    set(jobserver JOB_SERVER_AWARE TRUE)
-  endif()
-  add_custom_command(
-    OUTPUT "${source}"
-    BYPRODUCTS "${header}" "${directory}/${name}.bin" ${c_header} ${c_source}
-    COMMAND ${run} launcher "${directory}/${name}.json"
-    DEPENDS
-      "${directory}/${name}.json"
-      "${archive}"
-      "${devices}"
-      "${target_facts}"
-      "${shared}/package.sha256"
-      ${kernel_file}
-      ${watched}
-    DEPFILE "${directory}/${name}.d"
-    COMMENT "Generating the launcher ${target}/${name} for ${device}"
-    VERBATIM
-    ${jobserver}
-  )
-  target_sources(_infini_build_steps_${target} PRIVATE "${source}")
+  set(outputs "${source}" "${header}" "${directory}/${name}.bin" ${c_header} ${c_source})
+  set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_OUTPUTS ${outputs})
+  set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNEL_FILES ${kernel_file})
+  set_source_files_properties(${outputs} PROPERTIES GENERATED ON)
   target_sources(${target} PRIVATE "${source}" ${c_source})
-
-  set(always "${directory}/${name}.headers")
-  add_custom_command(
-    OUTPUT "${always}"
-    COMMAND ${run} headers "${directory}/${name}.json"
-    DEPENDS ${kernel_file}
-    COMMENT "Writing the headers of ${target}/${name}"
-    VERBATIM
-  )
-  set_source_files_properties("${always}" PROPERTIES SYMBOLIC ON)
-  target_sources(_infini_build_headers_${target} PRIVATE "${always}")
 
   _infini_build_own_options(options)
   # CMake also leaves a source that has its own options out of a unity build.

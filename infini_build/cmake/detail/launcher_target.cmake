@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/launcher_facts.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/launcher_step.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/own_flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
@@ -97,6 +98,11 @@ function(_infini_build_launcher_target target device own_directory shared)
         problem
         "The target ${target} was created in another directory.\n  Add the kernel in that directory, or use a new target name here."
       )
+    elseif(TARGET _infini_build_steps_${target})
+      set(
+        problem
+        "The target ${target} is complete, because CMake has reached the end of its directory.\n  Add the kernel earlier, or use a new target name in a deferred call."
+      )
     elseif(NOT earlier STREQUAL device)
       set(
         problem
@@ -124,12 +130,12 @@ function(_infini_build_launcher_target target device own_directory shared)
   target_link_libraries(${target} PUBLIC InfiniBuild::rt)
   set_target_properties(
     ${target}
-    PROPERTIES POSITION_INDEPENDENT_CODE ON _INFINI_BUILD_DEVICE ${device}
+    PROPERTIES
+      POSITION_INDEPENDENT_CODE ON
+      _INFINI_BUILD_DEVICE ${device}
+      _INFINI_BUILD_LAUNCHERS "${own_directory}"
   )
-  # The kernels' build steps also belong to this separate target, so that they do not
-  # wait for the runtime to compile.
-  add_custom_target(_infini_build_steps_${target})
-  add_dependencies(${target} _infini_build_steps_${target})
-  add_custom_target(_infini_build_headers_${target})
+  set_property(DIRECTORY APPEND PROPERTY _INFINI_BUILD_AWAITING_STEPS ${target})
+  cmake_language(DEFER CALL _infini_build_add_steps)
   _infini_build_write_facts_later(${target} "${own_directory}/target.facts")
 endfunction()

@@ -13,5 +13,6 @@ if spec is None or spec.loader is None:
     sys.exit(f"The installation in {package} is damaged.\n  Install infini-build again.")
 sys.modules["infini_build"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["infini_build"])
-module = "for_compiler" if sys.argv[1] == "object" else "for_cmake"
+modules = {"object": "for_compiler", "launchers": "for_launchers", "headers": "for_launchers"}
+module = modules.get(sys.argv[1], "for_cmake")
 sys.exit(importlib.import_module(f"infini_build.cli.{module}").main())

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import sys
+from collections.abc import Callable
 
 from ...model.failures import KernelError, UnavailableError
 from ...model.job import DEFINITIONS, Job, Source
@@ -11,6 +12,7 @@ from ..simulated_card.listing_program import listing_the_target
 from ..simulated_card.pytorch import describe_target
 from ..simulated_card.vllm import choose_vllms_platform
 from ..triton.decorators import DecoratedKernel
+from ..triton.settings import read_settings
 from ..triton.toolchain import Toolchain
 from .lean.placeholders import refusing_placeholders
 from .lean.statements import LeanImport, Lessons
@@ -23,7 +25,10 @@ _Failure = KernelError | UnavailableError
 
 
 class KernelImport:
-    """Imports a kernel. A failure raises KernelError or UnavailableError, with the user's line."""
+    """Imports a kernel. A failure raises KernelError or UnavailableError, with the user's line.
+
+    For a job with no kernel, only the module is imported, and `go_on` does the rest.
+    """
 
     kernel: DecoratedKernel
     # The CONSTANTS whose values name something in the kernel's module.
@@ -34,7 +39,9 @@ class KernelImport:
 
     def __init__(self, job: Job, toolchain: Toolchain) -> None:
         self._job = job
-        self._card = toolchain.card
+        self.toolchain, self._card = toolchain, toolchain.card
+        self.settings_before = read_settings()
+        self._lean: LeanImport | None = None
         self._importer = ProjectImporter(job)
         self.notes: list[str] = []  # Lines for the build's output.
         # A large import makes millions of objects, which the collector would scan again and again.
@@ -45,7 +52,15 @@ class KernelImport:
             failure = self._import_in_any_mode()
         if failure:
             raise failure
-        self.entry_module = self._importer.entry_module
+
+    def go_on(self, job: Job) -> None:
+        """Continue with a module inside the imported package, or with a kernel."""
+        self._job = job
+        self._importer.entry_module = job.module or self.entry_module
+        with listing_the_target(self._card):
+            failure = self._failure_of(self._find)
+        if failure or (self._lean and self._lean.must_restart):
+            raise failure or KernelError("The lean import must start again.")
 
     def _import_in_any_mode(self) -> _Failure | None:
         if self._job.import_mode == "full":
@@ -82,27 +97,35 @@ class KernelImport:
         return lean.lessons if lean.must_restart else failure
 
     def _import(self, lean: LeanImport | None) -> _Failure | None:
-        self.import_mode, importer, job = "full", self._importer, self._job
+        self.import_mode, self._lean = "full", lean
+        return self._failure_of(self._prepare) or self._failure_of(self._find)
+
+    def _prepare(self) -> None:
+        importer = self._importer
+        importer.install()
+        choose_vllms_platform(self._card)
+        sys.meta_path.insert(0, self.reads)
+        if lean := self._lean:
+            importer.run = lean.run
+            importer.packages = {self.entry_module.partition(".")[0], *lean.lessons.packages}
+
+    def _find(self) -> None:
+        job, module = self._job, importlib.import_module(self.entry_module)
+        if not job.kernel:
+            return
+        if self._lean:
+            self._lean.finish()
+        self.kernel = find_kernel(module, job.kernel)
+        self.named_constants = find_constants(module, job.constants, "CONSTANTS")
+        configs = job.tuning.configs if job.tuning else []
+        texts = {text: text for config in configs for text in config.values()}
+        self.named_in_configs = find_constants(module, texts, "CONFIGS")
+
+    def _failure_of(self, work: Callable[[], None]) -> _Failure | None:
         failure = None
         try:
             with refusing_placeholders():
-                importer.install()
-                choose_vllms_platform(self._card)
-                sys.meta_path.insert(0, self.reads)
-                if lean:
-                    importer.run = lean.run
-                    importer.packages = {
-                        importer.entry_module.partition(".")[0],
-                        *lean.lessons.packages,
-                    }
-                module = importlib.import_module(importer.entry_module)
-                if lean:
-                    lean.finish()
-                self.kernel = find_kernel(module, job.kernel)
-                self.named_constants = find_constants(module, job.constants, "CONSTANTS")
-                configs = job.tuning.configs if job.tuning else []
-                texts = {text: text for config in configs for text in config.values()}
-                self.named_in_configs = find_constants(module, texts, "CONFIGS")
+                work()
         except (KernelError, UnavailableError) as error:
             failure = (
                 error if type(error) in {KernelError, UnavailableError} else explain_import(error)
@@ -113,6 +136,10 @@ class KernelImport:
         if self._card.unanswered:
             failure = KernelError(explain_question(self._card.unanswered[0]))
         return failure
+
+    @property
+    def entry_module(self) -> str:
+        return self._importer.entry_module
 
     @property
     def sources(self) -> dict[str, Source]:

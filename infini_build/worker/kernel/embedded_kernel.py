@@ -10,6 +10,7 @@ from ...model.description import Closure, Frozen
 from ...model.failures import UnavailableError
 from ...model.job import EmbeddedJob
 from ..closure.parts import thaw_kernel, thaw_pruner
+from ..importing.entry import KernelImport
 from ..triton.toolchain import Toolchain
 from .compiler import Kernel
 from .imported_kernel import ImportedKernel
@@ -40,7 +41,9 @@ class EmbeddedKernel:
         return bool(frozen.text) and not self._for_another_card
 
     def _import(self) -> ImportedKernel:
-        self._imported = self._imported or ImportedKernel(self._job, self._target, self._toolchain)
+        self._imported = self._imported or ImportedKernel(
+            self._job, self._target, KernelImport(self._job, self._toolchain)
+        )
         return self._imported
 
     def _refuse_if_changed(self, built: Frozen, found: Frozen | None) -> None:

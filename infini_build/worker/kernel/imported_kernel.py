@@ -13,8 +13,7 @@ from ..importing.lean.placeholders import refusing_placeholders
 from ..triton import installation
 from ..triton.decorators import Autotune
 from ..triton.options import Options
-from ..triton.settings import changed_since, read_settings
-from ..triton.toolchain import Toolchain
+from ..triton.settings import changed_since
 from .cmake_configs import CMakeConfigs
 from .compiler import Kernel
 from .hook_effects import check_dropped_tuner
@@ -23,13 +22,13 @@ from .plan import plan_notes
 
 class ImportedKernel:
     @refusing_placeholders()
-    def __init__(self, job: Job, target: str, toolchain: Toolchain) -> None:
+    def __init__(self, job: Job, target: str, imported: KernelImport) -> None:
+        toolchain = imported.toolchain
         self._job, self._platform = job, toolchain.card.platform
-        before = read_settings()
-        self._imported = KernelImport(job, toolchain)
+        self._imported = imported
         self.reads = self._imported.reads
         depends_on_target = toolchain.card.was_asked
-        changed = changed_since(before)
+        changed = changed_since(imported.settings_before)
         kernel = self._imported.kernel
         decorated = kernel
         given = {*job.constants, *job.options, *job.from_caller}

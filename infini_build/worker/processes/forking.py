@@ -3,6 +3,7 @@
 import ctypes
 import os
 import pickle
+import random
 import signal
 import sys
 import tempfile
@@ -18,17 +19,24 @@ _Failure = TypeVar("_Failure")
 def _fork() -> int:
     sys.stdout.flush()
     sys.stderr.flush()
+    # Python seeds a child's generator again, but the user's code may have chosen the seed.
+    generator = random.getstate()
     with warnings.catch_warnings():
         # The child uses none of the threads that a library has started.
         warnings.simplefilter("ignore", DeprecationWarning)
         child = os.fork()
     if child == 0:
+        random.setstate(generator)
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
     return child
 
 
-def _wait(child: int) -> int:
+def wait_for(child: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def ending(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"exit status {status}"
 
 
 def _end_with(status: int) -> NoReturn:
@@ -55,7 +63,7 @@ def start_copy(work: Callable[[], None]) -> int:
 
 def run_in_copy(work: Callable[[], None]) -> None:
     """Wait for the copy. If the copy dies, this process ends too."""
-    if status := _wait(start_copy(work)):
+    if status := wait_for(start_copy(work)):
         _end_with(status)
 
 
@@ -74,7 +82,7 @@ def attempt(work: Callable[[], _Failure | None]) -> _Failure | None:
                     output.flush()
                 os._exit(0)
             return None
-        status = _wait(child)
+        status = wait_for(child)
         if os.fstat(report.fileno()).st_size:
             report.seek(0)
             failure: _Failure = pickle.load(report)

@@ -7,7 +7,7 @@ import select
 import signal
 from collections.abc import Callable
 
-from .forking import start_copy
+from .forking import ending, start_copy, wait_for
 
 # The lower file descriptors are the standard streams and our own archive.
 SOCKET = 4
@@ -41,8 +41,8 @@ def run_watched(work: Callable[[], None]) -> str:
         if any(descriptor == SOCKET for descriptor, _ in events.poll(_PATIENCE_MS)):
             break
     os.killpg(child, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    status = wait_for(child)
     with contextlib.suppress(ChildProcessError):
         while True:
             os.waitpid(-child, 0)
-    return f"signal {-status}" if status < 0 else f"exit status {status}"
+    return ending(status)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...model import protocol
 from ...model.failures import UnavailableError
 from ...model.job import EmbeddedJob, Job
+from ..importing.entry import KernelImport
 from ..kernel.embedded_kernel import EmbeddedKernel
 from ..kernel.imported_kernel import ImportedKernel
 from ..triton import installation
@@ -23,23 +24,29 @@ class OpenKernel(NamedTuple):
     knowledge: Callable[[], bytes] = bytes
 
 
-def open_kernel(job: Job, target: str) -> OpenKernel:
+def import_for(job: Job, target: str, begun: KernelImport | None) -> KernelImport:
+    if begun is None:
+        return KernelImport(job, Toolchain(job, target))
+    begun.go_on(job)
+    return begun
+
+
+def open_kernel(job: Job, target: str, begun: KernelImport | None) -> OpenKernel:
     if isinstance(job, EmbeddedJob) and job.triton != installation.identity():
         raise UnavailableError(
             f"the program was built with {job.triton}, but {sys.executable} has "
             f"{installation.identity()}.\n"
             f"  Set INFINI_JIT_PYTHON to a Python that has {job.triton}."
         )
-    toolchain = Toolchain(job, target)
     if isinstance(job, EmbeddedJob):
-        embedded = EmbeddedKernel(job, target, toolchain)
+        embedded = EmbeddedKernel(job, target, Toolchain(job, target))
         return OpenKernel(
             {
                 protocol.COMPILE: embedded.compile,
                 protocol.PRUNE: lambda call, _: embedded.prune(call).encode(),
             }
         )
-    imported = ImportedKernel(job, target, toolchain)
+    imported = ImportedKernel(job, target, import_for(job, target, begun))
     at_first = imported.knowledge()
     handlers: dict[bytes, Handler] = {
         protocol.DESCRIBE: lambda _, __: imported.describe().encode(),

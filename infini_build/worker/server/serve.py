@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable
 from io import BufferedIOBase
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from ...model import protocol
 from ...model.failures import (
@@ -30,8 +30,12 @@ from ...platforms import PLATFORMS
 from ..processes.forking import run_in_copy
 from ..processes.watchdog import SOCKET, run_watched
 from ..triton.loading import import_triton
+from .copies import refusing_shared_state, serve_copies
 from .machine_failures import explain_trouble
 from .parallel_compiles import Answer, Compilers
+
+if TYPE_CHECKING:
+    from ..importing.entry import KernelImport
 
 _OVERRULED = (
     # These would change what "compile for this target" means, or would use a shared cache.
@@ -138,12 +142,34 @@ def _text(frame: bytes) -> str:
         raise KernelError("A string constant is not UTF-8. Pass UTF-8 text.") from None
 
 
-def _converse(stream: BufferedIOBase, job: Job, target: str) -> None:
-    try:
-        # This import is late, because Triton reads the environment when it is imported.
-        from .conversation import open_kernel  # noqa: PLC0415
+def _share(stream: BufferedIOBase, job: Job, target: str, begun: "KernelImport | None") -> None:
+    # This import is late, because Triton reads the environment when it is imported.
+    from .conversation import import_for  # noqa: PLC0415
 
-        kernel = open_kernel(job, target)
+    try:
+        if job.module or job.source:
+            with refusing_shared_state():
+                begun = import_for(job, target, begun)
+    except Exception as error:
+        _send(stream, _refusal(error))
+        return
+    _send(stream, [protocol.OK, b""])
+    serve_copies(stream, lambda: _converse(stream, *_read_job(stream), begun))
+
+
+def _read_job(stream: BufferedIOBase) -> tuple[Job, str]:
+    encoded, target = protocol.read_frames(stream, 2)
+    return decode_job(encoded), target.decode()
+
+
+def _converse(stream: BufferedIOBase, job: Job, target: str, begun: "KernelImport | None") -> None:
+    from .conversation import open_kernel  # noqa: PLC0415
+
+    if not job.kernel:
+        _share(stream, job, target, begun)
+        return
+    try:
+        kernel = open_kernel(job, target, begun)
         compilers = Compilers(
             functools.partial(_answer, kernel.handlers[protocol.COMPILE]), kernel.knowledge
         )
@@ -172,8 +198,7 @@ def _wait_for_request(job: Job) -> None:
 def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
     """The client sends only jobs that have the same environment as the first job."""
     for number in itertools.count():
-        encoded, target = protocol.read_frames(stream, 2)
-        job = decode_job(encoded)
+        job, target = _read_job(stream)
         if number == 0:
             try:
                 _set_environment(job, directory)
@@ -182,7 +207,7 @@ def _serve(stream: BufferedIOBase, directory: str) -> NoReturn:
                 protocol.write_frames(stream, _refusal(error))
                 break
         # Each kernel is imported in a fresh copy of this process, so kernels cannot interfere.
-        run_in_copy(functools.partial(_converse, stream, job, target.decode()))
+        run_in_copy(functools.partial(_converse, stream, job, target, None))
         protocol.write_frames(stream, [protocol.OK, b""])
         _wait_for_request(job)
     raise EOFError

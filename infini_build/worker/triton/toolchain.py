@@ -178,7 +178,7 @@ class Toolchain:
             else overlap.check(binary.image, binary.symbol)
         )
         if obstacle:
-            print(f"warning: {binary.symbol} ignores OVERLAP, since {obstacle}.", file=sys.stderr)
+            sys.stderr.write(f"warning: {binary.symbol} ignores OVERLAP, since {obstacle}.\n")
             return self.compile(call)
         return Compiled(dataclasses.replace(binary, dependent_launch=True), stages)
 
