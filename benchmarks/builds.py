@@ -78,7 +78,7 @@ def _profile(source: Path) -> None:
     rows = [line.split("\t") for line in (source / "build/.ninja_log").read_text().splitlines()[1:]]
     for part, pattern in [
         ("our runtime", r"CMakeFiles/_infini_build.*\.o"),
-        ("kernels", r"infini-build/.*\.bin"),
+        ("kernels", "CMakeFiles/_infini_build_steps_k"),
         ("launchers' sources", r"CMakeFiles/k\.dir/.*\.o"),
     ]:
         times = [
@@ -155,20 +155,30 @@ def _rebuilds(name: str, source: Path, recording: Path, *options: str) -> None:
 
 
 def rebuild() -> None:
-    source = _project("one-kernel", 1, 1)
+    source = _project("six-kernels", 6, 1)
     lists, recording = source / "CMakeLists.txt", source / "calls.jsonl"
     lists.write_text(re.sub(r"SIGNATURES [^)]*", "RECORDING calls.jsonl", lists.read_text()))
-    calls = ({"x": "*fp32:16", "out": "*fp32:16", "n": "i32", "SHIFT": str(n)} for n in range(25))
-    recording.write_text(
-        "".join(json.dumps({"version": 1, "kernel": "k::k0", "arguments": c}) + "\n" for c in calls)
-    )
-    _rebuilds("one-kernel", source, recording)
+    with recording.open("w") as file:
+        for n in range(25):
+            call = {"x": "*fp32:16", "out": "*fp32:16", "n": "i32", "SHIFT": str(n)}
+            print(
+                json.dumps({"version": 1, "kernel": f"k::k{n % 6}", "arguments": call}), file=file
+            )
+    _rebuilds("six-kernels", source, recording)
 
     source, recording = EXAMPLES / "model_kernels", Path("models.jsonl").resolve()
     programs = build(source, "models-on-cpu", "--device", "cpu")
     for name in ("conv2d", "gdn", "attention", "moe"):
         run(programs / name, INFINI_JIT_RECORD=recording)
     _rebuilds("model-kernels", source, recording, f"-DEXAMPLE_RECORDING={recording}")
+
+
+def imports() -> None:
+    source = _project("imports", 10, 1)
+    with (source / "all.py").open("a") as file:
+        print("print('imported')", file=file)
+    count = run("ninja", "-C", source / "build", "infini-build/launchers/k/k0.cc").count("imported")
+    print(f"Imports of one module, for ten launchers of one target: {count}")
 
 
 def scale() -> None:

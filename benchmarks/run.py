@@ -31,6 +31,7 @@ NEED_CUDA = [
     launches.misses,
     builds.cold,
     builds.rebuild,
+    builds.imports,
     builds.scale,
     builds.header,
 ]

@@ -35,6 +35,7 @@ class Step(NamedTuple):
     workers: Workers
     slots: JobSlots
     report: Report
+    started: int  # See inputs.mark_start.
 
 
 def _read_recorded(spec: Spec, report: Report) -> Recorded:
@@ -142,7 +143,6 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
 def generate(spec: Spec, step: Step) -> None:
     report = step.report
     report(f"Generating the launcher {spec.job.name} for {spec.job.device}")
-    started = inputs.mark_start(spec.path)
     recorded = _read_recorded(spec, report)
     descriptions = {}
     winners = {}
@@ -204,7 +204,7 @@ def generate(spec: Spec, step: Step) -> None:
         files.write_if_changed(path, content)
     read = dict.fromkeys(map(str, [*spec.settings_files, *spec.recordings]), FILE)
     read |= {path: found for d in described for path, found in d.inputs.items()}
-    inputs.mark_end(spec.path, read, outputs, started)
+    inputs.mark_end(spec.path, read, outputs, step.started)
 
 
 def generate_headers(spec: Spec, step: Step) -> None:

@@ -49,10 +49,11 @@ def outdated(specs: Iterable[Path]) -> list[Path]:
     return [spec for spec in specs if not is_current(spec)]
 
 
-def mark_start(spec: Path) -> int:
+def mark_start(specs: list[Path]) -> int:
     """Return the current time from the file system, whose clock may be on another machine."""
-    files.write(_list_of(spec), "")
-    return _list_of(spec).stat().st_mtime_ns
+    for spec in specs:
+        files.write(_list_of(spec), "")
+    return _list_of(specs[0]).stat().st_mtime_ns
 
 
 def _state_when_read(name: str, found: str, started: int) -> str:

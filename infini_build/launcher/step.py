@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from infini_build.errors import BuildError
-from infini_build.launcher import job_slots
+from infini_build.launcher import inputs, job_slots
 from infini_build.launcher.generate import Step, generate, generate_headers
 from infini_build.launcher.spec import Spec, call_site, read_spec
 from infini_build.launcher.workers import Workers
@@ -14,6 +14,7 @@ from infini_build.launcher.workers import Workers
 
 def run_step(paths: list[Path], report: Callable[[str], None], *, headers_only: bool) -> None:
     """One launcher's failure does not stop the others. The error lists every failure."""
+    started = 0 if headers_only else inputs.mark_start(paths)
     failures: dict[Path, str] = {}
     specs = []
     for path in paths:
@@ -34,7 +35,7 @@ def run_step(paths: list[Path], report: Callable[[str], None], *, headers_only: 
         slots = job_slots.JobSlots(specs[0].own_directory / "slots")
         threads = ThreadPoolExecutor(min(job_slots.job_limit(), job_slots.most_compilers()))
         with threads, contextlib.closing(Workers(specs, slots, report)) as workers:
-            step = Step(workers, slots, report)
+            step = Step(workers, slots, report, started)
             list(threads.map(lambda spec: work(step, spec), specs))
 
     places: dict[str, str] = {}

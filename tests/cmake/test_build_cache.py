@@ -169,9 +169,13 @@ def test_variants_compile_side_by_side_under_the_job_limit(project, generator):
 
 def test_steps_with_no_jobserver_share_a_pool(tmp_path, monkeypatch):
     monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", "5")
-    with job_slots.borrowing(tmp_path) as first, job_slots.borrowing(tmp_path) as second:
-        assert [first.hold(2), second.hold(9), first.hold(9)] == [2, 1, 2]
-        assert [first.hold(0), second.hold(9)] == [0, 4]
+    monkeypatch.setattr(job_slots, "usable_cores", lambda: 64)
+    step, other_step = job_slots.JobSlots(tmp_path), job_slots.JobSlots(tmp_path)
+    with other_step.one() as other:
+        with step.one() as first, step.one() as second:
+            assert [first(2), other(9), first(9), second(9)] == [2, 2, 2, 1]
+            assert [first(1), second(9)] == [1, 2]
+        assert other(9) == 5
 
 
 @TWO_CORES

@@ -220,8 +220,7 @@ def test_an_edit_compiles_only_the_kernels_that_it_can_change(tmp_path):
         return compiled()
 
     assert compiled() == ["first", "second", "third"]
-    # There is one start for each kernel, however many variants the kernel has.
-    assert starts.read_text() == "x" * 3
+    assert starts.read_text() == "x"
     assert edit("all.py", "* 2", "* 4") == ["second"]
     assert edit("all.py", "x + 1", "x + 2") == ["first"]
     assert edit("all.py", "third[(1,)]", "third[(2,)]") == []
@@ -275,7 +274,7 @@ def one_kernel(request, tmp_path):
     def rebuild(**env):
         env |= {"CMAKE_GENERATOR": request.param}
         result = build(tmp_path, tmp_path / "build", "--device", "cpu", env=env)
-        ran = "Generating the launcher" in result.out
+        ran = "Generating the launcher" in result.text
         return ran, (tmp_path / "build/infini-build/launchers/k/put.bin").read_text()
 
     return rebuild

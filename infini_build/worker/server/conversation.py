@@ -12,6 +12,7 @@ from ..kernel.embedded_kernel import EmbeddedKernel
 from ..kernel.imported_kernel import ImportedKernel
 from ..triton import installation
 from ..triton.toolchain import Toolchain
+from .copies import refusing_shared_state
 
 # The arguments are the request's signature frame and cache key frame, as text.
 Handler = Callable[[str, str], bytes]
@@ -24,7 +25,16 @@ class OpenKernel(NamedTuple):
     knowledge: Callable[[], bytes] = bytes
 
 
-def import_for(job: Job, target: str, begun: KernelImport | None) -> KernelImport:
+def share(job: Job, target: str, begun: KernelImport | None) -> KernelImport | None:
+    """Do the work of a job that has no kernel, for all copies of this process."""
+    installation.sources_hash()
+    if not (job.module or job.source):
+        return None
+    with refusing_shared_state():
+        return _import(job, target, begun)
+
+
+def _import(job: Job, target: str, begun: KernelImport | None) -> KernelImport:
     if begun is None:
         return KernelImport(job, Toolchain(job, target))
     begun.go_on(job)
@@ -46,7 +56,7 @@ def open_kernel(job: Job, target: str, begun: KernelImport | None) -> OpenKernel
                 protocol.PRUNE: lambda call, _: embedded.prune(call).encode(),
             }
         )
-    imported = ImportedKernel(job, target, import_for(job, target, begun))
+    imported = ImportedKernel(job, target, _import(job, target, begun))
     at_first = imported.knowledge()
     handlers: dict[bytes, Handler] = {
         protocol.DESCRIBE: lambda _, __: imported.describe().encode(),

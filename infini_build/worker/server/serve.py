@@ -30,7 +30,7 @@ from ...platforms import PLATFORMS
 from ..processes.forking import run_in_copy
 from ..processes.watchdog import SOCKET, run_watched
 from ..triton.loading import import_triton
-from .copies import refusing_shared_state, serve_copies
+from .copies import serve_copies
 from .machine_failures import explain_trouble
 from .parallel_compiles import Answer, Compilers
 
@@ -142,41 +142,30 @@ def _text(frame: bytes) -> str:
         raise KernelError("A string constant is not UTF-8. Pass UTF-8 text.") from None
 
 
-def _share(stream: BufferedIOBase, job: Job, target: str, begun: "KernelImport | None") -> None:
-    # This import is late, because Triton reads the environment when it is imported.
-    from .conversation import import_for  # noqa: PLC0415
-
-    try:
-        if job.module or job.source:
-            with refusing_shared_state():
-                begun = import_for(job, target, begun)
-    except Exception as error:
-        _send(stream, _refusal(error))
-        return
-    _send(stream, [protocol.OK, b""])
-    serve_copies(stream, lambda: _converse(stream, *_read_job(stream), begun))
-
-
 def _read_job(stream: BufferedIOBase) -> tuple[Job, str]:
     encoded, target = protocol.read_frames(stream, 2)
     return decode_job(encoded), target.decode()
 
 
 def _converse(stream: BufferedIOBase, job: Job, target: str, begun: "KernelImport | None") -> None:
-    from .conversation import open_kernel  # noqa: PLC0415
+    # This import is late, because Triton reads the environment when it is imported.
+    from .conversation import open_kernel, share  # noqa: PLC0415
 
-    if not job.kernel:
-        _share(stream, job, target, begun)
-        return
     try:
-        kernel = open_kernel(job, target, begun)
-        compilers = Compilers(
-            functools.partial(_answer, kernel.handlers[protocol.COMPILE]), kernel.knowledge
-        )
+        if not job.kernel:
+            begun = share(job, target, begun)
+        else:
+            kernel = open_kernel(job, target, begun)
+            compilers = Compilers(
+                functools.partial(_answer, kernel.handlers[protocol.COMPILE]), kernel.knowledge
+            )
     except Exception as error:
         _send(stream, _refusal(error))
         return
     _send(stream, [protocol.OK, b""])
+    if not job.kernel:
+        serve_copies(stream, lambda: _converse(stream, *_read_job(stream), begun))
+        return
     while True:
         _wait_for_request(job)
         verb, signature, key, ahead = protocol.read_frames(stream, 4)

@@ -41,17 +41,22 @@ def is_upstream() -> bool:
     return plain and triton.backends.backends.keys() <= {"amd", "nvidia"}
 
 
-def build_hash(tools: Iterable[str]) -> str:
-    """Distinguish builds of one release, because vendors ship a new build with each toolkit."""
+@functools.cache
+def _recorded_hashes() -> list[bytes]:
     info = _distribution()
     record = (info / "RECORD").read_bytes() if info else b""
-    hashes = sorted(re.findall(rb"^triton/.*,sha256=.*", record, re.MULTILINE))
+    return sorted(re.findall(rb"^triton/.*,sha256=.*", record, re.MULTILINE))
+
+
+def build_hash(tools: Iterable[str]) -> str:
+    """Distinguish builds of one release, because vendors ship a new build with each toolkit."""
     # Use the sizes, because these files are too large to read for every kernel.
     paths = [*sorted(DIRECTORY.glob("_C/*.so")), *map(Path, sorted(tools))]
     sizes = [path.stat().st_size for path in paths if path.is_file()]
-    return hashlib.sha256(repr([hashes, sizes]).encode()).hexdigest()
+    return hashlib.sha256(repr([_recorded_hashes(), sizes]).encode()).hexdigest()
 
 
+@functools.cache
 def compiler_files() -> list[Path]:
     """Return the files that affect Triton's output, and the RECORD file of the installation."""
     patterns = ["__init__.py", "_C/*.so", "runtime/jit.py", "compiler/*.py", "language/**/*.py"]
@@ -60,6 +65,7 @@ def compiler_files() -> list[Path]:
     return paths + ([info / "RECORD"] if (info := _distribution()) else [])
 
 
+@functools.cache
 def sources_hash() -> str:
     """Detect an edit to Triton's installed Python files, which `build_hash` cannot detect."""
     sources = (path.read_bytes() for path in compiler_files() if path.suffix == ".py")

@@ -1,5 +1,6 @@
 """Imports Triton with no card, and checks that it has what the worker uses."""
 
+import contextlib
 import importlib
 import importlib.util
 import sys
@@ -52,4 +53,7 @@ def import_triton() -> list[str]:
     """Import Triton, and return the needed names that it does not have."""
     after_import("triton.runtime.driver", _spare_the_driver)
     triton = importlib.import_module("triton")
+    # Triton imports this at a kernel's first call, so each forked copy would import it again.
+    with contextlib.suppress(Exception):
+        importlib.import_module("triton.experimental.gluon.nvidia.hopper")
     return [f"triton.{name}" for name in _NEEDED if not _has(triton, name)]

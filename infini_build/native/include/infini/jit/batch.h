@@ -2,7 +2,7 @@
 #define INFINI_JIT_BATCH_H_
 
 #include <infini/jit/detail/batch_state.h>
-#include <infini/jit/detail/launcher.h>
+#include <infini/jit/detail/to_status.h>
 #include <infini/jit/status.h>
 
 #include <cstddef>

@@ -10,6 +10,7 @@
 #include <infini/jit/detail/launcher.h>
 #include <infini/jit/detail/packed.h>
 #include <infini/jit/detail/specialize.h>
+#include <infini/jit/detail/to_status.h>
 
 #include <cstddef>
 #include <cstdint>
