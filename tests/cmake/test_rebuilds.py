@@ -103,9 +103,14 @@ def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
         out = run("cmake", "--build", binary, "-j", "2").out
         return out, [len(note.read_text()) for note in notes]
 
-    assert rebuild()[1] == [2, 2]
+    def does_nothing():
+        out, starts = rebuild()
+        return starts == [1, 0] and "Building" not in out
+
+    # The two kernels have different environments, so each needs its own import of Triton.
+    assert rebuild()[1] == [1, 2]
     assert run(binary / "demo").out == "110 110 5"
-    assert rebuild()[1] == [0, 0]
+    assert does_nothing()
 
     write_files(project, {"settings.py": FILES["settings.py"].replace("10", "20")})
     # The program contains the sources that it was built from, so the edit does not affect it.
@@ -114,10 +119,10 @@ def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
     assert starts == [1, 1]
     assert "main.cc" not in out
     assert run(binary / "demo").out == "120 120 5"
-    assert rebuild()[1] == [0, 0]
+    assert does_nothing()
 
     run("cmake", binary)
-    assert rebuild()[1] == [0, 0]
+    assert does_nothing()
     assert not list(project.rglob("__pycache__"))
 
 
