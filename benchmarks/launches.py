@@ -104,6 +104,9 @@ def overlap() -> None:
     for way in ("batch", "stream"):
         work = f"A decode step of {found['launches'][0]:.0f} kernels with OVERLAP, {way}"
         report(work, found[f"overlapped-{way}"], "without", found[f"plain-{way}"])
+        report(
+            "  host time", found[f"overlapped-{way}-host"], "without", found[f"plain-{way}-host"]
+        )
 
 
 def tuning() -> None:

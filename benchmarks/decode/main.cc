@@ -26,6 +26,7 @@
 namespace {
 
 using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
+using Time = std::chrono::duration<double, std::nano>;
 using Half = infini::rt::BFloat16;
 
 // The layers have the sizes of Qwen3-0.6B. The vocabulary is smaller.
@@ -76,8 +77,8 @@ struct Layer {
   Half* cache = Random(2 * kKeys * kContext * kHead);
 };
 
-#define LAUNCH(kernel, grid, ...)                                   \
-  Must(overlap ? overlapped::kernel({grid}, queue, __VA_ARGS__)     \
+#define LAUNCH(kernel, grid, ...)                               \
+  Must(overlap ? overlapped::kernel({grid}, queue, __VA_ARGS__) \
                : plain::kernel({grid}, queue, __VA_ARGS__))
 
 struct Model {
@@ -143,12 +144,14 @@ int main() {
       } else {
         model.Step(overlap, stream, position);
       }
+      const Time host = std::chrono::steady_clock::now() - start;
       Must(Runtime::StreamSynchronize(stream));
-      const std::chrono::duration<double, std::nano> time =
-          std::chrono::steady_clock::now() - start;
+      const Time done = std::chrono::steady_clock::now() - start;
       if (timed) {
-        std::printf("%s-%s %.0f\n", overlap ? "overlapped" : "plain",
-                    batched ? "batch" : "stream", time.count());
+        const char* kind = overlap ? "overlapped" : "plain";
+        const char* way = batched ? "batch" : "stream";
+        std::printf("%s-%s-host %.0f\n", kind, way, host.count());
+        std::printf("%s-%s %.0f\n", kind, way, done.count());
       }
       Must(Runtime::Memcpy(&result[position], model.token, sizeof(int),
                            Runtime::kMemcpyDeviceToHost));

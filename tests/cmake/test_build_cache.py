@@ -61,7 +61,7 @@ case "$*" in
 esac
 c++ "$@"
 """
-RUNTIME_UNITS = 6
+RUNTIME_UNITS = 8
 TWO_CORES = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 
 

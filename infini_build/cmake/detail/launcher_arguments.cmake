@@ -8,7 +8,14 @@ include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 # cmake_parse_arguments would store the values in CMake lists, which can change the
 # text. A list joins its items after an unmatched bracket or a final backslash.
 function(_infini_build_read_launcher_call count)
-  set(flags NO_AUTOTUNE NO_JIT OVERLAP C_API SHARED)
+  set(
+    flags
+    NO_AUTOTUNE
+    NO_JIT
+    OVERLAP
+    C_API
+    SHARED
+  )
   set(
     single
     SOURCE

@@ -18,10 +18,12 @@ function(_infini_build_add_runtime_unit unit)
   target_include_directories(${name} BEFORE PRIVATE "${root}" "${directory}/private")
   target_link_libraries(${name} PRIVATE InfiniBuild::rt)
   _infini_build_own_options(options)
-  # This code runs once for each variant, so its compile time matters more than its
-  # speed.
+  # Cold code runs once for each variant, so its compile time matters more than its speed.
+  # For the other code, -O3 only takes longer to compile.
   if(unit MATCHES "^cold_")
     list(APPEND options $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+  else()
+    list(APPEND options $<$<CONFIG:Release>:-O2>)
   endif()
   target_compile_options(${name} PRIVATE ${options})
   set_target_properties(

@@ -46,8 +46,10 @@ _RUNTIME_UNITS = {
         f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor", "intern")
     ],
     "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
-    "cold_calls": ["launch/*.cc", "arguments/*.cc"],
-    "cold_tuning": ["tuning/*.cc", "support/*.cc", "backends/*.cc"],
+    "cold_launch": ["launch/*.cc"],
+    "cold_calls": ["arguments/*.cc", "backends/*.cc"],
+    "cold_tuner": ["tuning/tuner.cc", "tuning/upkeep.cc"],
+    "cold_tuning": ["tuning/*.cc", "support/*.cc"],
     "cold_variants": ["variants/*.cc", "storage/*.cc"],
 }
 

@@ -29,7 +29,7 @@ from ...model.protocol import CompileRequest
 from ...platforms import PLATFORMS
 from ..processes.forking import run_in_copy
 from ..processes.watchdog import SOCKET, run_watched
-from ..triton.loading import import_triton
+from ..triton.loading import import_lazy_parts, import_triton
 from .copies import serve_copies
 from .machine_failures import explain_trouble
 from .parallel_compiles import Answer, Compilers
@@ -88,6 +88,7 @@ def _require_triton(job: Job) -> None:
         if not lacking:
             # Import this once, for all later kernels.
             importlib.import_module(".conversation", __package__)
+            import_lazy_parts()
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "triton":
             raise unusable("has no Triton") from error

@@ -49,11 +49,17 @@ def _has(owner: object, name: str) -> bool:
     return owner is not None
 
 
+def import_lazy_parts() -> None:
+    """Triton imports this at a kernel's first call, so each forked copy would import it again.
+
+    Call this only after objects.py has recorded Triton's names. Otherwise identities change.
+    """
+    with contextlib.suppress(Exception):
+        importlib.import_module("triton.experimental.gluon.nvidia.hopper")
+
+
 def import_triton() -> list[str]:
     """Import Triton, and return the needed names that it does not have."""
     after_import("triton.runtime.driver", _spare_the_driver)
     triton = importlib.import_module("triton")
-    # Triton imports this at a kernel's first call, so each forked copy would import it again.
-    with contextlib.suppress(Exception):
-        importlib.import_module("triton.experimental.gluon.nvidia.hopper")
     return [f"triton.{name}" for name in _NEEDED if not _has(triton, name)]

@@ -1,4 +1,4 @@
-"""Makes a kernel safe to start while the kernel before it still runs. See docs/overlap.md."""
+"""Makes a kernel safe to start while the kernel before it still runs. See docs/batches.md."""
 
 import contextlib
 import re

@@ -93,8 +93,8 @@ void OnHost(const Call& call, State& all) {
 
 template <typename Queue>
 infini::jit::Status Launch(const Call& call, unsigned* all, Queue& queue) {
-#define WITH(kernel, ...)                                              \
-  kernel({kWidth / kBlock}, queue, all + (call.source * kWidth),       \
+#define WITH(kernel, ...)                                        \
+  kernel({kWidth / kBlock}, queue, all + (call.source * kWidth), \
          all + (call.target * kWidth), __VA_ARGS__)
   const int rounds = call.rounds;
   switch (call.kind) {

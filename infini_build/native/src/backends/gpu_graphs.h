@@ -79,12 +79,11 @@ struct GraphCalls {
       *call = reinterpret_cast<std::decay_t<decltype(*call)>>(address);
       return address != nullptr;
     };
-    complete = find("Create", &create) && find("AddKernelNode", &add) &&
-               find("InstantiateWithFlags", &instantiate) &&
-               find("ExecKernelNodeSetParams", &patch) &&
-               find("Launch", &launch) &&
-               find("ExecDestroy", &destroy_executable) &&
-               find("Destroy", &destroy);
+    complete =
+        find("Create", &create) && find("AddKernelNode", &add) &&
+        find("InstantiateWithFlags", &instantiate) &&
+        find("ExecKernelNodeSetParams", &patch) && find("Launch", &launch) &&
+        find("ExecDestroy", &destroy_executable) && find("Destroy", &destroy);
     find("AddDependencies_v2", &add_edges);
   }
 

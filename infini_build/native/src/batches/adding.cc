@@ -90,7 +90,8 @@ INFINI_JIT_WEAK LaunchOperation::LaunchOperation(const KernelInfo& kernel,
     : Operation{
           RunLaunch,
           loaded.plain && loaded.traced == nullptr ? loaded.function : nullptr,
-          loaded.variant->threads, loaded.variant->shared_bytes, loaded.overlaps},
+          loaded.variant->threads, loaded.variant->shared_bytes,
+          loaded.overlaps},
       kernel(&kernel),
       loaded(&loaded),
       device(DeviceOf(kernel.backend())) {}

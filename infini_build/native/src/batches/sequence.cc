@@ -12,8 +12,8 @@ GraphNode NodeOf(const Record& record, void** parameters) {
   std::fill_n(parameters + record.parameter_count, kMaxHiddenPointers,
               static_cast<void*>(&no_scratch));
   const Operation& operation = *record.operation;
-  return {operation.function, record.grid, operation.threads,
-          operation.shared_bytes, parameters, operation.overlaps};
+  return {operation.function,     record.grid, operation.threads,
+          operation.shared_bytes, parameters,  operation.overlaps};
 }
 
 }  // namespace
