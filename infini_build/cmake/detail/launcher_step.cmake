@@ -54,10 +54,9 @@ function(_infini_build_add_steps)
       _infini_build_steps_${target}
       COMMAND ${run} launchers "${LAUNCHERS}" ${KERNELS}
       BYPRODUCTS ${OUTPUTS}
-      DEPENDS ${KERNEL_FILES}
+      DEPENDS ${KERNEL_FILES} ${jobserver}
       COMMENT "Updating the launchers of ${target}"
       VERBATIM
-      ${jobserver}
     )
     add_dependencies(${target} _infini_build_steps_${target})
     add_custom_target(
