@@ -9,3 +9,13 @@ function(infini_add_jit_launcher target)
     ${ARGN}
   )
 endfunction()
+
+function(infini_add_operator target)
+  cmake_parse_arguments(
+    arg
+    "NO_JIT;OVERLAP;C_API;SHARED"
+    "SOURCE;MODULE;FUNCTION;NAME;NAMESPACE;DEVICE;IMPORT"
+    "ARGUMENTS;CONSTANTS;RESULTS;WHERE;EXTERNAL;RECORDING;ENVIRONMENT;CARD"
+    ${ARGN}
+  )
+endfunction()

@@ -18,6 +18,7 @@ cmake_policy(VERSION 3.22...3.31)
 
 include("${CMAKE_CURRENT_LIST_DIR}/detail/set_up.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/infini_add_jit_launcher.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/infini_add_operator.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/infini_add_test.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/infini_enable_device_language.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/infini_install_package.cmake")

@@ -16,6 +16,7 @@ from infini_build.launcher import isolation
 from infini_build.model import protocol
 from infini_build.model.description import Description
 from infini_build.model.job import Job
+from infini_build.model.operator import Trace
 from infini_build.model.protocol import CompileRequest
 from infini_build.model.variables import WORKER_VARIABLES
 
@@ -89,6 +90,9 @@ class Worker:
 
     def describe(self) -> Description:
         return Description.decode(self._request(protocol.DESCRIBE))
+
+    def trace(self) -> Trace:
+        return Trace.decode(self._request(protocol.TRACE))
 
     def resolve(self, signature: str) -> str:
         return self._request(protocol.RESOLVE, signature.encode(errors="surrogateescape")).decode()

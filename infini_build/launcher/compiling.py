@@ -56,7 +56,9 @@ class VariantCompiler:
         self._inputs = _inputs_digest(spec, description)
         # A kernel may reject some configs, or some results of its heuristics. Triton never compiles
         # a config that a pruner removes, so such a config may fail with any error.
-        self._refusal = KernelError if description.plan.pruned else UnfitError
+        # A trace lists every call that ARGUMENTS allows, and Python may reject some of them too.
+        self._is_traced = bool(spec.traced_calls)
+        self._refusal = KernelError if description.plan.pruned or self._is_traced else UnfitError
 
     def _digest(self, signature: str) -> str:
         return digest(self._inputs, self._target, signature)
@@ -121,7 +123,8 @@ class VariantCompiler:
             failure = BuildError(
                 f"{outcome}\n  while compiling [{signature}] for {self._target}{why}"
             )
-            if not isinstance(outcome, self._refusal) or not split_signature(signature)[1]:
+            has_others = self._is_traced or split_signature(signature)[1]
+            if not isinstance(outcome, self._refusal) or not has_others:
                 raise failure
             unfit.setdefault(origin, []).append(failure)
             self._report(f"{self._spec.job.name}: left out, since {str(outcome).splitlines()[0]}")

@@ -6,23 +6,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.launcher import digests, inputs, interface
-from infini_build.launcher.codegen.call_layout import lay_out
-from infini_build.launcher.codegen.names import without_symbols
+from infini_build.launcher import digests, interface
+from infini_build.launcher.codegen.call_layout import CallLayout, lay_out
 from infini_build.launcher.codegen.plan_source import TargetPlan
 from infini_build.launcher.codegen.source import Compilation, Contents, render_source, worker_symbol
 from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.job_slots import JobSlots
 from infini_build.launcher.spec import Spec
-from infini_build.launcher.variants.chooser import VariantChooser
+from infini_build.launcher.variants.chooser import VariantChooser, signatures_of
 from infini_build.launcher.variants.fixed_values import without_fixed_values
 from infini_build.launcher.variants.recording import Recorded, read_recordings
 from infini_build.launcher.variants.winners import find_winners
 from infini_build.launcher.workers import Workers
 from infini_build.model.description import Description, Frozen, Winner
-from infini_build.model.inputs import FILE
 from infini_build.model.job import EmbeddedJob, Source
 from infini_build.model.path_map import mapped
 from infini_build.platforms import PLATFORMS
@@ -36,7 +33,20 @@ class Step(NamedTuple):
     workers: Workers
     slots: JobSlots
     report: Report
-    started: int  # See inputs.mark_start.
+
+
+Outputs = dict[Path, str | bytes]
+
+
+class Generated(NamedTuple):
+    outputs: Outputs
+    read: dict[str, str]  # See model/inputs.py.
+
+
+class Built(NamedTuple):
+    generated: Generated
+    layout: CallLayout
+    descriptions: list[Description]
 
 
 def _read_recorded(spec: Spec, report: Report) -> Recorded:
@@ -141,9 +151,8 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
     )
 
 
-def generate(spec: Spec, step: Step) -> None:
+def build_launcher(spec: Spec, step: Step) -> Built:
     report = step.report
-    report(f"Generating the launcher {spec.job.name} for {spec.job.device}")
     recorded = _read_recorded(spec, report)
     descriptions = {}
     winners = {}
@@ -157,7 +166,8 @@ def generate(spec: Spec, step: Step) -> None:
             winners[target] = find_winners(fitting, description, target, worker.vet, report)
             _check_pruned(spec, description, target, winners[target])
             chooser = VariantChooser(spec.job, description, winners[target], worker.resolve)
-            wanted = chooser.choose(spec.signatures, fitting, no_jit=spec.no_jit)
+            traced = signatures_of(spec.traced_calls, description.arguments)
+            wanted = chooser.choose(spec.signatures, traced, fitting, no_jit=spec.no_jit)
             if spec.no_jit and not wanted:
                 raise BuildError(
                     f"No recorded call of {spec.job.name} has the values that CONSTANTS and "
@@ -200,22 +210,15 @@ def generate(spec: Spec, step: Step) -> None:
     launcher = interface.identified(spec, described[0], contents)
     source, data = render_source(launcher, contents, data_path)
     texts = interface.render(spec, launcher, layout, described[0])
-    outputs: dict[Path, str | bytes] = {data_path: data, spec.source: source, **texts}
-    for path, content in outputs.items():
-        files.write_if_changed(path, content)
-    read = dict.fromkeys(map(str, [*spec.settings_files, *spec.recordings]), FILE)
-    read |= {path: found for d in described for path, found in d.inputs.items()}
-    inputs.mark_end(spec.path, read, outputs, step.started)
+    outputs: Outputs = {data_path: data, spec.source: source, **texts}
+    read = {path: found for d in described for path, found in d.inputs.items()}
+    return Built(Generated(outputs, read), layout, described)
 
 
-def generate_headers(spec: Spec, step: Step) -> None:
-    """Write the headers for an editor. No variant is compiled, so the symbols may not be final."""
+def launcher_headers(spec: Spec, step: Step) -> Outputs:
     described = []
     for target in spec.device.targets:
         with step.workers.open(spec, target) as worker:
             described.append(worker.describe())
     layout = lay_out(spec.job.kernel, described)
-    for path, text in interface.render(spec, spec.launcher, layout, described[0]).items():
-        if without_symbols(files.read_text(path)) != without_symbols(text):
-            # The next build sees that this file has changed, and generates the launcher again.
-            files.write(path, text)
+    return {**interface.render(spec, spec.launcher, layout, described[0])}

@@ -14,10 +14,10 @@ from infini_build.model.description import Description
 from infini_build.model.formats import ABI
 
 
-def _short_path(spec: Spec, description: Description) -> str:
-    """Return a path of the kernel's file that does not depend on where the project is built."""
-    path, project = Path(description.path), Path(spec.job.search_path[-1])
-    if in_package := re.search(r".*/(?:site|dist)-packages/(.*)", description.path):
+def short_path(spec: Spec, file: str) -> str:
+    """Return a path of a Python file that does not depend on where the project is built."""
+    path, project = Path(file), Path(spec.job.search_path[-1])
+    if in_package := re.search(r".*/(?:site|dist)-packages/(.*)", file):
         return in_package[1]
     return str(path.relative_to(project)) if path.is_relative_to(project) else path.name
 
@@ -25,12 +25,10 @@ def _short_path(spec: Spec, description: Description) -> str:
 def render(
     spec: Spec, launcher: LauncherName, layout: CallLayout, description: Description
 ) -> dict[Path, str]:
-    place = spec.job.kernel, _short_path(spec, description)
+    place = spec.job.kernel, short_path(spec, description.path)
     texts = {spec.header: render_header(launcher, layout, *place, shared=spec.is_shared)}
     if spec.c_api:
-        header, source = render_c_api(launcher, layout, spec.header.name)
-        texts[spec.header.parent / "c" / spec.header.name] = header
-        texts[spec.source.with_suffix(".c_api.cc")] = source
+        texts |= zip(spec.c_files, render_c_api(launcher, layout, spec.header.name), strict=True)
     return texts
 
 

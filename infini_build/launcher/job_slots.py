@@ -36,6 +36,10 @@ def most_compilers() -> int:
     return min(usable_cores(), MOST_COMPILERS)
 
 
+def threads() -> int:
+    return min(job_limit(), most_compilers())
+
+
 class _Jobserver:
     """The protocol of GNU Make and Ninja: a pipe holds one byte for each free slot."""
 

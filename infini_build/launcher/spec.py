@@ -1,4 +1,4 @@
-"""Reads one call of infini_add_jit_launcher from the JSON file that CMake wrote."""
+"""Reads one call of infini_add_jit_launcher or infini_add_operator, from the JSON file that CMake wrote."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from infini_build import files
 from infini_build.errors import BuildError
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.names import LauncherName
+from infini_build.launcher.operators.keywords import read_operator
 from infini_build.model.card import Facts, read_fact
 from infini_build.model.debugging import debug_flags
 from infini_build.model.job import Job, Tuning
@@ -54,6 +55,13 @@ class Spec:
     archive: Path
     header: Path
     source: Path
+    # For a launcher of an operator, the calls to embed. See TracedKernel.
+    traced_calls: list[dict[str, list[str]]] = field(default_factory=list)
+
+    @property
+    def c_files(self) -> tuple[Path, Path]:
+        """The header and the source of the C interface."""
+        return self.header.parent / "c" / self.header.name, self.source.with_suffix(".c_api.cc")
 
     @property
     def own_directory(self) -> Path:
@@ -62,22 +70,19 @@ class Spec:
 
 
 def call_site(path: Path) -> str:
-    """Find the call's file and line. CMake does not tell a function the line of its caller."""
+    """Find the call's command, file and line. CMake does not tell a function the line of its caller."""
     fields = files.read_cmake_json(path)
     text = re.sub(r"#.*", "", files.read_text(Path(fields["list_file"])))
-    starts = [
-        match.start()
-        for match in re.finditer(r"\binfini_add_jit_launcher\s*\(", text, re.IGNORECASE)
-    ]
+    command = "infini_add_operator" if "FUNCTION" in fields["call"] else "infini_add_jit_launcher"
+    starts = [match.start() for match in re.finditer(rf"\b{command}\s*\(", text, re.IGNORECASE)]
     wanted = {fields["target"], *(word for words in fields["call"].values() for word in words)}
 
     def likeness(start: int) -> int:
         call = re.split(r"\)\s*\n\s*\w+\s*\(", text[start:], maxsplit=1)[0]
         return sum(bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", call)) for word in wanted)
 
-    if not starts:
-        return str(fields["list_file"])
-    return f"{fields['list_file']}:{text.count(chr(10), 0, max(starts, key=likeness)) + 1}"
+    line = f":{text.count(chr(10), 0, max(starts, key=likeness)) + 1}" if starts else ""
+    return f"{command}, at {fields['list_file']}{line}"
 
 
 def _pairs(call: dict[str, list[str]], keyword: str, example: str) -> dict[str, str]:
@@ -182,7 +187,8 @@ def read_spec(path: Path) -> Spec:
     call: dict[str, list[str]] = fields["call"]
     device = DeviceSettings(**files.read_cmake_json(Path(fields["devices"]))[fields["device"]])
     target = files.read_cmake_json(Path(fields["target_facts"]))
-    kernel = call["KERNEL"][0]
+    kernel = (call.get("KERNEL") or call["FUNCTION"])[0]
+    constants = _pairs(call, "CONSTANTS", "BLOCK=1024")
     launcher = LauncherName(
         project=fields["project"],
         target=fields["target"],
@@ -196,13 +202,14 @@ def read_spec(path: Path) -> Spec:
         source=fields["kernel_file"],
         module=call.get("MODULE", [""])[0],
         search_path=fields["search_path"],
-        constants=_pairs(call, "CONSTANTS", "BLOCK=1024"),
+        constants=constants,
         options=_pairs(call, "OPTIONS", "num_warps=8"),
         from_caller=list(dict.fromkeys(call.get("FROM_CALLER", []))),
         do_not_specialize=call.get("DO_NOT_SPECIALIZE", []),
         no_autotune="NO_AUTOTUNE" in call,
         overlap="OVERLAP" in call,
         tuning=_tuning(call),
+        operator=read_operator(call, list(constants)) if "FUNCTION" in call else None,
         environment=_pairs(call, "ENVIRONMENT", "TRITON_DEBUG=1"),
         import_mode=_import_mode(call),
         cards=_cards(call, device),

@@ -28,6 +28,7 @@ class _Stage:
     job: Job
     target: str
     users: int = 0
+    is_kept: bool = False
     outcome: Worker | BuildError | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
     stack: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
@@ -53,12 +54,16 @@ class Workers:
             for target in spec.device.targets:
                 for part in _partial_jobs(spec.job, target):
                     stage = stages.setdefault(repr((command, part)), _Stage(command, *part))
+                    # An operator uses its module again, for each of its kernels.
                     stage.users += 1
+                    stage.is_kept |= bool(spec.job.operator) and part[0].module == spec.job.module
                     self._paths[str(spec.path), target].append(stage)
         for path in self._paths.values():
             # Only stop where the users go different ways.
             later = [stage.users for stage in path[2:]] + [1]
-            path[1:] = [s for s, users in zip(path[1:], later, strict=True) if s.users > users]
+            path[1:] = [
+                s for s, users in zip(path[1:], later, strict=True) if s.users > users or s.is_kept
+            ]
 
     def _shared(self, path: list[_Stage]) -> Worker:
         *earlier, stage = path
@@ -96,17 +101,25 @@ class Workers:
 
     @contextlib.contextmanager
     def open(self, spec: Spec, target: str) -> Iterator[Worker]:
-        """Any thread may call this, once for each launcher and architecture."""
+        """Any thread may call this, inside `kept_for`."""
         path = self._paths[str(spec.path), target]
+        # An operator's own kernels are in another file.
+        is_shared = path[-1].job.source == spec.job.source
+        with contextlib.ExitStack() as stack:
+            yield self._fork(path if is_shared else path[:1], spec.job, target, stack)
+
+    @contextlib.contextmanager
+    def kept_for(self, spec: Spec) -> Iterator[None]:
+        """Afterwards, end each worker that no other launcher needs."""
         try:
-            with contextlib.ExitStack() as stack:
-                yield self._fork(path, spec.job, target, stack)
+            yield
         finally:
-            for stage in reversed(path):
-                with stage.lock:
-                    stage.users -= 1
-                    if not stage.users:
-                        self._end(stage)
+            for target in spec.device.targets:
+                for stage in reversed(self._paths[str(spec.path), target]):
+                    with stage.lock:
+                        stage.users -= 1
+                        if not stage.users:
+                            self._end(stage)
 
     def close(self) -> None:
         # The first worker of a path ends all its copies, so no thread keeps a lock for long.

@@ -151,7 +151,7 @@ class Description:
     triton: str  # The distribution and its version.
     triton_release: str  # The upstream release on which that distribution is based.
     closure: Closure
-    whole: str  # Only for `record`: the identity of the kernel with its decorators.
+    whole: str  # For `record` and operators: the identity of the kernel with its decorators.
     compiler: str  # A hash of Triton's build, and the C++ compiler's version for the CPU.
     compiler_sources: str
     first_releases_key: str  # Used only to find the tuning results that the first release stored.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .card import Facts
+from .operator import OperatorCall
 
 # The import mode with which `record` reads a kernel. The project's modules only define things.
 DEFINITIONS = "definitions"
@@ -33,7 +34,9 @@ class Job:
     """A kernel, and everything that affects its code except the target and the signature."""
 
     name: str
-    kernel: str  # Empty for a job that only imports. See protocol.py.
+    # The kernel, or an operator's function. It is empty for a job that only imports. For a kernel
+    # that an operator launches, it is module:name, and the job's own module is the operator's.
+    kernel: str
     device: str  # The name of a platform.
     source: str = ""
     module: str = ""
@@ -45,6 +48,9 @@ class Job:
     no_autotune: bool = False
     overlap: bool = False
     tuning: Tuning | None = None
+    # The positions of the decorator's configs to use, if a trace has already run the pruner.
+    configs: list[int] | None = None
+    operator: OperatorCall | None = None
     environment: dict[str, str] = field(default_factory=dict)
     import_mode: str = ""  # "full", "lean", empty to try both, or DEFINITIONS.
     cards: dict[str, Facts] = field(default_factory=dict)  # By target. See card.py.
@@ -72,6 +78,8 @@ class Job:
             no_autotune=False,
             overlap=False,
             tuning=None,
+            configs=None,
+            operator=None,
         )
 
     def encode(self) -> bytes:
@@ -91,6 +99,7 @@ class EmbeddedJob(Job):
 def decode_job(data: bytes) -> Job:
     fields = json.loads(data)
     fields["tuning"] = fields["tuning"] and Tuning(*fields["tuning"])
+    fields["operator"] = fields["operator"] and OperatorCall.decode(fields["operator"])
     if "closures" in fields:
         return EmbeddedJob(**fields | {"sources": decode_sources(fields["sources"])})
     return Job(**fields)

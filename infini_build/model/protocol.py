@@ -19,6 +19,8 @@ from io import BufferedIOBase
 from typing import NamedTuple
 
 DESCRIBE = b"describe"
+# The only request for a job that has an operator. The answer is a Trace.
+TRACE = b"trace"
 RESOLVE = b"resolve"
 COMPILE = b"compile"
 # The request has a call's NAME=VALUE items. The answer's first line is empty, unless the pruner

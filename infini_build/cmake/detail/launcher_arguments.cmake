@@ -1,46 +1,41 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/state.cmake")
 
-# Reads the arguments of infini_add_jit_launcher. Sets `call_json` to a JSON object that
-# has the values of each keyword. Also sets call_<KEYWORD> for each keyword that accepts
-# one value or no value.
-#
-# cmake_parse_arguments would store the values in CMake lists, which can change the
-# text. A list joins its items after an unmatched bracket or a final backslash.
-function(_infini_build_read_launcher_call count)
-  set(
-    flags
-    NO_AUTOTUNE
-    NO_JIT
-    OVERLAP
-    C_API
-    SHARED
-  )
+# Sets `flags`, `single` and `multiple` to the keywords with no value, one value and any
+# number of values.
+function(_infini_build_keywords kind)
+  set(flags NO_JIT OVERLAP C_API SHARED)
   set(
     single
     SOURCE
     MODULE
-    KERNEL
+    ${kind}
     NAME
     NAMESPACE
     DEVICE
     IMPORT
   )
-  set(
-    multiple
-    CONSTANTS
-    OPTIONS
-    FROM_CALLER
-    DO_NOT_SPECIALIZE
-    CONFIGS
-    TUNE_BY
-    RESET_TO_ZERO
-    RESTORE_VALUE
-    SIGNATURES
-    RECORDING
-    ENVIRONMENT
-    CARD
-  )
+  set(multiple CONSTANTS RECORDING ENVIRONMENT CARD)
+  if(kind STREQUAL "KERNEL")
+    list(APPEND flags NO_AUTOTUNE)
+    list(APPEND multiple OPTIONS FROM_CALLER DO_NOT_SPECIALIZE SIGNATURES)
+    list(APPEND multiple CONFIGS TUNE_BY RESET_TO_ZERO RESTORE_VALUE)
+  else()
+    list(APPEND multiple ARGUMENTS RESULTS WHERE EXTERNAL)
+  endif()
+  foreach(name flags single multiple)
+    set(${name} ${${name}} PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# Reads the arguments of a launcher or an operator. Sets `call_json` to a JSON object that
+# has the values of each keyword. Also sets call_<KEYWORD> for each keyword that accepts
+# one value or no value.
+#
+# cmake_parse_arguments would store the values in CMake lists, which can change the
+# text. A list joins its items after an unmatched bracket or a final backslash.
+function(_infini_build_read_launcher_call count kind)
+  _infini_build_keywords(${kind})
   set(keywords ${single} ${multiple} ${flags})
   list(JOIN keywords ", " known)
   foreach(keyword IN LISTS keywords)
@@ -95,13 +90,16 @@ endfunction()
 
 # Reports an error unless the call names one kernel, in a file that exists. Sets
 # `variable` to that file, or to an empty string if the call uses MODULE.
-function(_infini_build_check_launcher_call variable)
+function(_infini_build_check_launcher_call variable kind)
+  set(named "${call_${kind}}")
   set(kernel_file "")
   if(NOT call_SOURCE STREQUAL "")
     cmake_path(ABSOLUTE_PATH call_SOURCE NORMALIZE OUTPUT_VARIABLE kernel_file)
     get_source_file_property(generated "${kernel_file}" GENERATED)
   endif()
-  if(call_KERNEL STREQUAL "")
+  if(named STREQUAL "" AND kind STREQUAL "FUNCTION")
+    set(problem "FUNCTION is missing.\n  Name the Python function, as in: FUNCTION attention")
+  elseif(named STREQUAL "")
     set(problem "KERNEL is missing.\n  Name the @triton.jit function, as in: KERNEL add")
   elseif("${call_SOURCE}${call_MODULE}" STREQUAL "")
     set(
@@ -119,19 +117,19 @@ function(_infini_build_check_launcher_call variable)
       problem
       "There is no file ${kernel_file} (given as SOURCE).\n  Check the file name. A relative path starts at the directory of this CMakeLists.txt."
     )
-  elseif(call_NO_JIT AND NOT call_keywords MATCHES "SIGNATURES|RECORDING")
+  elseif(kind STREQUAL "KERNEL" AND call_NO_JIT AND NOT call_keywords MATCHES "SIGNATURES|RECORDING")
     set(
       problem
       "NO_JIT is given with no SIGNATURES and no RECORDING, so the launcher would have no variant to run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""
     )
   elseif(
-    "${call_KERNEL}${call_NAME}" MATCHES "[][ /\\\\;$<>\"'-]"
-    OR call_KERNEL MATCHES "(^|\\.)(\\.|$)"
+    "${named}${call_NAME}" MATCHES "[][ /\\\\;$<>\"'-]"
+    OR named MATCHES "(^|\\.)(\\.|$)"
     OR call_NAME MATCHES "\\."
   )
     set(
       problem
-      "KERNEL and NAME must be plain names, but KERNEL is '${call_KERNEL}' and NAME is '${call_NAME}'.\n  Use only letters, digits and underscores. KERNEL may also have dots, as in Holder.kernel."
+      "${kind} and NAME must be plain names, but ${kind} is '${named}' and NAME is '${call_NAME}'.\n  Use only letters, digits and underscores. ${kind} may also have dots, as in Holder.kernel."
     )
   else()
     set(${variable} "${kernel_file}" PARENT_SCOPE)

@@ -118,14 +118,10 @@ function(_infini_build_add_to_step target name kernel_file directory)
     set(c_header "${directory}/include/${target}/c/${name}.h")
     set(c_source "${directory}/${name}.c_api.cc")
   endif()
-  set(
-    outputs
-    "${source}"
-    "${header}"
-    "${directory}/${name}.bin"
-    ${c_header}
-    ${c_source}
-  )
+  set(outputs "${source}" "${header}" ${c_header} ${c_source})
+  if(call_KERNEL)
+    list(APPEND outputs "${directory}/${name}.bin")
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_OUTPUTS ${outputs})
   set_property(TARGET ${target} APPEND PROPERTY _INFINI_BUILD_KERNEL_FILES ${kernel_file})
   set_source_files_properties(${outputs} PROPERTIES GENERATED ON)

@@ -68,6 +68,7 @@ endfunction()
 # Sets `result` to the objects that a launcher for `device` needs.
 function(_infini_build_runtime_objects result device)
   _infini_build_get(units RUNTIME_UNITS)
+  list(REMOVE_ITEM units operators)
   if(device STREQUAL "cpu")
     list(REMOVE_ITEM units accelerator)
   else()
@@ -81,6 +82,14 @@ function(_infini_build_runtime_objects result device)
     list(APPEND objects $<TARGET_OBJECTS:_infini_build_${unit}>)
   endforeach()
   set(${result} ${objects} PARENT_SCOPE)
+endfunction()
+
+# Adds the part of the runtime that only operators need.
+function(_infini_build_add_operator_runtime target)
+  if(NOT TARGET _infini_build_operators)
+    _infini_build_add_runtime_unit(operators)
+  endif()
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:_infini_build_operators>)
 endfunction()
 
 # Creates a launcher's library. If the library exists, checks that this call may add a

@@ -1,6 +1,7 @@
 """Decides which variants a launcher embeds for one target."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from infini_build.launcher.variants.heuristic_values import (
 )
 from infini_build.launcher.variants.recording import Recorded, RecordedCall
 from infini_build.launcher.variants.unhinted import Items, unhinted
-from infini_build.model.description import Description, Winner, config_name, config_suffix
+from infini_build.model.description import Argument, Description, Winner, config_name, config_suffix
 from infini_build.model.job import Job
 from infini_build.model.signature import (
+    Item,
     join_items,
     named_items,
     parse_constant,
@@ -25,6 +27,7 @@ from infini_build.model.signature import (
 )
 
 MOST_VARIANTS = 10_000
+TRACED = "a launch of the operator"
 
 
 class Wanted(NamedTuple):
@@ -33,6 +36,23 @@ class Wanted(NamedTuple):
     signature: str
     # An entry of SIGNATURES, or a line of a recording. Empty for a variant that NO_JIT adds.
     origin: str
+
+
+def _default_item(argument: Argument) -> str:
+    value = parse_constant(text := argument.default or "None")
+    if argument.rule is None or not isinstance(value, int | float):
+        return text
+    if isinstance(value, float):
+        return "fp32"
+    kind = "i1" if isinstance(value, bool) else "i32" if abs(value) < 2**31 else "i64"
+    return str(Item.of_integer(kind, value))
+
+
+def signatures_of(calls: list[dict[str, list[str]]], arguments: list[Argument]) -> Iterator[str]:
+    """Each call has the possible items of the arguments that it passes. See TracedKernel."""
+    for call in calls:
+        choices = [call.get(each.name) or [_default_item(each)] for each in arguments]
+        yield from map(join_items, itertools.product(*choices))
 
 
 class VariantChooser:
@@ -166,9 +186,13 @@ class VariantChooser:
                 for other in turned:
                     self._add(plain[:count], other, suffix, "")
 
-    def choose(self, signatures: list[str], recorded: Recorded, *, no_jit: bool) -> list[Wanted]:
+    def choose(
+        self, signatures: list[str], traced: Iterator[str], recorded: Recorded, *, no_jit: bool
+    ) -> list[Wanted]:
         for signature in signatures:
             self._add_call(signature, {}, f'the signature "{signature}"', recorded=False)
+        for signature in traced:
+            self._add_call(signature, {}, TRACED, recorded=False)
         for call in recorded.calls:
             self._add_recorded(call)
         if no_jit:

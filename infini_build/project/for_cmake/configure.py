@@ -46,6 +46,7 @@ _RUNTIME_UNITS = {
         f"arguments/{name}.cc" for name in ("arithmetic", "composite", "descriptor", "intern")
     ],
     "warm_batches": ["batches/*.cc", "storage/cache_file.cc"],
+    "operators": ["operators/*.cc"],  # Only a target that has an operator gets this unit.
     "cold_launch": ["launch/*.cc"],
     "cold_calls": ["arguments/*.cc", "backends/*.cc"],
     "cold_tuner": ["tuning/tuner.cc", "tuning/upkeep.cc"],

@@ -4,19 +4,20 @@ import gc
 import importlib
 import sys
 from collections.abc import Callable
+from types import ModuleType
 
 from ...model.failures import KernelError, UnavailableError
 from ...model.job import DEFINITIONS, Job, Source
 from ..processes.forking import attempt
 from ..simulated_card.listing_program import listing_the_target
-from ..simulated_card.pytorch import describe_target
+from ..simulated_card.pytorch import describe_target, require_pytorch
 from ..simulated_card.vllm import choose_vllms_platform
 from ..triton.decorators import DecoratedKernel
 from ..triton.settings import read_settings
 from ..triton.toolchain import Toolchain
 from .lean.placeholders import refusing_placeholders
 from .lean.statements import LeanImport, Lessons
-from .lookup import find_constants, find_kernel
+from .lookup import find_constants, find_function, find_kernel
 from .modules.failures import explain_import, explain_question
 from .modules.reads import Reads
 from .modules.sources import ProjectImporter
@@ -30,7 +31,9 @@ class KernelImport:
     For a job with no kernel, only the module is imported, and `go_on` does the rest.
     """
 
+    module: ModuleType
     kernel: DecoratedKernel
+    function: object  # Instead of the kernel, for an operator.
     # The CONSTANTS whose values name something in the kernel's module.
     named_constants: dict[str, object]
     # The values in CONFIGS that name something in the kernel's module, keyed by their text.
@@ -113,9 +116,16 @@ class KernelImport:
         job, module = self._job, importlib.import_module(self.entry_module)
         if not job.kernel:
             return
+        owner, _, name = job.kernel.rpartition(":")
+        self.module = module = importlib.import_module(owner) if owner else module
+        if job.operator:
+            require_pytorch()
         if self._lean:
             self._lean.finish()
-        self.kernel = find_kernel(module, job.kernel)
+        if job.operator:
+            self.function = find_function(module, name)
+        else:
+            self.kernel = find_kernel(module, name)
         self.named_constants = find_constants(module, job.constants, "CONSTANTS")
         configs = job.tuning.configs if job.tuning else []
         texts = {text: text for config in configs for text in config.values()}

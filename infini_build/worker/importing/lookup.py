@@ -3,7 +3,7 @@
 import ast
 import contextlib
 from collections.abc import Mapping, Sequence
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 from ...model.failures import KernelError, listing
 from ...model.signature import parse_constant
@@ -53,6 +53,22 @@ def find_kernel(module: ModuleType, name: str) -> DecoratedKernel:
         f"{_file(module)}: there is no Triton kernel named {name} (given as KERNEL)."
         + listing("Its kernels", name, kernels)
     )
+
+
+def find_function(module: ModuleType, name: str) -> object:
+    found = _find(module, name.split("."), "as FUNCTION")
+    if unwrap(found):
+        raise KernelError(
+            f"{_file(module)}: {name} is a Triton kernel.\n"
+            "  Set FUNCTION to the Python function that launches it, or use infini_add_jit_launcher."
+        )
+    if not callable(found):
+        functions = [key for key, value in vars(module).items() if type(value) is FunctionType]
+        raise KernelError(
+            f"{_file(module)}: there is no function named {name} (given as FUNCTION)."
+            + listing("Its functions", name, functions)
+        )
+    return found
 
 
 def _value(module: ModuleType, node: ast.expr, keyword: str) -> object:

@@ -43,7 +43,11 @@ class ImportedKernel:
             kernel = CMakeConfigs(job, kernel, Options(toolchain), named).apply(job.tuning)
         parts = KernelParts(kernel, self._imported.named_constants, {}, {}, changed)
         # Do this first, because translating a heuristic may fill its caches.
-        self._whole = freeze_whole(parts).identity if job.import_mode == DEFINITIONS else ""
+        is_compared = job.import_mode == DEFINITIONS or ":" in job.kernel
+        self._whole = freeze_whole(parts).identity if is_compared else ""
+        if (kept := job.configs) is not None:
+            layers = [x.only(kept) if isinstance(x, Autotune) else x for x in kernel.layers]
+            parts = parts._replace(kernel=kernel._replace(layers=layers))
         self.kernel = Kernel(job, target, toolchain, parts)
         if job.no_autotune:
             check_dropped_tuner(decorated, self.kernel.parameters)

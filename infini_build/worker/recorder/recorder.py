@@ -13,12 +13,12 @@ from types import FrameType
 from typing import Any
 
 from ...model.launches import Copy, Launch, Passed, Watch
+from ..importing import naming
 from ..triton import watching
 from ..triton.decorators import Autotune, DecoratedKernel, unwrap
 from ..triton.functions import is_jit_function
 from ..triton.settings import changed_since, read_settings
 from ..triton.watching import PythonCall
-from . import naming
 from .arguments import RefusedError, describe, tensors
 from .copying import copy_kernel
 from .on_cpu import CpuDevice

@@ -56,6 +56,12 @@ def open_kernel(job: Job, target: str, begun: KernelImport | None) -> OpenKernel
                 protocol.PRUNE: lambda call, _: embedded.prune(call).encode(),
             }
         )
+    if job.operator:
+        # This import is late, because most jobs have no operator.
+        from ..operators.tracing import Tracer  # noqa: PLC0415
+
+        tracer = Tracer(job, _import(job, target, begun))
+        return OpenKernel({protocol.TRACE: lambda _, __: tracer.trace().encode()})
     imported = ImportedKernel(job, target, _import(job, target, begun))
     at_first = imported.knowledge()
     handlers: dict[bytes, Handler] = {

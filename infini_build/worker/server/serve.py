@@ -158,7 +158,8 @@ def _converse(stream: BufferedIOBase, job: Job, target: str, begun: "KernelImpor
         else:
             kernel = open_kernel(job, target, begun)
             compilers = Compilers(
-                functools.partial(_answer, kernel.handlers[protocol.COMPILE]), kernel.knowledge
+                lambda request: _answer(kernel.handlers[protocol.COMPILE], request),
+                kernel.knowledge,
             )
     except Exception as error:
         _send(stream, _refusal(error))

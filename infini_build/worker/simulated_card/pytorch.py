@@ -1,10 +1,12 @@
 """Makes PyTorch's device queries describe the build's target, if the user imports PyTorch."""
 
+import importlib
 import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from ...model.failures import UnavailableError
 from ...platforms.common.card import Card
 from ..triton.import_hook import after_import
 
@@ -129,6 +131,19 @@ def _patch(torch: Any, card: Card, toolkit_version: str) -> None:
             _answer(torch.accelerator, name, answer)
     if hasattr(torch, "version"):
         _answer_versions(torch.version, card, toolkit_version)
+
+
+def require_pytorch() -> None:
+    try:
+        release = importlib.import_module("torch").__version__
+    except ImportError:
+        release = None
+    if release is None or release < "2.4.0a0":  # PyTorch compares this text as a version.
+        raise UnavailableError(
+            f"An operator needs PyTorch 2.4 or later to build, but {sys.executable} has "
+            f"{release or 'no PyTorch'}.\n  Install PyTorch for that Python. A build for the CPU is "
+            "enough."
+        )
 
 
 def describe_target(card: Card, toolkit_version: str) -> None:

@@ -1,9 +1,10 @@
 """Notices when Python code reads something that may be different at a later launch."""
 
 import contextlib
+import os
 import sys
 import traceback
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from types import FrameType
 
 # The compiled modules that have the clock, random numbers, and files.
@@ -11,6 +12,7 @@ _MODULES = {"_datetime", "_io", "_random", "datetime", "io", "posix", "random", 
 # What these packages read decides only how they work, and not what they return.
 _FRAMEWORKS = {"logging", "torch", "triton"}
 _WORKER = __name__.partition(".")[0]
+_TRACER = f"{_WORKER}.worker.operators."
 
 
 def _is_for_user(frame: FrameType) -> bool:
@@ -30,10 +32,21 @@ def _is_for_user(frame: FrameType) -> bool:
 
 
 @contextlib.contextmanager
-def noting_changing_inputs(fixed_variables: Container[str], found: list[str]) -> Iterator[None]:
-    """`found` gets a description of each such thing that the code in this context reads."""
+def watching_changing_inputs(
+    fixed_variables: Container[str],
+    found: Callable[[str, str, bool], None],
+    see: Callable[[FrameType, str], None] = lambda _frame, _event: None,
+) -> Iterator[None]:
+    """`found` gets a description, the variable's name if it is a variable, and whether that is set.
+
+    `see` gets each call and each return of a Python function.
+    """
 
     def note(frame: FrameType, event: str, function: object) -> None:
+        if str(frame.f_globals.get("__name__")).startswith(_TRACER):
+            return
+        if event in {"call", "return"}:
+            see(frame, event)
         what = variable = ""
         if event == "c_call":
             owner: object = getattr(function, "__self__", None)
@@ -50,7 +63,7 @@ def noting_changing_inputs(fixed_variables: Container[str], found: list[str]) ->
         if variable and variable not in fixed_variables:
             what = f"the environment variable {variable}"
         if what and _is_for_user(frame):
-            found.append(what)
+            found(what, variable, variable in os.environ)
 
     earlier = sys.getprofile()
     sys.setprofile(note)
@@ -58,3 +71,10 @@ def noting_changing_inputs(fixed_variables: Container[str], found: list[str]) ->
         yield
     finally:
         sys.setprofile(earlier)
+
+
+def noting_changing_inputs(
+    fixed_variables: Container[str], found: list[str]
+) -> contextlib.AbstractContextManager[None]:
+    """`found` gets a description of each such thing that the code in this context reads."""
+    return watching_changing_inputs(fixed_variables, lambda what, _name, _set: found.append(what))

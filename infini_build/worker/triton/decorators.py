@@ -122,6 +122,11 @@ class Autotune:
             configs=[{n: v for n, v in each.items() if n not in given} for each in self.configs],
         )
 
+    def only(self, kept: list[int]) -> "Autotune":
+        """Return this tuner with some of its configs, and with no pruner."""
+        configs, hooks = [self.configs[i] for i in kept], [self.config_hooks[i] for i in kept]
+        return replace(self, configs=configs, config_hooks=hooks, pruner=None)
+
 
 def plain_tuner(configs: list[Config], **more: Any) -> Autotune:
     """Return a tuner whose configs have no hooks."""

@@ -63,7 +63,9 @@ def unwatched() -> contextlib.AbstractContextManager[None]:
     return _marked("unwatched")
 
 
-def _call(kernel: object, positional: tuple[object, ...], named: dict[str, Any]) -> PythonCall:
+def python_call(
+    kernel: object, positional: tuple[object, ...], named: dict[str, Any]
+) -> PythonCall:
     own = {name: value for name, value in named.items() if name not in {"grid", "warmup"}}
     return PythonCall(kernel, named.get("grid"), positional, own)
 
@@ -72,14 +74,14 @@ def _is_launch(named: dict[str, Any]) -> bool:
     return not named.get("warmup") and not getattr(_thread, "unwatched", False)
 
 
-def _is_users_wrapper(kernel: object) -> bool:
+def is_users_wrapper(kernel: object) -> bool:
     """Such a wrapper is a part of the program, and the launches that it makes are recorded."""
     is_tritons = isinstance(kernel, JITFunction | autotuner.Autotuner | autotuner.Heuristics)
     return not is_tritons and bool(unknown_method(kernel))
 
 
 def _outermost(watcher: Watcher, call: PythonCall, run: Callable[[], Any]) -> Any:
-    if getattr(_thread, "inside", False) or _is_users_wrapper(call.kernel):
+    if getattr(_thread, "inside", False) or is_users_wrapper(call.kernel):
         return run()
     with _marked("inside"), watcher.outer(call):
         return run()
@@ -93,7 +95,7 @@ def _watch_run(watcher: Watcher, kind: Any) -> None:
         real = functools.partial(original, self, *positional, **named)
         if not _is_launch(named):
             return real()
-        call = _call(self, positional, named)
+        call = python_call(self, positional, named)
         if kind is JITFunction:
             step = watcher.trial if getattr(_thread, "timing", False) else watcher.inner
             real = functools.partial(step, call, real)

@@ -121,6 +121,15 @@ class Backend {
   virtual Status Time(const std::function<Status()>& launch, void* stream,
                       double* microseconds) const = 0;
 
+  // The functions below are for operators. Reserve returns null if there is not
+  // enough memory. The function that frees that memory waits for the device.
+  using Release = void (*)(void* memory) noexcept;
+  virtual void* Reserve(std::size_t bytes) const = 0;
+  virtual Release Releaser() const = 0;
+  // Waits for the stream, and copies from the device to the host.
+  virtual Status Read(void* to, const void* from, std::size_t bytes,
+                      void* stream) const = 0;
+
   // The functions below are for tracing, on any device except the host. A mark
   // is a point in time in a stream. If the two marks cannot be made, both stay
   // null.

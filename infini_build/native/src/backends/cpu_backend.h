@@ -167,6 +167,17 @@ class Cpu final : public Backend {
     return result == CpuDriver::kSuccess ? Status() : CpuFailure(result);
   }
 
+  void* Reserve(std::size_t bytes) const override { return std::malloc(bytes); }
+
+  Release Releaser() const override {
+    return [](void* memory) noexcept { std::free(memory); };
+  }
+
+  Status Read(void* to, const void* from, std::size_t bytes,
+              void* stream) const override {
+    return Copy(to, from, bytes, stream);
+  }
+
   Status Time(const std::function<Status()>& launch, void* /*stream*/,
               double* microseconds) const override {
     const auto start = std::chrono::steady_clock::now();

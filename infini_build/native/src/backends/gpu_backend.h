@@ -144,6 +144,29 @@ class GpuBackend : public Backend {
     return RuntimeStatus("zero or restore a buffer", error);
   }
 
+  void* Reserve(std::size_t bytes) const final {
+    const RelaxedCapture relaxed;
+    void* memory = nullptr;
+    return Quietly(RuntimeApi::Malloc(&memory, bytes)) ? memory : nullptr;
+  }
+
+  Release Releaser() const final {
+    return [](void* memory) noexcept {
+      const RelaxedCapture relaxed;
+      Quietly(RuntimeApi::Free(memory));
+    };
+  }
+
+  Status Read(void* to, const void* from, std::size_t bytes,
+              void* stream) const final {
+    auto error = RuntimeApi::MemcpyAsync(
+        to, from, bytes, RuntimeApi::kMemcpyDeviceToHost, Queue(stream));
+    if (error == RuntimeApi::kSuccess) {
+      error = RuntimeApi::StreamSynchronize(Queue(stream));
+    }
+    return RuntimeStatus("read a value from the device", error);
+  }
+
   Status Time(const std::function<Status()>& launch, void* stream,
               double* microseconds) const final {
     const RelaxedCapture relaxed;

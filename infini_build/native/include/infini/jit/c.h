@@ -48,6 +48,25 @@ typedef struct infini_jit_descriptor {
   int32_t pads_with_nan;
 } infini_jit_descriptor;
 
+/* A tensor, for an operator. Without `has_strides`, it is contiguous. */
+typedef struct infini_jit_tensor {
+  const void* data;
+  int32_t dtype;
+  int32_t rank;
+  int64_t shape[8];
+  int32_t has_strides;
+  int64_t strides[8]; /* In elements. */
+} infini_jit_tensor;
+
+/* The memory for operators' temporary tensors. Start with all zeros, and it
+ * grows on demand. To use your own buffer, set the first three members. */
+typedef struct infini_jit_workspace {
+  void* memory;
+  size_t bytes;
+  uint64_t is_callers;
+  uint64_t state[6];
+} infini_jit_workspace;
+
 typedef struct infini_jit_grid {
   int64_t x, y, z;
 } infini_jit_grid;

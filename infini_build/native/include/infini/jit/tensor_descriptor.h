@@ -2,50 +2,14 @@
 #define INFINI_JIT_TENSOR_DESCRIPTOR_H_
 
 #include <infini/jit/detail/value.h>
+#include <infini/jit/sizes.h>
 #include <infini/jit/types.h>
 
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 namespace infini::jit {
 inline namespace INFINI_JIT_ABI {
-
-// One number for each axis. Write {rows, columns}, or pass a container of
-// integers.
-class Sizes {
- public:
-  static constexpr std::size_t kMaxRank = 5;
-
-  template <typename... T,
-            typename = std::enable_if_t<(std::is_integral_v<T> && ...)>>
-  constexpr Sizes(T... sizes) {
-    (Add(static_cast<std::int64_t>(sizes)), ...);
-  }
-
-  template <typename Container,
-            typename = decltype(std::declval<const Container&>().begin())>
-  Sizes(const Container& sizes) {
-    for (const auto size : sizes) Add(static_cast<std::int64_t>(size));
-  }
-
-  // The rank can exceed kMaxRank. A launch then rejects the descriptor with an
-  // error.
-  constexpr std::size_t rank() const { return rank_; }
-  constexpr const std::int64_t& operator[](std::size_t axis) const {
-    return sizes_[axis];
-  }
-
- private:
-  constexpr void Add(std::int64_t size) {
-    if (rank_ < kMaxRank) sizes_[rank_] = size;
-    ++rank_;
-  }
-
-  std::int64_t sizes_[kMaxRank] = {};
-  std::size_t rank_ = 0;
-};
 
 // The value that a load returns for an element outside the tensor.
 enum class Padding : std::uint8_t { kZero, kNan };

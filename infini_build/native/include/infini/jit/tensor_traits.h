@@ -14,7 +14,10 @@ inline namespace INFINI_JIT_ABI {
 //
 //   static Pointer ToPointer(const T& tensor) noexcept;
 //
-// A launcher then accepts a T, a pointer to a T, and a std::optional<T>.
+// A launcher then accepts a T, a pointer to a T, and a std::optional<T>. An
+// operator needs the shape too, so it uses this function:
+//
+//   static Tensor ToTensor(const T& tensor);
 template <typename T, typename Enable = void>
 struct TensorTraits {};
 

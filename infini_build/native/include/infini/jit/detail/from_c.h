@@ -169,6 +169,36 @@ class INFINI_JIT_HIDDEN CValues {
   std::forward_list<std::vector<infini_jit_value>> given_;
 };
 
+INFINI_JIT_INLINE Workspace& FromC(infini_jit_workspace* workspace) {
+  static_assert(sizeof(infini_jit_workspace) == sizeof(Workspace));
+  return *reinterpret_cast<Workspace*>(workspace);
+}
+
+// The operator reports an invalid rank or dtype.
+INFINI_JIT_HIDDEN inline Tensor FromC(const infini_jit_tensor* tensor) {
+  if (tensor == nullptr) return {};
+  const auto rank = std::min<std::size_t>(tensor->rank, Shape::kMaxRank + 1);
+  Shape shape;
+  Shape strides;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    shape.Add(tensor->shape[axis % Shape::kMaxRank]);
+    strides.Add(tensor->strides[axis % Shape::kMaxRank]);
+  }
+  const Pointer data(tensor->data, static_cast<DType>(std::min<unsigned>(
+                                       tensor->dtype, kDTypeCount)));
+  return tensor->has_strides != 0 ? Tensor(data, shape, strides)
+                                  : Tensor(data, shape);
+}
+
+INFINI_JIT_INLINE void ToC(const ResultInfo& info, infini_jit_tensor* tensor) {
+  if (tensor == nullptr) return;
+  tensor->dtype = static_cast<std::int32_t>(info.dtype);
+  tensor->rank =
+      info.is_none ? -1 : static_cast<std::int32_t>(info.shape.rank());
+  tensor->has_strides = 0;
+  std::copy(info.shape.begin(), info.shape.end(), tensor->shape);
+}
+
 // Runs `call`, whose parameter is a CValues. Copies as much of the error
 // message as fits into `message`.
 template <typename Call>
@@ -187,7 +217,8 @@ INFINI_JIT_INLINE int AnswerC(bool has_all, char* message, std::size_t size,
   if (!has_all) {
     return answer(
         StatusCode::kInvalidArgument,
-        "the pointers to the grid and to the arguments must not be null.");
+        "the pointers to the grid, the arguments and the workspace must not be "
+        "null.");
   }
   try {
     CValues values;

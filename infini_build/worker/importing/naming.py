@@ -13,10 +13,10 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from ...model.signature import DType, constant_text, parse_constant
-from ..importing.modules.sources import is_installed, is_standard
 from ..triton import installation
 from ..triton.functions import JitFunction
 from ..triton.values import from_triton
+from .modules.sources import is_installed, is_standard
 
 _OURS = str(Path(__file__).parents[2])
 

@@ -1,0 +1,1 @@
+"""Reads the keywords of infini_add_operator, and writes an operator's C++."""
