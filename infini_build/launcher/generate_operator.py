@@ -25,7 +25,7 @@ from infini_build.platforms import PLATFORMS
 def _traces(spec: Spec, step: Step) -> tuple[list[Program], dict[str, str]]:
     """Return the different traces, and the inputs. Most architectures have the same trace."""
     programs: list[Program] = []
-    read = {}
+    read: dict[str, str] = {}
     for target in spec.device.targets:
         with step.workers.open(spec, target) as worker, step.slots.one():
             trace = worker.trace()

@@ -4,8 +4,11 @@ import ctypes
 import os
 
 import torch
+import triton
 
 DEVICE = os.environ.get("TEST_DEVICE", "cpu").replace("nvidia", "cuda")
+if DEVICE == "cpu":  # Triton's interpreter cannot time a kernel.
+    triton.runtime.Autotuner._bench = lambda *_, **__: [0.0] * 3
 DTYPES = [
     getattr(torch, name)
     for name in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 "

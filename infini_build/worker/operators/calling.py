@@ -86,7 +86,7 @@ def make_arguments(call: OperatorCall) -> dict[str, Any]:
 
 def _signature(function: Any) -> inspect.Signature:
     owner: Any = getattr(function, "__self__", None)
-    if not (inspect.isclass(owner) and issubclass(owner, torch().autograd.Function)):
+    if torch().autograd.Function not in getattr(owner, "__mro__", ()):
         return inspect.signature(function)
     # apply() takes the arguments of forward(), by position.
     parameters = list(inspect.signature(owner.forward).parameters.values())

@@ -101,10 +101,8 @@ def _is_object(value: Any) -> bool:
 
 
 def _origin(call: PythonCall, kernel: DecoratedKernel) -> Origin:
-    for frame in filter(is_users, stack()):
-        if origin := find_origin(call.kernel, kernel.function, frame):
-            return origin
-    refuse(
+    found = (find_origin(call.kernel, kernel.function, f) for f in stack() if is_users(f))
+    return next(filter(None, found), None) or refuse(
         f"the kernel {kernel.function.name} is made during the call, so it has no name in a "
         "module.\nDefine the kernel at the top level of a module."
     )
@@ -175,7 +173,8 @@ class Launches:
         origin = _origin(call, kernel)
         plain = {each.name for each in kernel.function.parameters if not each.is_constexpr}
         own = {each.name for each in kernel.function.parameters}
-        passed, constants, objects = {}, {}, {}
+        passed, constants = {}, {}
+        objects: dict[str, object] = {}
         for name, value in known.items():
             if name in plain and not is_jit_function(value):
                 passed[name] = launching.argument(value)

@@ -4,6 +4,7 @@ import functools
 import importlib
 import math
 import operator
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -60,7 +61,14 @@ def patches() -> Iterator[Patch]:
             yield owner, name, lambda *_, **__: None
     for name in ("current_stream", "stream", "is_current_stream_capturing", "mem_get_info"):
         yield module.cuda, name, functools.partial(_refusing, f"torch.cuda.{name}")
-    yield module, "manual_seed", functools.partial(_refusing, "torch.manual_seed")
+    for name in "manual_seed rand randn randint randperm normal bernoulli multinomial".split():
+        yield module, name, functools.partial(_refusing, f"the random function torch.{name}")
+
+
+def random_state() -> bytes:
+    """Return the state of PyTorch's and NumPy's generators on the host."""
+    numpys = sys.modules.get("numpy.random")
+    return pickle.dumps([torch().get_rng_state().tolist(), numpys and numpys.get_state()])
 
 
 def parameter_names(function: Any) -> list[str]:

@@ -8,7 +8,7 @@ from ...model.failures import KernelError
 from ...model.operator import NOWHERE, Expression, Step, names_in, text
 from .sizes.numbers import is_equal, number, same
 from .sizes.path import Path
-from .tensors.copies import copy_
+from .tensors.copies import copy_apart
 from .tensors.tensor import (
     Storage,
     Tensor,
@@ -51,9 +51,10 @@ def read_results(value: Any, names: list[str], function: str) -> Returned:
                 "tensor.\n  Write _ for it in RESULTS."
             )
         returned.results[name] = x = None if each is None else real(each)
-        if x is not None and x.memory.is_argument and is_surely_contiguous(x):
-            if Path.current.decide(is_equal(address(x), number(("address", f"={name}")))):
-                returned.in_place.add(name)
+        is_whole = x is not None and x.memory.is_argument and is_surely_contiguous(x)
+        destination = number(("address", f"={name}"))
+        if is_whole and Path.current.decide(is_equal(address(each), destination)):
+            returned.in_place.add(name)
     return returned
 
 
@@ -72,9 +73,9 @@ def _whole_result(returned: Returned, memory: str) -> str | None:
     """Return the first result that is exactly this temporary."""
     Path.current = returned.path
     for name, x in returned.results.items():
-        if x is not None and x.memory.name == memory and is_surely_contiguous(x):
-            if same(x.offset, 0) and same(x.nbytes, x.memory.bytes):  # type: ignore[attr-defined]
-                return name
+        is_dense = x is not None and x.memory.name == memory and is_surely_contiguous(x)
+        if x is not None and is_dense and same(x.offset, 0) and same(x.nbytes, x.memory.bytes):
+            return name
     return None
 
 
@@ -128,11 +129,11 @@ def _finish(returned: Returned) -> None:
         if not any(s.kind == "allocate" and s.operands[2] == name for s in path.steps):
             copy = allocate(x.shape, x.dtype)
             _mark(path, path.steps[-1], name)
-            x = copy_(copy, x)  # noqa: PLW2901
+            x = copy_apart(copy, x)  # noqa: PLW2901
         held[name] = x.seen_as([x.shape.numel()], [1])
     for name, x in held.items():
         start = len(path.steps)
-        copy_(Tensor(Storage(f"={name}", x.memory.bytes, path), x.dtype, x.shape, [1]), x)
+        copy_apart(Tensor(Storage(f"={name}", x.memory.bytes, path), x.dtype, x.shape, [1]), x)
         path.steps[start:] = [Step("staged", NOWHERE, (name, path.steps[start:]))]
 
 

@@ -70,9 +70,9 @@ def _isinstance(value: object, kinds: Any) -> bool:
 
 def _extreme(real: Any, pair: Any, *given: Any, **named: Any) -> Any:
     items = list(given[0]) if len(given) == 1 else list(given)
-    if items and not named and all(kind_of(each) is int for each in items):
-        if any(map(is_symbolic, items)):
-            return functools.reduce(pair, items)
+    are_integers = all(kind_of(each) is int for each in items)
+    if are_integers and any(map(is_symbolic, items)) and not named:
+        return functools.reduce(pair, items)
     return real(items, **named)
 
 

@@ -153,8 +153,13 @@ class Tracer:
         first = self._run(choices)
         if isinstance(first, Path):
             return first
-        steps, before = first.path.steps, self._scope.state()
+        steps, before, generators = first.path.steps, self._scope.state(), pytorch.random_state()
         second = self._run(first.path.choices)
+        if pytorch.random_state() != generators:
+            raise KernelError(
+                f"{self._job.kernel} draws random numbers on the host, which an operator cannot "
+                "repeat.\n  Pass them as an argument."
+            )
         if (again := (second if isinstance(second, Path) else second.path).steps) != steps:
             raise program.difference(steps, again)
         for module, state in self._scope.state().items():
@@ -208,7 +213,8 @@ class Tracer:
                     return self._explore()
             raise error
 
-    def trace(self) -> Trace:
+    def trace(self) -> bytes:
+        """Return the encoded Trace."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             returned, failed, is_cut = self._explore_on_any_device()
@@ -236,4 +242,4 @@ class Tracer:
             depends_on_target=self._card.was_asked,
             notes=[*self._imported.notes, *[cut] * is_cut],
             inputs=self._imported.reads.inputs,
-        )
+        ).encode()

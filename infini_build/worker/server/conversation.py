@@ -61,7 +61,7 @@ def open_kernel(job: Job, target: str, begun: KernelImport | None) -> OpenKernel
         from ..operators.tracing import Tracer  # noqa: PLC0415
 
         tracer = Tracer(job, _import(job, target, begun))
-        return OpenKernel({protocol.TRACE: lambda _, __: tracer.trace().encode()})
+        return OpenKernel({protocol.TRACE: lambda _, __: tracer.trace()})
     imported = ImportedKernel(job, target, _import(job, target, begun))
     at_first = imported.knowledge()
     handlers: dict[bytes, Handler] = {

@@ -66,6 +66,13 @@ def same(a: Size, b: Size) -> bool:
     return is_certain(is_equal(a, b))
 
 
+def as_count(size: Size) -> Size:
+    """Note that a number cannot be negative. Its expression alone may not show that."""
+    if is_symbolic(size) and not is_certain(condition := is_at_most(0, size)):
+        Path.current.facts.assume(condition, True)
+    return size
+
+
 def smaller(a: Size, b: Size) -> Size:
     if is_certain(is_at_most(a, b)) or is_certain(is_at_most(b, a)):
         return a if is_certain(is_at_most(a, b)) else b

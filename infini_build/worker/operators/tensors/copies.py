@@ -33,9 +33,9 @@ def is_fp8(dtype: Any) -> bool:
     return bool(dtype.is_floating_point and dtype.itemsize == 1)
 
 
-def _is_outside(x: Sequence[Size], y: Sequence[Size], shape: Sequence[Size]) -> bool | None:
-    """Compare the strides x and y of two axes in each operand. None means no answer."""
-    for a, b in zip(x, y, strict=True):
+def _is_outside(strides: Sequence[tuple[Size, Size]], shape: Sequence[Size]) -> bool | None:
+    """Compare the strides of two axes in each operand. None means no answer."""
+    for a, b in strides:
         if a == 0 or b == 0:
             continue
         # A multiple of a positive stride is not smaller, whatever the sizes are.
@@ -60,9 +60,8 @@ def order_like(shape: Sequence[Size], tensors: Sequence[Tensor]) -> list[int] | 
         moving = start
         for other in reversed(range(start)):
             a, b = order[other], order[moving]
-            found = _is_outside(
-                *([s[axis] for s in strides] for axis in (a, b)), (shape[a], shape[b])
-            )
+            pairs = [(each[a], each[b]) for each in strides]
+            found = _is_outside(pairs, (shape[a], shape[b]))
             if found is False:
                 break
             if found:
@@ -90,9 +89,8 @@ def may_clash(out: Tensor, x: Tensor) -> bool:
 
 def store(label: str, out: Tensor, formula: str, operands: dict[str, Any]) -> Tensor:
     """Like `for_each`, but it broadcasts the operands, and they may overlap `out`."""
-    if any(
-        same(stride, 0) and size > 1 for size, stride in zip(out.shape, out.strides, strict=True)
-    ):
+    repeats = any(same(s, 0) and n > 1 for n, s in zip(out.shape, out.strides, strict=True))
+    if repeats and out.shape.numel() != 0:
         raise TensorError("more than one element of the written-to tensor has the same address")
     operands = {n: expand(x, out.shape) if type(x) is Tensor else x for n, x in operands.items()}
     if any(may_clash(out, x) for x in operands.values() if type(x) is Tensor):
@@ -103,15 +101,24 @@ def store(label: str, out: Tensor, formula: str, operands: dict[str, Any]) -> Te
     return out
 
 
+def _bits(x: Tensor) -> Tensor:
+    """As integers, any type can be copied on any card."""
+    return view(x, getattr(torch(), f"int{8 * x.itemsize}"))
+
+
+def copy_apart(out: Tensor, x: Tensor) -> Tensor:
+    """Copy between tensors of one shape and dtype that do not overlap. This never branches."""
+    for_each("copy", _bits(out), "a", {"a": _bits(x)})
+    return out
+
+
 @operation()
 def copy_(x: Tensor, src: Any, non_blocking: bool = False) -> Tensor:
     if kind_of(src):
         return fill_(x, src)
     if real(x).dtype == real(src).dtype:
-        # As integers, any type can be copied on any card.
-        bits = getattr(torch(), f"int{8 * x.itemsize}")
         if not _same_view(x, expand(src, x.shape)):
-            store("copy", view(x, bits), "a", {"a": view(src, bits)})
+            store("copy", _bits(x), "a", {"a": _bits(src)})
     elif is_fp8(x.dtype):
         # Triton clamps a large number, but PyTorch gives NaN.
         unsupported("to", f" for {x.dtype}")
@@ -144,8 +151,8 @@ def fill_(x: Tensor, value: Any) -> Tensor:
             element = torch().ones(1, dtype=torch().float64).new_full([1], value, dtype=x.dtype)
         except RuntimeError as error:
             raise TensorError(str(error)) from None
-        bits = getattr(torch(), f"int{8 * x.itemsize}")
-        store("fill", view(x, bits), cast("a", bits), {"a": element.view(bits).item()})
+        bits = _bits(x).dtype
+        store("fill", _bits(x), cast("a", bits), {"a": element.view(bits).item()})
     elif is_fp8(x.dtype):
         unsupported("fill_", f" for {x.dtype}")
     else:
@@ -222,9 +229,8 @@ OPERATIONS.update(
     new_full=lambda x, size, fill_value, **more: _new_from(fill_value, x, size, **more),
     full_like=lambda x, fill_value, **more: _like(fill_value, x, **more),
     zero_=lambda x: fill_(x, 0),
-    type_as=lambda x, other: to(x, other.dtype),
+    type_as=lambda x, other: call("to", x, other.dtype),
     cuda=lambda x, *_, **__: x,
-    requires_grad_=lambda x, requires_grad=True: _checked(requires_grad=requires_grad) or x,
 )
 # These functions take no tensor, so only their `device` says whether they are a part of the trace.
 FACTORIES = ("empty", "zeros", "ones", "full", "arange", "tensor", "as_tensor", "empty_strided")
@@ -347,13 +353,20 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
 
 @operation("constant_pad_nd")
 def pad(x: Tensor, pad: Sequence[Size], mode: Any = "constant", value: Any = None) -> Tensor:
-    if mode != "constant" or any(each < 0 for each in pad):
-        unsupported("pad", " with this mode, or with negative sizes")
+    if mode != "constant":
+        unsupported("pad", " with this mode")
     if x.ndim in {4, 5} and not is_contiguous(x):
         unsupported("pad", " for this layout")
-    if all(each == 0 for each in pad):
+    ends = []
+    for axis, before, after in zip(reversed(range(x.ndim)), pad[::2], pad[1::2], strict=False):
+        # A negative number removes elements.
+        if before < 0:
+            x, before = narrow(x, axis, -before, x.shape[axis] + before), 0  # noqa: PLW2901
+        if after < 0:
+            x, after = narrow(x, axis, 0, x.shape[axis] + after), 0  # noqa: PLW2901
+        ends.append((axis, before, after))
+    if all(before + after == 0 for _, before, after in ends):
         return clone(x)
-    ends = list(zip(reversed(range(x.ndim)), pad[::2], pad[1::2], strict=False))
     added = {axis: before + after for axis, before, after in ends}
     out = inner = _made(value or 0, [n + added.get(a, 0) for a, n in enumerate(x.shape)], x.dtype)
     for axis, before, _ in ends:
@@ -368,13 +381,14 @@ def repeat(x: Tensor, *given: Any) -> Tensor:
     while x.ndim < len(times):
         x = unsqueeze(x, 0)
     out = allocate([n * t for n, t in zip(x.shape, times, strict=True)], x.dtype)
-    shape, sources, targets = [], [], []
-    for size, count, source, target in zip(x.shape, times, x.strides, out.strides, strict=True):
-        for axis in ((count, 0, size * target), (size, source, target)):
-            if not same(axis[0], 1):
-                for numbers, each in zip((shape, sources, targets), axis, strict=True):
-                    numbers.append(each)
-    copy_(out.seen_as(shape, targets), x.seen_as(shape, sources))
+    axes = [
+        axis
+        for size, count, source, target in zip(x.shape, times, x.strides, out.strides, strict=True)
+        for axis in ((count, 0, size * target), (size, source, target))
+        if not same(axis[0], 1)
+    ]
+    shape, sources, targets = ([axis[part] for axis in axes] for part in range(3))
+    copy_apart(out.seen_as(shape, targets), x.seen_as(shape, sources))
     return out
 
 

@@ -155,7 +155,7 @@ def _pow(a: Any, exponent: Any, out: Tensor | None = None) -> Tensor:
     return _apply("square", a, out=out)
 
 
-@operation()
+@operation("invert")
 def bitwise_not(a: Tensor, out: Tensor | None = None) -> Tensor:
     if a.dtype == torch().bool:
         return _apply("logical_not", a, out=out)

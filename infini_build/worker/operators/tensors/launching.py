@@ -44,9 +44,9 @@ def constant(value: Any) -> Passed | None:
         parts = list(map(constant, value))
         return None if None in parts else _tuple(list(filter(None, parts)))
     if is_symbolic(value):
-        values = [False, True] if value.kind is bool else None
-        values = Path.current.facts.values(value.node) if value.kind is int else values
-        return Passed(scalar(value), values and list(map(str, values)))
+        values = Path.current.facts.values(value.node) if value.kind is int else None
+        items = ["False", "True"] if value.kind is bool else list(map(str, values or ()))
+        return Passed(scalar(value), items or None)
     spelled = constant_text(value)
     return Passed(("constant", text(spelled)), [spelled]) if spelled else None
 

@@ -10,7 +10,16 @@ from typing import Any, NoReturn, TypeVar
 from ....model.dtypes import torch_type_name
 from ....model.operator import MOST_AXES, Expression, TracedKernel, text
 from ..sizes import algebra
-from ..sizes.numbers import Size, expression_of, is_certain, is_equal, number, same, smaller
+from ..sizes.numbers import (
+    Size,
+    as_count,
+    expression_of,
+    is_certain,
+    is_equal,
+    number,
+    same,
+    smaller,
+)
 from ..sizes.path import Path, TensorError, check_owner, refuse, unwatched
 
 # What each of PyTorch's functions and methods does here, by name.
@@ -74,7 +83,7 @@ def call(name: str, *given: Any, **named: Any) -> Any:
 
 class Shape(tuple[Size, ...]):
     def numel(self) -> Size:
-        return math.prod(self)
+        return as_count(math.prod(self))
 
     def __getitem__(self, index: Any) -> Any:
         found = tuple.__getitem__(self, index)
@@ -128,7 +137,8 @@ class Tensor:
     ) -> None:
         if len(shape) > MOST_AXES:
             refuse(f"this tensor has more than {MOST_AXES} axes, which is the limit.")
-        layout = {"dtype": dtype, "shape": Shape(shape), "strides": tuple(strides)}
+        layout = {"dtype": dtype, "shape": Shape(map(as_count, shape))}
+        layout["strides"] = tuple(map(as_count, strides))
         vars(self).update(layout, _storage=storage, offset=offset)
 
     dtype: Any
@@ -179,7 +189,7 @@ class Tensor:
         return int(self.shape[0])
 
     def __iter__(self) -> Iterator["Tensor"]:
-        return iter(call("unbind", self))
+        yield from call("unbind", self)
 
     def __repr__(self) -> str:
         return f"tensor(..., size={list(self.shape)}, dtype={self.dtype})"
@@ -219,9 +229,8 @@ for _symbol, _name in {
     setattr(Tensor, f"__{_symbol}__", _method(_name))
     setattr(Tensor, f"__r{_symbol}__", _method(_name, reflected=True))
     setattr(Tensor, f"__i{_symbol}__", _method(f"{_name}_"))
-for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "getitem", "setitem"):
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "getitem", "setitem", "invert"):
     setattr(Tensor, f"__{_name}__", _method(_name))
-Tensor.__invert__ = _method("bitwise_not")  # type: ignore[attr-defined]
 
 
 def real(value: object) -> Tensor:

@@ -130,9 +130,9 @@ def reshape(x: Tensor, *given: Any, shape: Any = None) -> Tensor:
 OPERATIONS.update(
     view_as=lambda x, other: view(x, other.shape),
     reshape_as=lambda x, other: reshape(x, other.shape),
-    expand_as=lambda x, other: expand(x, other.shape),
+    expand_as=lambda x, other: call("expand", x, other.shape),
     ravel=lambda x: reshape(call("contiguous", x), -1),
-    t=lambda x: transpose(x, 0, -1),
+    t=lambda x: call("transpose", x, 0, -1),
 )
 
 
