@@ -38,6 +38,14 @@ def _target(text: str) -> str:
     return text
 
 
+def _function(text: str) -> str:
+    if not re.fullmatch(r"[\w.]+:[\w.]+", text):
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not MODULE:NAME, such as fla.ops.gated_delta_rule:chunk_gated_delta_rule"
+        )
+    return text
+
+
 def _record(arguments: argparse.Namespace) -> None:
     program = arguments.program[1:] if arguments.program[:1] == ["--"] else arguments.program
     if not program:
@@ -49,12 +57,8 @@ def _record(arguments: argparse.Namespace) -> None:
         )
     limit = (arguments.max_saved or _DEFAULT_MEBIBYTES) << 20
     directory = arguments.output.expanduser()
-    record(
-        RecordOptions(
-            directory, program, arguments.target, limit * arguments.check, arguments.tolerance
-        ),
-        say,
-    )
+    rest = arguments.target, limit * arguments.check, arguments.tolerance, arguments.function or ""
+    record(RecordOptions(directory, program, *rest), say)
     say(f"To build the project{' and run its checks' * arguments.check}, run:")
     say(f"  infini-build {'cycle' if arguments.check else 'build'} {shlex.quote(str(directory))}")
 
@@ -74,6 +78,12 @@ def add_commands(commands: Commands) -> None:
         "--check",
         action="store_true",
         help="save the data of launches, and add tests that compare the C++ results with Python's",
+    )
+    parser.add_argument(
+        "--function",
+        type=_function,
+        metavar="MODULE:NAME",
+        help="write an operator for this Python function, instead of a launcher for each kernel",
     )
     parser.add_argument(
         "--target",

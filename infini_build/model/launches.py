@@ -1,4 +1,4 @@
-"""The data that a recorded program writes for each distinct launch.
+"""The data that a recorded program writes for each distinct launch, or call of a function.
 
 Only `record` reads this data, in the same run.
 """
@@ -16,6 +16,7 @@ class Watch(NamedTuple):
     saved_bytes: int  # The limit on the total size of the saved calls. With 0, no call is saved.
     cpu: str  # The machine's architecture, if there is no card to run kernels on.
     variables: list[str]  # The variables for Triton that `record` itself was given, as NAME=VALUE.
+    function: str  # MODULE:NAME, if its calls are recorded instead of the launches.
 
 
 @dataclass(frozen=True)
@@ -81,3 +82,37 @@ class Launch:
         for name in ("arguments", "derived"):
             fields[name] = {key: _passed(value) for key, value in fields[name].items()}
         return cls(**fields | {"copy": Copy(**fields["copy"])})
+
+
+@dataclass(frozen=True)
+class Given:
+    """One argument of a function."""
+
+    kind: str  # One of tensor, int, float, bool and constant.
+    text: str  # A tensor's dtype, or the value as CONSTANTS takes it.
+    shape: list[int] = field(default_factory=list)
+    strided: bool = False
+
+
+@dataclass
+class FunctionCall:
+    """The fields mean the same as in a Launch."""
+
+    site: str
+    refusal: str = ""
+    file: str = ""
+    module: str = ""
+    arguments: dict[str, Given] = field(default_factory=dict)
+    defaults: list[str] = field(default_factory=list)  # The arguments that have their default.
+    results: list[bool] = field(default_factory=list)  # Whether each result is a tensor.
+    saved: str = ""
+    unsaved: str = ""
+
+    def encode(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def decode(cls, text: str) -> "FunctionCall":
+        fields = json.loads(text)
+        arguments = {name: Given(**each) for name, each in fields["arguments"].items()}
+        return cls(**fields | {"arguments": arguments})

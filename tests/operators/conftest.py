@@ -1,5 +1,16 @@
+import sys
+
 import pytest
 from support.running import JIT_PYTHON, TESTS, run
+
+WANTED = "fla-core==0.6.2 einops liger-kernel==0.8.7 flag-gems==5.0.2 sqlalchemy==2.0.48 pyyaml"
+
+
+@pytest.fixture
+def libraries(once, tmp_path):
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", *WANTED.split()]
+    site = once("operator-libraries", lambda directory: run(*pip, "--target", directory))
+    return {"PYTHONPATH": site, "HOME": tmp_path}
 
 
 @pytest.fixture(scope="session")

@@ -110,7 +110,8 @@ def write(directory, seeds):
     Path(directory, "made.py").write_text(HEAD + "".join(function(n, helpers) for n in seeds))
     lines = [
         f"infini_add_operator(ops SHARED C_API SOURCE made.py FUNCTION f{n} RESULTS a b c ARGUMENTS "
-        f'"x: fp32[A, B] {"strided" * (n % 3 == 0)}" "y: fp16[B]" "z: i32[A, 3, B]" "s: float" "n: int")'
+        f'"x: fp32[A, B] {"strided" * (n % 3 == 0)}" "y: fp16[B]" "z: i32[A, 3, B]" '
+        '"s: float" "n: int")'
         for n in seeds
     ]
     Path(directory, "operators.cmake").write_text("\n".join(lines))

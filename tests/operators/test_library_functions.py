@@ -1,22 +1,12 @@
 """Whole functions of FLA, Liger and FlagGems become operators, from their installed packages."""
 
-import sys
-
 import pytest
 from support.running import PACKAGES, build, infini_build, run, says
 
 pytestmark = pytest.mark.third_party
 
-WANTED = "fla-core==0.6.2 einops liger-kernel==0.8.7 flag-gems==5.0.2 sqlalchemy==2.0.48 pyyaml"
 # The number of calls, and the largest error. bf16 has 8 bits, and a GPU's fp32 products have 11.
 OPERATORS = {"gdn": (8, 0.02), "ragged": (7, 0.02), "moe": (4, 0.003), "conv2d": (8, 0.003)}
-
-
-@pytest.fixture
-def libraries(once, tmp_path):
-    pip = [sys.executable, "-m", "pip", "install", "--no-deps", *WANTED.split()]
-    site = once("operator-libraries", lambda directory: run(*pip, "--target", directory))
-    return {"PYTHONPATH": site, "HOME": tmp_path}
 
 
 @pytest.fixture

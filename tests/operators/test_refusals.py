@@ -64,8 +64,8 @@ def errors(once):
             f"def {n}_(x):\n{textwrap.indent(case[0], '    ')}\n" for n, case in CASES.items()
         ]
         lines = [
-            f"infini_add_operator(ops SOURCE bad.py FUNCTION {n}_ ARGUMENTS {X} {''.join(case[2:])})"
-            for n, case in CASES.items()
+            f"infini_add_operator(ops SOURCE bad.py FUNCTION {n}_ ARGUMENTS {X} {''.join(more)})"
+            for n, (_, _, *more) in CASES.items()
         ]
         write_project(directory, "\n".join(lines), {"bad.py": "\n".join([HEAD, *bodies])})
         result = build(directory, directory / "build", "--device", "cpu", status=1)

@@ -1,14 +1,16 @@
 """Writes launches as C++ calls."""
 
 import re
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.header import field_names
-from infini_build.model.launches import Launch, Passed
+from infini_build.model.launches import FunctionCall, Launch, Passed
 from infini_build.model.signature import constant_text, parse_constant, parse_item
 from infini_build.project.record.launchers import Launcher
+from infini_build.project.record.operators import Operator
 
 _LOCALS = ("args", "grid", "meta", "stream", "saved", "infini", "std", "Pointer")
 
@@ -112,7 +114,7 @@ def _body(
     return "".join(f"  {line}\n" for line in lines)
 
 
-def _includes(launchers: list[Launcher]) -> str:
+def _includes(launchers: Sequence[Launcher | Operator]) -> str:
     return "".join(f"#include <{each.name.target}/{each.name.name}.h>\n" for each in launchers)
 
 
@@ -146,19 +148,34 @@ def render_calls(launchers: list[Launcher]) -> str:
     ) + "\n".join(functions.values())
 
 
-def render_checks(launchers: list[Launcher], checks: list[tuple[str, Launcher, Launch]]) -> str:
-    """Each check has the same name as its saved call."""
+def replay_launch(launcher: Launcher, launch: Launch) -> str:
+    def tensor(name: str) -> str:
+        return f"saved.tensor({cpp.string(name)})"
+
+    return _body(launcher, launch, tensor, "saved.UnknownGrid()")
+
+
+def replay_call(operator: Operator, call: FunctionCall) -> str:
+    def view(name: str, is_tensor: bool) -> str:
+        return f"saved.view({cpp.string(name)})" if is_tensor else "std::nullopt"
+
+    operands = [
+        view(name, given.kind == "tensor")
+        if (given := call.arguments[name]).kind in {"tensor", "constant"}
+        else _constant(parse_constant(given.text))
+        for name in operator.arguments
+    ]
+    operands += [view(*r) for r in zip(operator.results, call.results, strict=True) if r[0] != "_"]
+    listed = ",\n      ".join(["stream, workspace", *operands])
+    return f"  infini::jit::Workspace workspace;\n  return ::{operator.name.qualified}({listed});\n"
+
+
+def render_checks(launchers: Sequence[Launcher | Operator], checks: dict[str, str]) -> str:
+    """`checks` has the code that replays each saved call, by the name of that call."""
     replays = "".join(
         f"    {{{cpp.string(name)}, [](const SavedCall& saved, void* stream) {{\n"
-        + re.sub(
-            r"(?m)^(?=.)",
-            "      ",
-            _body(
-                launcher, launch, lambda n: f"saved.tensor({cpp.string(n)})", "saved.UnknownGrid()"
-            ),
-        )
-        + "    }},\n"
-        for name, launcher, launch in checks
+        f"{textwrap.indent(code, ' ' * 6)}    }}}},\n"
+        for name, code in checks.items()
     )
     return (
         "// Replays a saved call, and compares its buffers with Python's results.\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from infini_build import files
 from infini_build.errors import BuildError
-from infini_build.model.launches import WATCH_VARIABLE, Launch, Watch
+from infini_build.model.launches import WATCH_VARIABLE, Watch
 from infini_build.model.variables import WORKER_VARIABLES
 
 # At startup, Python imports only the first sitecustomize module on its path. So our module also
@@ -60,8 +60,8 @@ def run_watched(python: str, words: list[str], archive: Path, watch: Watch) -> i
     return process.wait()
 
 
-def read_launches(directory: Path) -> list[Launch]:
+def read_lines(directory: Path) -> list[str]:
     """Ignore an unfinished last line, which a killed process may leave."""
     paths = sorted(directory.glob("*.launches"), key=lambda path: int(path.stem))
     lines = (line for path in paths for line in path.read_text("utf-8").split("\n")[:-1])
-    return list(map(Launch.decode, dict.fromkeys(lines)))
+    return list(dict.fromkeys(lines))

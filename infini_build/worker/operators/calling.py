@@ -8,6 +8,7 @@ from typing import Any
 from ...model.dtypes import TYPES
 from ...model.failures import KernelError, listing
 from ...model.operator import Declared, OperatorCall, text
+from ..importing.functions import signature_of
 from .sizes.numbers import number
 from .sizes.path import Path, TensorError
 from .tensors.tensor import Storage, Tensor, contiguous_strides, sizes, torch
@@ -84,28 +85,11 @@ def make_arguments(call: OperatorCall) -> dict[str, Any]:
     return {declared.name: (values | flags)[declared.name] for declared in call.arguments}
 
 
-def _signature(function: Any) -> inspect.Signature:
-    owner: Any = getattr(function, "__self__", None)
-    if torch().autograd.Function not in getattr(owner, "__mro__", ()):
-        return inspect.signature(function)
-    # apply() takes the arguments of forward(), by position.
-    parameters = list(inspect.signature(owner.forward).parameters.values())
-    has_context = owner.setup_context is torch().autograd.Function.setup_context
-    return inspect.Signature(
-        [
-            p.replace(kind=p.POSITIONAL_ONLY) if p.kind == p.POSITIONAL_OR_KEYWORD else p
-            for p in parameters[
-                has_context and parameters[0].kind != parameters[0].VAR_POSITIONAL :
-            ]
-        ]
-    )
-
-
 def caller(
     function: Any, name: str, arguments: list[str], constants: list[str]
 ) -> Callable[[dict[str, Any]], Any]:
     """Return a function that calls `function` with values that are given by name."""
-    signature = _signature(function)
+    signature = signature_of(function)
     kinds = {each.kind for each in signature.parameters.values()}
     starred = {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
     parameters = {n: p for n, p in signature.parameters.items() if p.kind not in starred}

@@ -61,7 +61,16 @@ def patches() -> Iterator[Patch]:
             yield owner, name, lambda *_, **__: None
     for name in ("current_stream", "stream", "is_current_stream_capturing", "mem_get_info"):
         yield module.cuda, name, functools.partial(_refusing, f"torch.cuda.{name}")
-    for name in "manual_seed rand randn randint randperm normal bernoulli multinomial".split():
+    for name in [
+        "manual_seed",
+        "rand",
+        "randn",
+        "randint",
+        "randperm",
+        "normal",
+        "bernoulli",
+        "multinomial",
+    ]:
         yield module, name, functools.partial(_refusing, f"the random function torch.{name}")
 
 

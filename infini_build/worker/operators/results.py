@@ -1,11 +1,11 @@
 """Puts what the function returns into the caller's tensors."""
 
 import collections
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...model.failures import KernelError
 from ...model.operator import NOWHERE, Expression, Step, names_in, text
+from ..importing.functions import flat_results
 from .sizes.numbers import is_equal, number, same
 from .sizes.path import Path
 from .tensors.copies import copy_apart
@@ -28,16 +28,8 @@ class Returned(NamedTuple):
     in_place: set[str]  # The results for which the caller passed the returned argument itself.
 
 
-def _flat(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | tuple):
-        for each in value:
-            yield from _flat(each)
-    else:
-        yield value
-
-
 def read_results(value: Any, names: list[str], function: str) -> Returned:
-    values = list(_flat(value))
+    values = list(flat_results(value))
     if len(values) < len(names):
         raise KernelError(
             f"RESULTS has {len(names)} names, but {function} returns {len(values)} value(s).\n"
@@ -53,7 +45,7 @@ def read_results(value: Any, names: list[str], function: str) -> Returned:
         returned.results[name] = x = None if each is None else real(each)
         is_whole = x is not None and x.memory.is_argument and is_surely_contiguous(x)
         destination = number(("address", f"={name}"))
-        if is_whole and Path.current.decide(is_equal(address(each), destination)):
+        if is_whole and Path.current.decide(is_equal(address(real(x)), destination)):
             returned.in_place.add(name)
     return returned
 

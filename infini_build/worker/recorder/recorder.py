@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import hashlib
-import os
 import sys
 import threading
 from collections.abc import Callable, Container, Iterator
@@ -22,7 +21,7 @@ from ..triton.watching import PythonCall
 from .arguments import RefusedError, describe, tensors
 from .copying import copy_kernel
 from .on_cpu import CpuDevice
-from .saving import SavedCall, UnsavedError
+from .saving import SavedCall, UnsavedError, append_line
 
 # The limit for calls that differ only in their numbers, such as the steps of an inference engine.
 _MOST_SAVED_ALIKE = 4
@@ -101,10 +100,7 @@ class _Recorder:
         self._alike: collections.Counter[str] = collections.Counter()
 
     def _write(self, launch: Launch) -> None:
-        # One write to a file in append mode, so that threads and forked children can share it.
-        path = Path(self._watch.directory, f"{os.getpid()}.launches")
-        with path.open("ab", buffering=0) as file:
-            file.write(f"{launch.encode()}\n".encode())
+        append_line(self._watch.directory, launch.encode())
 
     def _is_new(self, launch: Launch) -> str:
         """Return a name for the launch, or an empty string if it has been seen before."""
@@ -268,7 +264,7 @@ class _Recorder:
         result, first_ir = self._run(call, run)
         if saved:
             with self._noting_why(launch):
-                saved.finish(pending.name, launch.name, first_ir())
+                saved.finish(pending.name, launch.name, first_ir(), {})
                 launch.saved = pending.name
         return result
 

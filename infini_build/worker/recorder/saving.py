@@ -5,7 +5,7 @@ import fcntl
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...model.formats import SAVED_CALL_VERSION
 from .arguments import Tensor
@@ -18,6 +18,12 @@ _TOTAL = "total"
 
 class UnsavedError(Exception):
     """Says why a call is not saved."""
+
+
+def append_line(directory: str, line: str) -> None:
+    # One write to a file in append mode, so that threads and forked children can share it.
+    with Path(directory, f"{os.getpid()}.launches").open("ab", buffering=0) as file:
+        file.write(f"{line}\n".encode())
 
 
 class _Storage(NamedTuple):
@@ -105,8 +111,8 @@ class SavedCall:
         numbers = [number, offset, len(tensor.shape), *tensor.shape, *tensor.strides]
         return f"tensor {name} {tensor.dtype} {' '.join(map(str, numbers))}"
 
-    def finish(self, name: str, kernel: str, first_ir: str) -> None:
-        """Read the buffers again, and write the file."""
+    def finish(self, name: str, kernel: str, first_ir: str, results: dict[str, Any]) -> None:
+        """Read the buffers again, and write the file. `results` has a function's tensors."""
         if "tt.int_to_ptr" in first_ir:
             raise UnsavedError(
                 "the kernel converts integers to pointers, so a tensor may contain addresses that "
@@ -120,6 +126,12 @@ class SavedCall:
             parts += [before] if after == before else [before, after]
             lines.append(f"buffer {buffer.start % _ALIGNMENT} {len(before)} {int(after != before)}")
         lines += [self._tensor_line(*named) for named in self._tensors.items()]
+        for number, (key, result) in enumerate(results.items(), len(self._buffers)):
+            x = Tensor.of(result.new_empty(result.shape).copy_(result.detach()))
+            # With all bits set, a float is NaN. So an element that C++ does not write is wrong.
+            parts += [bytearray(b"\xff" * x.span), bytearray(_Storage(x.address, x.span, x).read())]
+            layout = " ".join(map(str, [number, 0, len(x.shape), *x.shape, *x.strides]))
+            lines += [f"buffer 0 {x.span} 1", f"tensor {key} {x.dtype} {layout}"]
         parts.insert(0, bytearray("\n".join([*lines, "", ""]).encode()))
         # All the program's threads and processes share the limit.
         with (self._directory / "lock").open("w") as lock:

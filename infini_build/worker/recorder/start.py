@@ -17,4 +17,12 @@ def start() -> None:
 
         begin_recording(watch)
 
-    after_import("triton", begin)
+    def begin_function(module: ModuleType) -> None:
+        from .functions import record_function  # noqa: PLC0415
+
+        record_function(watch, module)
+
+    if watch.function:
+        after_import(watch.function.partition(":")[0], begin_function)
+    else:
+        after_import("triton", begin)

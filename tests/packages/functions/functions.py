@@ -3,7 +3,7 @@
 import os
 
 import torch
-import torch.nn.functional as F
+import torch.nn.functional as F  # noqa: N812
 import triton
 import triton.language as tl
 

@@ -1,10 +1,10 @@
-"""Compares an operator with plain PyTorch. On a GPU, it also compares with the library's function."""
+"""Compares an operator with plain PyTorch. On a GPU, it compares with the library too."""
 
 import itertools
 import sys
 
 import torch
-import torch.nn.functional as F
+import torch.nn.functional as F  # noqa: N812
 from support.operator_calls import DEVICE, Operator, flat, random
 
 LENGTHS = (1, 37, 64, 203)

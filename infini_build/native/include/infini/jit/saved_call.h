@@ -43,20 +43,20 @@ class SavedCall {
 
   // `name` is the name of an argument, or of a tuple's item such as parts[0].
   Pointer tensor(const std::string& name) const {
-    for (const detail::SavedTensor& each : file_.tensors) {
-      if (each.name != name) continue;
-      if (each.span == 0) return Pointer::Null(each.dtype);
-      const char* address = starts_[each.buffer] + each.offset;
-      std::size_t bytes = detail::SizeOf(each.dtype);
-      for (std::size_t axis = 0; axis < each.shape.size(); ++axis) {
-        if (each.strides[axis] != 0) bytes *= each.shape[axis];
-      }
-      return bytes >= each.span
-                 ? Pointer(address, each.dtype, each.span)
-                 : Pointer::Strided(address, each.dtype, each.span);
+    const detail::SavedTensor& each = Find(name);
+    if (each.span == 0) return Pointer::Null(each.dtype);
+    const char* address = starts_[each.buffer] + each.offset;
+    std::size_t bytes = detail::SizeOf(each.dtype);
+    for (std::size_t axis = 0; axis < each.shape.size(); ++axis) {
+      if (each.strides[axis] != 0) bytes *= each.shape[axis];
     }
-    throw std::runtime_error("the saved call has no tensor named " + name +
-                             ". Run infini-build record --check again.");
+    return bytes >= each.span ? Pointer(address, each.dtype, each.span)
+                              : Pointer::Strided(address, each.dtype, each.span);
+  }
+
+  // The same tensor with its shape, for an operator.
+  Tensor view(const std::string& name) const {
+    return {tensor(name), Find(name).shape, Find(name).strides};
   }
 
   // A grid callable returns this if Python's grid was not recorded for the
@@ -84,6 +84,14 @@ class SavedCall {
 
  private:
   using Runtime = rt::runtime::Runtime<kDevice>;
+
+  const detail::SavedTensor& Find(const std::string& name) const {
+    for (const detail::SavedTensor& each : file_.tensors) {
+      if (each.name == name) return each;
+    }
+    throw std::runtime_error("the saved call has no tensor named " + name +
+                             ". Run infini-build record --check again.");
+  }
 
   void Check(Runtime::Error error, const char* action) const {
     if (error == Runtime::kSuccess) return;
