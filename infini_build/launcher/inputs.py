@@ -5,12 +5,14 @@ also miss a file that is saved while the step runs, or that is replaced by an ol
 """
 
 import json
+import os
 import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from infini_build import files
 from infini_build.model.inputs import ABSENT, DIRECTORY, FILE, LISTED, file_digest
+from infini_build.model.variables import compiler_variables
 
 _MOST_HASHED_BYTES = 1 << 20
 _CHANGED = "changed"  # No path is ever in this state.
@@ -41,10 +43,11 @@ def outdated(specs: Iterable[Path]) -> list[Path]:
 
     def is_current(spec: Path) -> bool:
         try:
-            listed: dict[str, str] = json.loads(_list_of(spec).read_bytes())
+            variables, listed = json.loads(_list_of(spec).read_bytes())
         except (OSError, ValueError):
             return False
-        return all(is_unchanged(*item) for item in listed.items())
+        is_same = variables == compiler_variables(os.environ)
+        return is_same and all(is_unchanged(*item) for item in listed.items())
 
     return [spec for spec in specs if not is_current(spec)]
 
@@ -74,4 +77,4 @@ def mark_end(spec: Path, read: Mapping[str, str], written: Iterable[Path], start
     found = {str(spec): FILE, **read}
     states = {name: _state_when_read(name, what, started) for name, what in found.items()}
     states |= {str(path): _state(str(path)) for path in written}
-    files.write(_list_of(spec), json.dumps(states, indent=0))
+    files.write(_list_of(spec), json.dumps([compiler_variables(os.environ), states], indent=0))

@@ -1,4 +1,4 @@
-"""Reads one call of infini_add_jit_launcher or infini_add_operator, from the JSON file that CMake wrote."""
+"""Reads one call of infini_add_jit_launcher or infini_add_operator, from CMake's JSON file."""
 
 import json
 import re
@@ -70,7 +70,7 @@ class Spec:
 
 
 def call_site(path: Path) -> str:
-    """Find the call's command, file and line. CMake does not tell a function the line of its caller."""
+    """Find the call's command, file and line. CMake does not tell a function its caller's line."""
     fields = files.read_cmake_json(path)
     text = re.sub(r"#.*", "", files.read_text(Path(fields["list_file"])))
     command = "infini_add_operator" if "FUNCTION" in fields["call"] else "infini_add_jit_launcher"

@@ -1,9 +1,9 @@
 """What infini_add_operator asks for, and the program that the worker's trace returns.
 
 An *expression* is a number, a name, or a tuple of an operation and its operands. A name stands for
-an argument, a named size, a temporary tensor (`#0`), a value that was read (`?0`), the caller's tensor
-for a result (`=out`), or a value of a config (`.BLOCK`).
- Text is wrapped as `("text", ...)`, so that it is not taken for a name.
+an argument, a named size, a temporary tensor (`#0`), a value that was read (`?0`), the caller's
+tensor for a result (`=out`), or a value of a config (`.BLOCK`). Text is wrapped as `("text", ...)`,
+so that it is not taken for a name.
 
 A *block* is a list of steps. Each step has these operands:
 

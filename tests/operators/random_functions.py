@@ -109,8 +109,8 @@ def write(directory, seeds):
     helpers = vars(importlib.import_module("helpers"))
     Path(directory, "made.py").write_text(HEAD + "".join(function(n, helpers) for n in seeds))
     lines = [
-        f"infini_add_operator(ops SHARED C_API SOURCE made.py FUNCTION f{n} RESULTS a b c ARGUMENTS "
-        f'"x: fp32[A, B] {"strided" * (n % 3 == 0)}" "y: fp16[B]" "z: i32[A, 3, B]" '
+        f"infini_add_operator(ops SHARED C_API SOURCE made.py FUNCTION f{n} RESULTS a b c "
+        f'ARGUMENTS "x: fp32[A, B] {"strided" * (n % 3 == 0)}" "y: fp16[B]" "z: i32[A, 3, B]" '
         '"s: float" "n: int")'
         for n in seeds
     ]

@@ -210,7 +210,8 @@ def _thunk(function: str, external: External) -> str:
         f", {_KINDS[kind].taken.format(f'call.operands[{place}]')}"
         for place, (_, kind) in enumerate(external.parameters)
     )
-    return f"\n      []({DETAIL}::ExternalCall& call) {{ call.Return(::{function}(call.stream{values})); }},"
+    body = f"call.Return(::{function}(call.stream{values}));"
+    return f"\n      []({DETAIL}::ExternalCall& call) {{ {body} }},"
 
 
 def visibility(*, shared: bool) -> str:

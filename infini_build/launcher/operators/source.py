@@ -232,7 +232,8 @@ class _Body:
         for name, declared in self._declared.items():
             if not declared.dtypes:
                 form = forms.get(declared.text, "bool {} = {}.integer != 0")
-                yield f"const {form.format(self.names[name], f'run.operand({self._operands[name]})')};"
+                operand = f"run.operand({self._operands[name]})"
+                yield f"const {form.format(self.names[name], operand)};"
 
     def function(self, name: str) -> str:
         body = "\n".join([*self._scalars(), self.block(self._program.trace.body)])

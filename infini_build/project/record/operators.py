@@ -60,7 +60,7 @@ def _operator(name: LauncherName, function: str, calls: list[FunctionCall]) -> O
 
 
 def sort_calls(calls: list[FunctionCall], target: str, function: str) -> list[Operator]:
-    """Calls need different operators if they differ in a rank, or in a constant that is no number."""
+    """Calls need different operators if a rank differs, or a constant that is not a number."""
     ranks = {
         key: len(each.shape)
         for call in calls

@@ -60,7 +60,7 @@ def find_function(module: ModuleType, name: str) -> object:
     if unwrap(found):
         raise KernelError(
             f"{_file(module)}: {name} is a Triton kernel.\n"
-            "  Set FUNCTION to the Python function that launches it, or use infini_add_jit_launcher."
+            "  Set FUNCTION to the function that launches it, or use infini_add_jit_launcher."
         )
     if not callable(found):
         functions = [key for key, value in vars(module).items() if type(value) is FunctionType]

@@ -42,8 +42,8 @@ def _tensor(declared: Declared, known: dict[str, Any]) -> Tensor:
         for missing in _names(formula) - known.keys():
             raise KernelError(
                 f"In ARGUMENTS, {name} needs the size {missing}, but no tensor that is always "
-                f"passed has exactly that size.\n  Write {missing} alone as one size of a tensor, or "
-                "give this axis its own name."
+                f"passed has exactly that size.\n  Write {missing} alone as one size of a tensor, "
+                "or give this axis its own name."
             )
         shape.append(_evaluate(formula, known))
     path.add("expect", name, sizes(shape))

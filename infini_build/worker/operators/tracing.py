@@ -230,7 +230,7 @@ class Tracer:
         paths = [*(each.path.steps for each in returned), *(path.steps for path in failed)]
         checks = [Step("unset", place, (name,)) for name, place in sorted(self._unset.items())]
         cut = (
-            f"the function has more than {MOST_PATHS} paths, so some calls will fail with an error. "
+            f"the function has more than {MOST_PATHS} paths, so some calls fail with an error. "
             "Fix or limit more sizes, in ARGUMENTS or WHERE."
         )
         own = (source for _, source in sorted(SESSION.own_kernels.items()))

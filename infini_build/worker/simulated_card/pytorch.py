@@ -141,8 +141,8 @@ def require_pytorch() -> None:
     if release is None or release < "2.4.0a0":  # PyTorch compares this text as a version.
         raise UnavailableError(
             f"An operator needs PyTorch 2.4 or later to build, but {sys.executable} has "
-            f"{release or 'no PyTorch'}.\n  Install PyTorch for that Python. A build for the CPU is "
-            "enough."
+            f"{release or 'no PyTorch'}.\n  Install PyTorch for that Python. A build for the CPU "
+            "is enough."
         )
 
 

@@ -28,7 +28,7 @@ class TensorError(RuntimeError):
 
 @contextlib.contextmanager
 def unwatched() -> Iterator[None]:
-    """The trace watches every call, which is slow. No code of the user's may run in this context."""
+    """The trace watches every call, which is slow. No code of the user's may run in here."""
     profile = sys.getprofile()
     sys.setprofile(None)
     try:

@@ -99,7 +99,7 @@ def add_launch(kernel: TracedKernel, grid: Sequence[Any], given: Mapping[str, Pa
         call = message_at(
             here(),
             f"the constexpr {name} can have too many values, so NO_JIT cannot embed its variants.\n"
-            "Fix or limit the sizes that it comes from, in ARGUMENTS or WHERE. Or pass a RECORDING.",
+            "Fix or limit the sizes that it comes from, in ARGUMENTS or WHERE, or add RECORDING.",
         )
     if call not in known.calls:
         known.calls.append(call)

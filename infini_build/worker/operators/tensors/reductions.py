@@ -201,7 +201,8 @@ def repeat_interleave(x: Tensor, repeats: Any, dim: int | None = None) -> Tensor
         while tl.max(high - low, 0) > 0:
             middle = (low + high) // 2
             above = tl.load(a + middle, mask=low < high) > i
-            low, high = tl.where(above | (low == high), low, middle + 1), tl.where(above, middle, high)
+            low = tl.where(above | (low == high), low, middle + 1)
+            high = tl.where(above, middle, high)
     """
     operands = {"a": Address(ends.seen_as(index.shape, [0])), "size": x.shape[axis]}
     for_each("repeat_interleave", index, "low", operands, lines)
