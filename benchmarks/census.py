@@ -60,22 +60,24 @@ def read_options():
     return options
 
 
+def package_directory(python, package):
+    script = "import importlib.util as u, sys; print(u.find_spec(sys.argv[1]).origin)"
+    found = subprocess.run([python, "-c", script, package], capture_output=True, check=False)
+    if found.returncode:
+        sys.exit(
+            f"The package {package} is not installed in {python}.\n"
+            "  Install the package, or choose another Python with --python."
+        )
+    return Path(os.fsdecode(found.stdout.strip())).parent
+
+
 def shuffled_kernels(options, package, results):
     """Return the package's kernels in a fixed random order.
 
     A sample is the start of this list, so a smaller sample is part of a larger sample.
     """
     if (package, "kernels") not in results:
-        script = "import importlib.util as u, sys; print(u.find_spec(sys.argv[1]).origin)"
-        found = subprocess.run(
-            [options.python, "-c", script, package], capture_output=True, check=False
-        )
-        if found.returncode:
-            sys.exit(
-                f"The package {package} is not installed in {options.python}.\n"
-                "  Install the package, or choose another Python with --python."
-            )
-        kernels = launched_kernels(Path(os.fsdecode(found.stdout.strip())).parent)
+        kernels = launched_kernels(package_directory(options.python, package))
         random.Random(SEED).shuffle(kernels)
         results.keep((package, "kernels"), {"kernels": kernels})
     kernels = results[package, "kernels"]["kernels"]
