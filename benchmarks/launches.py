@@ -109,6 +109,21 @@ def overlap() -> None:
         )
 
 
+def operators() -> None:
+    program = build(HERE / "operators", "operators", "--device", "nvidia") / "operators_bench"
+    ours = run(program, INFINI_JIT_AUTOTUNE=1)
+    found = samples(ours, run(sys.executable, HERE / "operators/from_python.py"))
+    for length in (512, 4096):
+        for way in ("stream", "batch"):
+            work = f"GDN of {length} tokens, {way}"
+            report(work, found[f"{way}{length}"], "from Python", found[f"python{length}"])
+            report(work, found[f"{way}{length}"], "a replayed graph", found[f"graph{length}"])
+        (size,), (peak,) = found[f"workspace{length}"], found[f"peak{length}"]
+        print(f"  workspace: {size:.0f} bytes | PyTorch: {peak:.0f} | {size / peak:.3f} times")
+    report("Host time of an operator", found["operator"], "its launches", found["launches"])
+    print(f"  allocations: {sum(found['operator-allocations']):.0f}")
+
+
 def tuning() -> None:
     program, ours, python = _program(), [], []
     for turn in range(3):

@@ -23,6 +23,7 @@ NEED_GPU = [
     launches.batch,
     launches.steps,
     launches.overlap,
+    launches.operators,
     launches.tuning,
     launches.first,
 ]

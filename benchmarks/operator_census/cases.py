@@ -15,6 +15,7 @@ class Case(NamedTuple):
     # An expression for each parameter that takes an object. A small function then makes the call.
     objects: dict[str, str] | None = None
     more: str = ""  # More keywords.
+    tolerance: float = 0  # The default depends on the dtype.
 
     @property
     def declared(self):
@@ -38,6 +39,7 @@ CASES = {
         | {"state_slots": "arange(T) % 4", "compressed_slots": "arange(T) // 4"}
         | {"state_block_table": "zeros(1, 1)", "query_start_loc": "tensor([0, T])"}
         | {"k_work_metadata": "stack([zeros(T), arange(T)], 1)"},
+        tolerance=0.02,  # The kernel rounds to bf16, and the interpreter cuts the bits off.
     ),
     "vllm.model_executor.determinism.batch_invariant:matmul_descriptor_persistent": Case(
         "a: fp16[T, 64] b: fp16[64, 96] bias: fp16[96]",
@@ -139,7 +141,7 @@ CASES = {
         "valid_bits=32",
         {"key": "randperm(T)"},
         "[value[key.argsort()]]",
-        more=GEMS,
+        more=f'{GEMS} WHERE "T <= 2048"',  # Longer inputs draw random numbers.
     ),
     "flag_gems.fused.instance_norm:InstanceNorm.apply": Case(
         "x: fp32[2, 3, T, 2] weight bias: fp32[3]",
@@ -186,7 +188,10 @@ CASES = {
         "grad: fp32[2, 3, T, T]", 1, reference="[grad.tril()]"
     ),
     "liger_kernel.ops.layer_norm:layer_norm_forward": Case(
-        "X: fp32[2, 3, T] W B: fp32[T] eps: float", 4
+        "X: fp32[2, 3, T] W B: fp32[T] eps: float",
+        4,
+        reference="[layer_norm(X, [T], W, B, eps), X.view(6, T), X.mean(2).view(6), "
+        "rsqrt(X.var(2, False).view(6) + eps)]",
     ),
     "conch.reference.vision.voxelization:voxelization_stable": Case(
         "points: fp32[T, 4]", 3, objects=VOXELS

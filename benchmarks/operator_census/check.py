@@ -36,6 +36,11 @@ class Mocks:
 
 def interpreted(name, case, directory):
     module, function = name.split(":")
+    # In Triton 3.9's interpreter, `&` of two scalar conditions may give a mask of integers.
+    memory = importlib.import_module("triton.runtime.interpreter")._interpreter
+    load, store = memory.load, memory.store
+    memory.load = lambda pointers, mask, *rest: load(pointers, mask.astype(bool), *rest)
+    memory.store = lambda pointers, values, mask: store(pointers, values, mask.astype(bool))
     parts = module.split(".")
     if parts[0] in {"vllm", "sglang"}:
         # Their packages import whole engines. Only the function's own file is the reference.
@@ -43,13 +48,17 @@ def interpreted(name, case, directory):
         triton = importlib.import_module("triton")
         utilities = {"triton": triton, "tl": triton.language, "HAS_TRITON": True}
         sys.modules["vllm.triton_utils"] = mock.MagicMock(**utilities)
-        sys.modules[parts[0]] = mock.MagicMock(__path__=[])
+        sys.modules[parts[0]] = mock.MagicMock(__path__=[], __spec__=None)
         sys.meta_path.append(Mocks())
         spec = importlib.util.spec_from_file_location(module, f"{root.joinpath(*parts[1:])}.py")
-        spec.loader.exec_module(sys.modules.setdefault(module, importlib.util.module_from_spec(spec)))
+        spec.loader.exec_module(
+            sys.modules.setdefault(module, importlib.util.module_from_spec(spec))
+        )
         vars(sys.modules[module])["get_device_core_count"] = lambda _: 132
         torch.cuda.current_device = lambda: 0
-        torch.cuda.get_device_properties = lambda _: types.SimpleNamespace(multi_processor_count=132)
+        torch.cuda.get_device_properties = lambda _: types.SimpleNamespace(
+            multi_processor_count=132
+        )
     if case.objects:
         found = runpy.run_path(f"{directory}/call.py")["call"]
     else:
@@ -84,10 +93,12 @@ def main(name, directory, library):
         ours = {n: argument(x, values.get(n), length) for n, x in case.declared.items()}
         theirs = {n: copied(x) for n, x in ours.items()}
         expected = [*flat(reference(**theirs))[: case.results], *theirs.values()]
-        for a, b in zip([*operator(*ours.values()), *ours.values()], expected, strict=True):
+        found = [torch.full_like(x, 77).contiguous() for x in expected[: case.results]]
+        operator.into(*ours.values(), *found)
+        for a, b in zip([*found, *ours.values()], expected, strict=True):
             if isinstance(b, torch.Tensor) and b.is_floating_point() and b.numel():
                 size = b.float().nan_to_num(0, 0, 0).abs().max().item()
-                limit = {2: 4e-3, 4: 1e-4}.get(b.itemsize, 0)
+                limit = case.tolerance or {2: 4e-3, 4: 1e-4}.get(b.itemsize, 0)
                 assert a.dtype == b.dtype
                 torch.testing.assert_close(a.float(), b.float(), rtol=limit, atol=limit * size)
             else:

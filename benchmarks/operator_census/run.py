@@ -125,7 +125,7 @@ def main():
             measure(options, results, left, Path(directory))
     print("| Package | Tried | Build for sm_90 | Build for the CPU | Right there |\n" + "|---" * 5)
     for package in PACKAGES:
-        found = [results[name,] for name in names if name.startswith(package)]
+        found = [results[name,] for name in names if name.startswith(f"{package}.")]
         counts = (sum(not any(each[:stage]) for each in found) for stage in range(4))
         print("|", " | ".join(map(str, [package, *counts])), "|")
     for name in names:

@@ -7,8 +7,8 @@ import torch
 import triton
 
 DEVICE = os.environ.get("TEST_DEVICE", "cpu").replace("nvidia", "cuda")
-if DEVICE == "cpu":  # Triton's interpreter cannot time a kernel.
-    triton.runtime.Autotuner._bench = lambda *_, **__: [0.0] * 3
+# Triton's interpreter cannot time a kernel, and on a GPU it takes minutes to compile every config.
+triton.runtime.Autotuner._bench = lambda *_, **__: [0.0] * 3
 NAMES = "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64 bool"
 DTYPES = [getattr(torch, name) for name in [*NAMES.split(), "float8_e4m3fn", "float8_e5m2"]]
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import FrameType, ModuleType
 from typing import Any
 
+from ..importing.lean.placeholders import Placeholder
 from ..triton.launches import Patch
 from .sizes import numbers
 from .sizes.numbers import expression_of, is_symbolic, kind_of, number
@@ -117,7 +118,7 @@ def _plain_numbers(scope: dict[str, Any]) -> Iterator[tuple[object, object]]:
 def _is_instance(value: object) -> bool:
     kind = type(value)
     is_foreign = str(kind.__module__).partition(".")[0] in {"builtins", "logging", "triton"}
-    return bool(kind.__dictoffset__) and not is_foreign
+    return bool(kind.__dictoffset__) and not is_foreign and kind is not Placeholder
 
 
 class Scope:

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from ...model.failures import KernelError
+from ...model.failures import KernelError, UnavailableError
 from ...model.job import Job
 from ...model.operator import MOST_PATHS, NOWHERE, Place, Step, Trace, text
 from ...model.signature import parse_constant
@@ -136,7 +136,7 @@ class Tracer:
             path.refusal = path.refusal or next(filter(None, (t for _, t in path.texts)), "")
         except Refusal:
             pass
-        except KernelError:
+        except (KernelError, UnavailableError):
             if not self._card.unanswered:
                 raise
         except Exception as error:

@@ -18,7 +18,7 @@ _TRACER = f"{_WORKER}.worker.operators."
 def _is_for_user(frame: FrameType) -> bool:
     """An import is an input of the build, so what it reads does not count."""
     names = [str(each.f_globals.get("__name__")) for each, _ in traceback.walk_stack(frame)]
-    if any("importlib" in name for name in names):
+    if any("importlib" in name or ".importing.lean." in name for name in names):
         return False
     for name in names:
         package = name.partition(".")[0]

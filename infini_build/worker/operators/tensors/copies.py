@@ -163,11 +163,11 @@ def fill_(x: Tensor, value: Any) -> Tensor:
 def is_here(device: Any) -> bool:
     """Whether a `device` argument names the device that the operator runs on."""
     if device is None:
-        return SESSION.is_host
+        return bool(SESSION.device.type == "cpu")
     named = SESSION.device if isinstance(device, int) else torch().device(device)
     if (device if isinstance(device, int) else named.index) not in {None, 0}:
         refuse(f"an operator runs on one device, and cannot use {device}.")
-    return SESSION.is_host or bool(named.type == SESSION.device.type)
+    return bool(named.type == SESSION.device.type or (SESSION.is_host and named.type != "cpu"))
 
 
 def _checked(

@@ -233,6 +233,12 @@ def broadcast_shape(tensors: Sequence[Tensor]) -> list[Size]:
 
 
 @operation()
+def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
+    shape = broadcast_shape(list(map(real, tensors)))
+    return tuple(expand(x, shape) for x in tensors)
+
+
+@operation()
 def as_strided(x: Tensor, size: Any, stride: Any, storage_offset: Size = None) -> Tensor:
     if storage_offset is None:
         return x.seen_as(size, stride)
