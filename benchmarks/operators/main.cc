@@ -30,8 +30,8 @@ void Must(Runtime::Error error) {
 }
 
 template <typename T>
-T* Filled(std::size_t count, float value) {
-  const std::vector<T> values(count, static_cast<T>(value));
+T* Filled(std::size_t count, T value) {
+  const std::vector<T> values(count, value);
   T* data = nullptr;
   Must(Runtime::Malloc(&data, count * sizeof(T)));
   Must(Runtime::Memcpy(data, values.data(), count * sizeof(T), Runtime::kMemcpyHostToDevice));
@@ -44,13 +44,13 @@ double Since(Clock::time_point start) {
 
 void Gdn(Runtime::Stream stream, int length) {
   const std::size_t rows = std::size_t{16} * length;
-  const auto wide = [&] { return Tensor(Filled<Half>(rows * 128, 0.05F), {1, length, 16, 128}); };
+  const auto wide = [&] { return Tensor(Filled(rows * 128, Half::FromFloat(0.05F)), {1, length, 16, 128}); };
   const Tensor q = wide();
   const Tensor k = wide();
   const Tensor v = wide();
   const Tensor o = wide();
   const Tensor g(Filled<float>(rows, -0.05F), {1, length, 16});
-  const Tensor beta(Filled<Half>(rows, 0.5F), {1, length, 16});
+  const Tensor beta(Filled(rows, Half::FromFloat(0.5F)), {1, length, 16});
   const Tensor state(Filled<float>(1 << 18, 0), {1, 16, 128, 128});
   infini::jit::Workspace workspace;
   infini::jit::Batch batch;

@@ -27,7 +27,9 @@ def build_with_no_card(libraries, tmp_path):
 def test_it_is_right_at_any_length(name, device, libraries, build_with_no_card, with_pytorch):
     library = build_with_no_card(name, device) / "libops.so"
     also = ["library"] * (device != "cpu")
-    lines = with_pytorch(PACKAGES / "libraries/checks.py", library, name, *also, **libraries).out
+    # The others have many more configs to compile.
+    env = libraries | {"INFINI_JIT_AUTOTUNE": int(name == "gdn" and device != "cpu")}
+    lines = with_pytorch(PACKAGES / "libraries/checks.py", library, name, *also, **env).out
     print(lines)
     assert len(lines.splitlines()) == OPERATORS[name][0]
     assert max(map(float, lines.split())) < OPERATORS[name][1]

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from types import FrameType, ModuleType
 from typing import Any
 
-from ..importing.lean.placeholders import Placeholder
 from ..triton.launches import Patch
 from .sizes import numbers
 from .sizes.numbers import expression_of, is_symbolic, kind_of, number
@@ -105,7 +104,7 @@ _BUILTINS: dict[str, object] = {
 def _plain_numbers(scope: dict[str, Any]) -> Iterator[tuple[object, object]]:
     """Yield the numbers in a module's globals, and those directly inside its other objects."""
     for name, value in list(scope.items()):
-        inner: Any = vars(value) if _is_instance(value) else value
+        inner: Any = _attributes(value) or value
         items = enumerate(inner) if type(inner) is list else ()
         for key, each in [(None, value), *(inner.items() if type(inner) is dict else items)]:
             if type(each) in {bool, int, float} or is_symbolic(each):
@@ -115,10 +114,12 @@ def _plain_numbers(scope: dict[str, Any]) -> Iterator[tuple[object, object]]:
                 )
 
 
-def _is_instance(value: object) -> bool:
-    kind = type(value)
-    is_foreign = str(kind.__module__).partition(".")[0] in {"builtins", "logging", "triton"}
-    return bool(kind.__dictoffset__) and not is_foreign and kind is not Placeholder
+def _attributes(value: object) -> object:
+    """No code of the object's class may run: it may be a proxy, or a placeholder."""
+    if str(type(value).__module__).partition(".")[0] not in {"builtins", "logging", "triton"}:
+        with contextlib.suppress(AttributeError):
+            return object.__getattribute__(value, "__dict__")
+    return None
 
 
 class Scope:
