@@ -8,8 +8,12 @@ infini_add_operator(
   MODULE fla.ops.gated_delta_rule
   FUNCTION chunk_gated_delta_rule
   NAME gdn
-  ARGUMENTS "q: bf16[B, T, 16, 128]" "k: bf16[B, T, 16, 128]" "v: bf16[B, T, 16, 128]"
-            "g: fp32[B, T, 16]" "beta: bf16[B, T, 16]"
+  ARGUMENTS
+    "q: bf16[B, T, 16, 128]"
+    "k: bf16[B, T, 16, 128]"
+    "v: bf16[B, T, 16, 128]"
+    "g: fp32[B, T, 16]"
+    "beta: bf16[B, T, 16]"
   CONSTANTS output_final_state=True
   RESULTS o final_state
 )

@@ -34,7 +34,8 @@ T* Filled(std::size_t count, T value) {
   const std::vector<T> values(count, value);
   T* data = nullptr;
   Must(Runtime::Malloc(&data, count * sizeof(T)));
-  Must(Runtime::Memcpy(data, values.data(), count * sizeof(T), Runtime::kMemcpyHostToDevice));
+  Must(Runtime::Memcpy(data, values.data(), count * sizeof(T),
+                       Runtime::kMemcpyHostToDevice));
   return data;
 }
 
@@ -44,7 +45,10 @@ double Since(Clock::time_point start) {
 
 void Gdn(Runtime::Stream stream, int length) {
   const std::size_t rows = std::size_t{16} * length;
-  const auto wide = [&] { return Tensor(Filled(rows * 128, Half::FromFloat(0.05F)), {1, length, 16, 128}); };
+  const auto wide = [&] {
+    return Tensor(Filled(rows * 128, Half::FromFloat(0.05F)),
+                  {1, length, 16, 128});
+  };
   const Tensor q = wide();
   const Tensor k = wide();
   const Tensor v = wide();
@@ -64,7 +68,9 @@ void Gdn(Runtime::Stream stream, int length) {
         Must(ops::gdn(stream, workspace, q, k, v, g, beta, o, state));
       }
       Must(Runtime::StreamSynchronize(stream));
-      if (round >= 0) std::printf("%s%d %f\n", batched ? "batch" : "stream", length, Since(start));
+      if (round >= 0)
+        std::printf("%s%d %f\n", batched ? "batch" : "stream", length,
+                    Since(start));
     }
   }
   std::printf("workspace%d %zu\n", length, workspace.size());
@@ -83,13 +89,15 @@ void Attention(Runtime::Stream stream) {
   float* totals = normal + 2048;
   infini::jit::Workspace workspace;
   const auto whole = [&] {
-    Must(ops::decode_attention(stream, workspace, {q, {1, kHeads, 32}}, {k, {1, kHeads, length, 32}},
-                               {k, {1, kHeads, length, 32}}, {out, {1, kHeads, 32}}));
+    Must(ops::decode_attention(
+        stream, workspace, {q, {1, kHeads, 32}}, {k, {1, kHeads, length, 32}},
+        {k, {1, kHeads, length, 32}}, {out, {1, kHeads, 32}}));
   };
   const auto by_hand = [&] {
     const int count = (length + 63) / 64;
     Must(ops::normalize({kHeads}, stream, q, normal, 32));
-    Must(ops::attend({kHeads, count}, stream, normal, k, k, parts, totals, length, 0.1767767, 32, 64));
+    Must(ops::attend({kHeads, count}, stream, normal, k, k, parts, totals,
+                     length, 0.1767767, 32, 64));
     Must(ops::join({kHeads}, stream, parts, totals, out, count, 32, 4));
   };
   const auto time = [&](const char* name, const auto& call) {
@@ -97,7 +105,8 @@ void Attention(Runtime::Stream stream) {
     const int before = allocations;
     const auto start = Clock::now();
     for (int i = 0; i < kCalls; ++i) call();
-    std::printf("%s %f\n%s-allocations %d\n", name, Since(start) / kCalls, name, allocations - before);
+    std::printf("%s %f\n%s-allocations %d\n", name, Since(start) / kCalls, name,
+                allocations - before);
   };
   whole();
   by_hand();
@@ -114,7 +123,9 @@ void* operator new(std::size_t size) {
   return std::malloc(size);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 int main() {
   Runtime::Stream stream = nullptr;

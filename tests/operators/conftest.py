@@ -8,7 +8,7 @@ WANTED = "fla-core==0.6.2 einops liger-kernel==0.8.7 flag-gems==5.0.2 sqlalchemy
 
 @pytest.fixture
 def libraries(once, tmp_path):
-    pip = [sys.executable, "-m", "pip", "install", "--no-deps", *WANTED.split()]
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", *WANTED.split()]
     site = once("operator-libraries", lambda directory: run(*pip, "--target", directory))
     return {"PYTHONPATH": site, "HOME": tmp_path}
 

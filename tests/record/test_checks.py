@@ -36,7 +36,8 @@ def count(out, BLOCK: tl.constexpr):
     tl.atomic_add(out, BLOCK)
 """
 RIGHT = {
-    "product": "p = tl.dot(x, y) if DOT else tl.sum(x[:, :, None] * y[None, :, :], 1)",
+    "product": "p = tl.dot(x, y) if DOT == 1 else tl.sum(x[:, :, None] * y[None, :, :], 1) if DOT "
+    "else tl.sum(x[:, None, :] * tl.trans(y)[None, :, :], 2)",
     "value": "p",
     "shift": 0,
     "hook": "arguments['out'].zero_()",
@@ -94,7 +95,8 @@ CALLS = [
     (surroundings, fault, "f4", dot)
     for surroundings in SURROUNDINGS
     for fault in range(3)
-    for dot in (False, True)
+    # With 2, Triton itself turns a sum of products into a dot.
+    for dot in range(2 + (surroundings == "plain"))
 ]
 
 

@@ -117,7 +117,11 @@ function(_infini_build_check_launcher_call variable kind)
       problem
       "There is no file ${kernel_file} (given as SOURCE).\n  Check the file name. A relative path starts at the directory of this CMakeLists.txt."
     )
-  elseif(kind STREQUAL "KERNEL" AND call_NO_JIT AND NOT call_keywords MATCHES "SIGNATURES|RECORDING")
+  elseif(
+    kind STREQUAL "KERNEL"
+    AND call_NO_JIT
+    AND NOT call_keywords MATCHES "SIGNATURES|RECORDING"
+  )
     set(
       problem
       "NO_JIT is given with no SIGNATURES and no RECORDING, so the launcher would have no variant to run.\n  List the variants to embed, as in: SIGNATURES \"*fp32:16, i32\""

@@ -44,6 +44,7 @@ class _CpuKernel(ctypes.Structure):
 
 class _Variant(NamedTuple):
     ir: str
+    combined_ir: str
     items: dict[str, Item]
 
 
@@ -111,7 +112,8 @@ class CpuDevice:
             items = {p.name: bound.item(p) for p in ordinary}
             key = call.kernel, repr(values | items), repr(options)
             if key not in self._variants:
-                self._variants[key] = _Variant(self._toolchain.generic_ir(bound), items)
+                forms = self._toolchain.generic_ir(bound), self._toolchain.combined_ir(bound)
+                self._variants[key] = _Variant(*forms, items)
             return self._variants[key]
 
     def _load(self, name: str, ir: str) -> _CpuKernel:
@@ -129,9 +131,9 @@ class CpuDevice:
             return self._loaded[ir]
 
     def run(self, call: PythonCall) -> str:
-        """Run the kernel on the calling thread, and return its IR."""
+        """Run the kernel on the calling thread, and return the IR that a GPU would get."""
         function, values = JitFunction(call.kernel), self._values(call)
-        ir, items = self._variant(call, values)
+        ir, combined_ir, items = self._variant(call, values)
         for name, tensor in tensors({name: values[name] for name in items}).items():
             if (kind := getattr(getattr(tensor.owner, "device", None), "type", "cpu")) != "cpu":
                 raise ValueError(
@@ -158,4 +160,4 @@ class CpuDevice:
             addresses, (ctypes.c_uint32 * 3)(*grid), 0, math.prod(grid), start
         ):
             raise RuntimeError(f"an assertion in {function.name} failed; its message is on stderr")
-        return ir
+        return combined_ir

@@ -64,8 +64,26 @@ def _first_module(backend: Any, source: Any, given: dict[str, Any]) -> tuple[Any
     return module, context
 
 
+def _run(manager: Any, module: Any) -> None:
+    try:
+        manager.run(module, "cpu")
+    except TypeError:  # Older releases take no name.
+        manager.run(module)
+
+
 def first_ir(backend: Any, source: Any, given: dict[str, Any]) -> str:
     module, _context = _first_module(backend, source, given)
+    return str(module.str())
+
+
+def combined_ir(backend: Any, source: Any, given: dict[str, Any]) -> str:
+    """A GPU's compile starts with these passes. They turn some sums of products into tt.dot."""
+    module, context = _first_module(backend, source, given)
+    manager = ir.pass_manager(context)
+    passes.common.add_inliner(manager)
+    passes.common.add_canonicalizer(manager)
+    passes.ttir.add_combine(manager)
+    _run(manager, module)
     return str(module.str())
 
 
@@ -90,10 +108,7 @@ def _generic_form(module: Any, context: Any) -> str:
     passes.common.add_canonicalizer(manager)
     passes.common.add_cse(manager)
     passes.common.add_symbol_dce(manager)
-    try:
-        manager.run(module, "cpu")
-    except TypeError:  # Older releases take no name.
-        manager.run(module)
+    _run(manager, module)
 
     # Only a module that fails to verify prints in the generic form.
     builder = ir.builder(context)

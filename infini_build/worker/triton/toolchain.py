@@ -195,6 +195,9 @@ class Toolchain:
     def to_generic_ir(self, ttir: str) -> str:
         return front_end.to_generic_ir(self._backend, ttir)
 
+    def combined_ir(self, call: Call) -> str:
+        return front_end.combined_ir(self._backend, call._source, call._options)
+
     def first_ir(self, call: Call) -> str:
         """Return the IR that the front end writes, before any pass."""
         return front_end.first_ir(self._backend, call._source, call._options)

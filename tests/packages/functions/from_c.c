@@ -9,7 +9,8 @@ int main(void) {
   infini_jit_workspace workspace = {0};
   char message[200];
   if (fixed_shifted_results(&in, 0.5, &out, NULL, message, sizeof message) ||
-      fixed_shifted(NULL, &workspace, &in, 0.5, &out, message, sizeof message)) {
+      fixed_shifted(NULL, &workspace, &in, 0.5, &out, message,
+                    sizeof message)) {
     puts(message);
     return 1;
   }

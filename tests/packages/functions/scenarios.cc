@@ -71,8 +71,9 @@ Status fixed::projected_mm(void*, const Tensor& a, const Tensor& b,
   std::vector<float> out;
   for (int m = 0; m < result.size(0); ++m) {
     for (int n = 0; n < result.size(1); ++n) {
-      out.push_back((left[2 * m] * right[n * b.stride(1)]) +
-                    (left[(2 * m) + 1] * right[(n * b.stride(1)) + b.stride(0)]));
+      out.push_back(
+          (left[2 * m] * right[n * b.stride(1)]) +
+          (left[(2 * m) + 1] * right[(n * b.stride(1)) + b.stride(0)]));
     }
   }
   Upload(out, result);
@@ -201,7 +202,8 @@ SCENARIO(mistakes) {
        result);
   const Tensor matrix{x.get(), {2, 2}};
   const Tensor rows{out.get(), {2, 2}};
-  Show(ops::chain(nullptr, workspace, matrix, good, rows, {out.get() + 8, {2}}));
+  Show(
+      ops::chain(nullptr, workspace, matrix, good, rows, {out.get() + 8, {2}}));
   Show(ops::chain(nullptr, workspace, matrix, {x.get(), {2}}, rows,
                   {out.get() + 3, {2}}));
   Print(out.Read()[0]);

@@ -61,9 +61,9 @@ INFINI_JIT_WEAK void Run::Expect(std::size_t index, Ints shape,
                                  const char* declared) const {
   const Tensor& given = tensor(index);
   if (HasShape(given, shape)) return;
-  Reject(info_.names[index],
-         "is " + TextOf(given) + ", but must be " + declared +
-             ", which here is " + TextOf(given.dtype(), ShapeOf(shape)) + '.');
+  Reject(info_.names[index], "is " + TextOf(given) + ", but must be " +
+                                 declared + ", which here is " +
+                                 TextOf(given.dtype(), ShapeOf(shape)) + '.');
 }
 
 INFINI_JIT_WEAK void Run::Result(std::size_t index, DType dtype, Ints shape) {
@@ -73,7 +73,8 @@ INFINI_JIT_WEAK void Run::Result(std::size_t index, DType dtype, Ints shape) {
     for (const Int size : shape) bytes = bytes * size;
     *call_.results[index - info_.arguments] = {
         ShapeOf(shape), static_cast<std::size_t>(bytes.value), dtype, false};
-  } else if (tensor(index).dtype() != dtype || !HasShape(tensor(index), shape)) {
+  } else if (tensor(index).dtype() != dtype ||
+             !HasShape(tensor(index), shape)) {
     Reject(info_.names[index], "is " + TextOf(tensor(index)) +
                                    ", but this result is " +
                                    TextOf(dtype, ShapeOf(shape)) + '.');
@@ -270,9 +271,10 @@ void Describe(const OperatorInfo& info, OperatorCall& call, Slot* slots) {
   Run run(info, call, slots, Run::kMeasure);
   info.body(run);
   if (!run.has_results()) {
-    Stop(StatusCode::kUnsupported,
-         "the results depend on data that the function reads from the device. "
-         "A call with wrong results fails with an error that has their shapes.");
+    Stop(
+        StatusCode::kUnsupported,
+        "the results depend on data that the function reads from the device. "
+        "A call with wrong results fails with an error that has their shapes.");
   }
   if (!run.has_read()) call.workspace_bytes = run.peak();
 }

@@ -50,8 +50,9 @@ class SavedCall {
     for (std::size_t axis = 0; axis < each.shape.size(); ++axis) {
       if (each.strides[axis] != 0) bytes *= each.shape[axis];
     }
-    return bytes >= each.span ? Pointer(address, each.dtype, each.span)
-                              : Pointer::Strided(address, each.dtype, each.span);
+    return bytes >= each.span
+               ? Pointer(address, each.dtype, each.span)
+               : Pointer::Strided(address, each.dtype, each.span);
   }
 
   // The same tensor with its shape, for an operator.
