@@ -4,8 +4,22 @@ import json
 import re
 import sys
 from pathlib import Path
+from statistics import median
 
-from measure import EXAMPLES, HERE, Samples, build, idle_driver, report, run, samples, timed
+from measure import (
+    EXAMPLES,
+    HERE,
+    Samples,
+    build,
+    has_gpu,
+    idle_driver,
+    report,
+    run,
+    samples,
+    timed,
+)
+
+from infini_build.project.inspection import inspect
 
 LAUNCH = HERE / "launch"
 ORIGINS = ("embedded", "compiled", "cached")
@@ -122,6 +136,23 @@ def operators() -> None:
         print(f"  workspace: {size:.0f} bytes | PyTorch: {peak:.0f} | {size / peak:.3f} times")
     report("Host time of an operator", found["operator"], "its launches", found["launches"])
     print(f"  allocations: {sum(found['operator-allocations']):.0f}")
+
+
+def shipped() -> None:
+    device, length = ("nvidia", 4096) if has_gpu() else ("cpu", 256)
+    program = build(HERE / "shipped", "shipped", "--device", device) / "shipped_bench"
+    found = samples(run(program, length))
+    calls = [name.removesuffix(":jit") for name in found if name.endswith(":jit")]
+    for work in dict.fromkeys(call.partition(":")[0] for call in calls):
+        worst = max(
+            (call for call in calls if call.startswith(f"{work}:")),
+            key=lambda call: median(found[f"{call}:shipped"]) / median(found[f"{call}:jit"]),
+        )
+        ours, peer = found[f"{worst}:shipped"], found[f"{worst}:jit"]
+        report(f"Shipped for {device}, at the worst length, {worst}", ours, "with the JIT", peer)
+    for launcher in inspect(program):
+        if sizes := [variant.bytes for variant in launcher.variants]:
+            print(f"  {launcher.name}: {len(sizes)} variants, {sum(sizes)} bytes: {sizes}")
 
 
 def tuning() -> None:

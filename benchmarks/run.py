@@ -36,7 +36,7 @@ NEED_CUDA = [
     builds.scale,
     builds.header,
 ]
-ANYWHERE = [builds.configure, launches.cpu, launches.matmul, launches.large]
+ANYWHERE = [builds.configure, launches.cpu, launches.matmul, launches.large, launches.shipped]
 ROWS = {row.__name__: row for row in [*NEED_GPU, *NEED_CUDA, *ANYWHERE]}
 
 

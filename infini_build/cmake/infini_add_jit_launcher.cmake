@@ -14,7 +14,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/add_function.cmake")
 #     [FROM_CALLER <name>...] [DO_NOT_SPECIALIZE <name>...] [NO_AUTOTUNE]
 #     [CONFIGS <config>... [TUNE_BY <argument>...]
 #       [RESET_TO_ZERO <argument>...] [RESTORE_VALUE <argument>...]]
-#     [SIGNATURES <signature>...] [RECORDING <file>...]
+#     [SIGNATURES <signature>...] [RECORDING <file>...] [OPTIONAL <argument>...]
 #     [ENVIRONMENT <name>=<value>...] [DEVICE <device>] [NO_JIT]
 #     [OVERLAP] [C_API] [SHARED])
 function(infini_add_jit_launcher target)

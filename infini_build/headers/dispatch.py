@@ -91,6 +91,8 @@ def dispatch(path: str, devices: list[str], api: str | None) -> str:
         for name, parameters in offered.RUNTIME.calls.items()
         if name != "DeviceGetAttribute"  # Each device has different attributes.
     ]
+    text = "DefaultRuntime::GetErrorString(error)"
+    functions.append(f"inline const char* GetErrorString(Error error) {{\n  return {text};\n}}")
     # Code that was built for another device, or with InfiniRT, defines these names differently.
     build = "_".join(filter(None, ["for", devices[-1], api]))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from infini_build.headers.render import api_struct, header, vendor_includes
+from infini_build.headers.render import api_struct, error_text, header, vendor_includes
 from infini_build.platforms import Platform
 from infini_build.platforms.common import offered
 from infini_build.platforms.common.api import Mapping
@@ -39,8 +39,6 @@ def launcher_api(path: str, platform: Platform, api_name: str, target_library: s
     api = platform.apis[api_name]
     if api.driver is None:
         raise ValueError("a launcher needs a table with a driver")
-    describe = api.runtime.call_form.format("GetErrorString")
-    text = f"  static const char* GetErrorString(Error error) {{ return {describe}(error); }}"
     runtime, driver = api.runtime, api.driver
     if not api.is_complete:
         runtime = _tolerant(runtime, offered.LAUNCHER_RUNTIME)
@@ -49,7 +47,7 @@ def launcher_api(path: str, platform: Platform, api_name: str, target_library: s
         f'constexpr const char* kTargetLibrary = "{target_library}";' if target_library else "",
         _target_aliases(platform),
         _known_targets(platform),
-        api_struct("struct RuntimeApi", offered.LAUNCHER_RUNTIME, runtime, text),
+        api_struct("struct RuntimeApi", offered.LAUNCHER_RUNTIME, runtime, error_text(runtime)),
         api_struct("struct DriverApi", offered.LAUNCHER_DRIVER, driver, ""),
     ]
     includes = [*vendor_includes(api, api.runtime, api.driver), "cstddef"]

@@ -87,6 +87,12 @@ def _identity(device: str) -> str:
     )
 
 
+def error_text(mapping: Mapping) -> str:
+    usual = f"{mapping.call_form.format('GetErrorString')}(error)"
+    call = mapping.overrides.get("GetErrorString", usual)
+    return f"  static const char* GetErrorString(Error error) {{ return {call}; }}"
+
+
 def marker(path: str, device: str) -> str:
     body = f"template <>\nstruct DeviceEnabled<{device_type(device)}> : std::true_type {{}};"
     return header(path, ["infini/rt/support/common.h", "type_traits"], "infini::rt", body)
@@ -134,7 +140,8 @@ def data_types(path: str, device: str, api: Api | None) -> str:
 def runtime(path: str, device: str, api: Api) -> str:
     head = f"template <>\nstruct Runtime<{device_type(device)}>"
     includes = [*vendor_includes(api, api.runtime), f"infini/rt/{device}/device_.h", "cstddef"]
-    body = api_struct(head, offered.RUNTIME, api.runtime, _identity(device))
+    more = f"{_identity(device)}\n{error_text(api.runtime)}"
+    body = api_struct(head, offered.RUNTIME, api.runtime, more)
     return header(path, includes, "infini::rt::runtime", body)
 
 

@@ -106,6 +106,11 @@ class VariantCompiler:
         hold(1)
         self._cache.trim()
 
+    def try_each(self, signatures: list[str], hold: Callable[[int], int]) -> list[bytes | None]:
+        """Return None for a variant that does not compile."""
+        outcomes = self._outcomes(signatures, hold)
+        return [each if isinstance(each, bytes) else None for each in outcomes]
+
     def compile_all(self, wanted: list[Wanted], hold: Callable[[int], int]) -> list[Variant]:
         """`hold` is the function of `JobSlots.one`."""
         variants = []

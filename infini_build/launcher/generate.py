@@ -1,6 +1,7 @@
 """Generates one launcher: describes its kernel, compiles its variants, and writes its C++."""
 
 import dataclasses
+import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,13 +11,21 @@ from infini_build.errors import BuildError
 from infini_build.launcher import digests, interface
 from infini_build.launcher.codegen.call_layout import CallLayout, lay_out
 from infini_build.launcher.codegen.plan_source import TargetPlan
-from infini_build.launcher.codegen.source import Compilation, Contents, render_source, worker_symbol
+from infini_build.launcher.codegen.source import (
+    Compilation,
+    Contents,
+    Variant,
+    render_source,
+    worker_symbol,
+)
 from infini_build.launcher.compiling import VariantCompiler
 from infini_build.launcher.job_slots import JobSlots
 from infini_build.launcher.spec import Spec
 from infini_build.launcher.variants.chooser import VariantChooser, signatures_of
 from infini_build.launcher.variants.fixed_values import without_fixed_values
+from infini_build.launcher.variants.pruned import PrunerAnswers
 from infini_build.launcher.variants.recording import Recorded, read_recordings
+from infini_build.launcher.variants.spare_hints import find_spare_hints
 from infini_build.launcher.variants.winners import find_winners
 from infini_build.launcher.workers import Workers
 from infini_build.model.description import Description, Frozen, Winner
@@ -68,12 +77,12 @@ def _read_recorded(spec: Spec, report: Report) -> Recorded:
 
 
 def _check_pruned(spec: Spec, description: Description, target: str, won: list[Winner]) -> None:
-    plan = description.plan
-    if spec.no_jit and plan.pruned and all(winner.kept_if is None for winner in won):
+    if spec.no_jit and description.plan.pruned and all(winner.kept_if is None for winner in won):
         raise BuildError(
             f"{description.path}:{description.line}: {spec.job.kernel} prunes its configs in "
-            "Python, but NO_JIT means that the program cannot run Python. No tuning result is "
-            f"recorded for {target} that the build can check against the pruner.\n"
+            "Python, and its pruner reads values that the build does not know. With NO_JIT, the "
+            f"program cannot run Python, and no tuning result is recorded for {target} that the "
+            "build can check against the pruner.\n"
             "  Build without NO_JIT, run the program on that architecture with "
             "INFINI_JIT_AUTOTUNE=1 and INFINI_JIT_RECORD=<file>, and pass that file as "
             "RECORDING. Or add NO_AUTOTUNE."
@@ -151,11 +160,23 @@ def _compilation(spec: Spec, descriptions: dict[str, Description]) -> Compilatio
     )
 
 
+def _for_any_size(
+    chooser: VariantChooser, compiler: VariantCompiler, hold: Callable[[int], int]
+) -> list[Variant]:
+    """With NO_JIT, a call with other sizes needs variants too."""
+    variants = compiler.compile_all(chooser.with_unhinted(), hold)
+    attempt = functools.partial(compiler.try_each, hold=hold)
+    more = chooser.for_other_sizes(find_spare_hints(variants, chooser.arguments, attempt))
+    pairs = zip(more, attempt(more), strict=True)
+    return variants + [variants[0]._replace(signature=s, record=r) for s, r in pairs if r]
+
+
 def build_launcher(spec: Spec, step: Step) -> Built:
     report = step.report
     recorded = _read_recorded(spec, report)
     descriptions = {}
     winners = {}
+    pruners = {}
     variants = []
     notes: dict[str, None] = {}
     # A kernel's file may query the architecture, so each architecture needs a new import.
@@ -164,10 +185,14 @@ def build_launcher(spec: Spec, step: Step) -> Built:
             description = worker.describe()
             fitting = without_fixed_values(recorded, spec.job, description, report)
             winners[target] = find_winners(fitting, description, target, worker.vet, report)
-            _check_pruned(spec, description, target, winners[target])
-            chooser = VariantChooser(spec.job, description, winners[target], worker.resolve)
+            pruner = pruners[target] = PrunerAnswers(
+                description, worker.vet if spec.no_jit else None
+            )
+            chooser = VariantChooser(spec.job, description, winners[target], worker.resolve, pruner)
             traced = signatures_of(spec.traced_calls, description.arguments)
-            wanted = chooser.choose(spec.signatures, traced, fitting, no_jit=spec.no_jit)
+            wanted = chooser.choose(spec.signatures, traced, fitting, spec.optional)
+            if not pruner.answers:
+                _check_pruned(spec, description, target, winners[target])
             if spec.no_jit and not wanted:
                 raise BuildError(
                     f"No recorded call of {spec.job.name} has the values that CONSTANTS and "
@@ -177,7 +202,11 @@ def build_launcher(spec: Spec, step: Step) -> Built:
                 )
             if wanted:
                 compiler = VariantCompiler(spec, worker, description, target, report)
-                variants += compiler.compile_all(wanted, hold)
+                variants += (
+                    _for_any_size(chooser, compiler, hold)
+                    if spec.no_jit
+                    else compiler.compile_all(wanted, hold)
+                )
             # Compiling can import more of the project.
             descriptions[target] = worker.describe()
             notes |= dict.fromkeys(_notes(spec, descriptions[target]))
@@ -198,7 +227,11 @@ def build_launcher(spec: Spec, step: Step) -> Built:
         layout=layout,
         plans={
             target: TargetPlan(
-                d.plan, winners[target], digests.pruner_digest(d), d.closure.depends_on_target
+                d.plan,
+                winners[target],
+                pruners[target].answers,
+                digests.pruner_digest(d),
+                d.closure.depends_on_target,
             )
             for target, d in descriptions.items()
         },

@@ -139,7 +139,7 @@ def generate_operator(spec: Spec, step: Step) -> Generated:
     read |= {path: found for each in built for path, found in each.generated.read.items()}
     externals = _externals([each.trace for each in programs])
     shorten = functools.partial(interface.short_path, spec)
-    render = render_source(spec.job.operator, programs, externals, shorten)
+    render = render_source(spec.job.operator, programs, externals, shorten, no_jit=spec.no_jit)
     included = [path for ending in (".h", ".cc") for path in outputs if path.suffix == ending]
     relative = (path.relative_to(spec.source.parent) for path in included)
 

@@ -43,6 +43,7 @@ class Spec:
     launcher: LauncherName
     job: Job
     signatures: list[str]
+    optional: list[str]
     recordings: list[Path]
     no_jit: bool
     c_api: bool
@@ -226,6 +227,7 @@ def read_spec(path: Path) -> Spec:
         launcher=launcher,
         job=job,
         signatures=call.get("SIGNATURES", []),
+        optional=call.get("OPTIONAL", []),
         recordings=[Path(fields["search_path"][0], name) for name in call.get("RECORDING", [])],
         no_jit="NO_JIT" in call,
         c_api="C_API" in call,

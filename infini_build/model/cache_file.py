@@ -11,6 +11,12 @@ from typing import NamedTuple
 from .formats import CACHE_FILE_VERSIONS
 
 READS, WRITES = 1, 2
+_SWAP_SLASHES = bytes.maketrans(b"/\\", b"\\/")
+
+
+def swap_slashes(data: bytes) -> bytes:
+    """A program holds its variants in this form, so that conda finds no path in them to rewrite."""
+    return data.translate(_SWAP_SLASHES)
 
 
 class CacheFile(NamedTuple):
@@ -68,6 +74,9 @@ class Binary:
     descriptor_flags: int = 0
     # For a tuned kernel: READS and WRITES for each parameter, and then for computed addresses.
     accesses: tuple[int, ...] = ()
+    # Only a build uses these two. See hint_costs.py.
+    sizes: tuple[int, ...] = ()
+    memory_instructions: int = 0
 
 
 def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -> bytes:
@@ -87,6 +96,10 @@ def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -
         numbers["tensor_memory"] = [binary.tensor_memory_columns]
     if binary.accesses:
         numbers["accesses"] = list(binary.accesses)
+    if binary.sizes:
+        numbers["sizes"] = list(binary.sizes)
+    if binary.memory_instructions:
+        numbers["memory"] = [binary.memory_instructions]
     if binary.descriptor_flags:
         numbers["descriptor_flags"] = [binary.descriptor_flags]
     fields = names | {"symbol": binary.symbol}

@@ -97,7 +97,7 @@ class EmbeddedJob(Job):
 
 
 def decode_job(data: bytes) -> Job:
-    fields = json.loads(data)
+    fields = json.loads(data.rstrip(b"\0"))
     fields["tuning"] = fields["tuning"] and Tuning(*fields["tuning"])
     fields["operator"] = fields["operator"] and OperatorCall.decode(fields["operator"])
     if "closures" in fields:

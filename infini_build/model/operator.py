@@ -32,6 +32,8 @@ Expression: TypeAlias = Any
 MOST_AXES = 8
 MOST_PATHS = 64
 MOST_RESULTS = 64
+# A signature's item for an integer that may or may not be a multiple of 16.
+ANY_INTEGER = "i32?"
 
 
 class Declared(NamedTuple):

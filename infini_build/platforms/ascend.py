@@ -26,6 +26,7 @@ _ACL = Api(
             "kStreamCaptureModeThreadLocal": "1",
             "kStreamCaptureModeRelaxed": "2",
             "GetDeviceCount": unsigned_count("aclrtGetDeviceCount"),
+            "GetErrorString": "support::ascend::ErrorText(error)",
             "DeviceSynchronize": "aclrtSynchronizeDevice()",
             "Malloc": "aclrtMalloc(pointer, bytes, ACL_MEM_MALLOC_HUGE_FIRST)",
             "Memcpy": "aclrtMemcpy(to, bytes, from, bytes, kind)",

@@ -25,6 +25,7 @@ _CNRT = Api(
             "kStreamCaptureModeThreadLocal": "cnrtQueueCaptureModeThreadLocal",
             "kStreamCaptureModeRelaxed": "cnrtQueueCaptureModeRelaxed",
             "GetDeviceCount": unsigned_count("cnrtGetDeviceCount"),
+            "GetErrorString": "cnrtGetErrorStr(error)",
             "DeviceSynchronize": "cnrtSyncDevice()",
             "Memcpy": "cnrtMemcpy(to, const_cast<void*>(from), bytes, kind)",
             "MemcpyAsync": "cnrtMemcpyAsync_V2(to, const_cast<void*>(from), bytes, stream, kind)",

@@ -75,6 +75,7 @@ def inspect(path: Path) -> list[LauncherFacts]:
         )
     names = (json.loads(found[1]) for found in _JOB.finditer(data))
     launchers = {name: LauncherFacts(name, compiles=True) for name in names}
-    for name, variant in _variants(path, data):
+    records = data if data.startswith(b"infini-jit-variant") else cache_file.swap_slashes(data)
+    for name, variant in _variants(path, records):
         launchers.setdefault(name, LauncherFacts(name)).variants.append(variant)
     return [launchers[name] for name in sorted(launchers)]

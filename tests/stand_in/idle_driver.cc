@@ -11,6 +11,11 @@ struct {
   std::int64_t contexts, launches, loads, others, graphs, patches, replays;
 } idle_calls;
 
+#ifndef ARCHITECTURE
+#define ARCHITECTURE 90
+#define SHARED_BYTES (1 << 30)
+#endif
+
 #ifdef COUNTING
 #define COUNT(kind) (++idle_calls.kind, 0)
 #else
@@ -74,7 +79,9 @@ int cuFuncGetAttribute(int* value, int attribute) {
 int cudaDeviceGetAttribute(int* value, int attribute) {
   constexpr int kMajor = 75;
   constexpr int kMinor = 76;
-  *value = attribute == kMajor ? 9 : attribute == kMinor ? 0 : 1 << 30;
+  *value = attribute == kMajor   ? ARCHITECTURE / 10
+           : attribute == kMinor ? ARCHITECTURE % 10
+                                 : SHARED_BYTES;
   return COUNT(others);
 }
 

@@ -58,18 +58,19 @@ endfunction()
 # Writes and installs the package config file of the package `name`.
 function(_infini_build_install_config name destination headers dependencies)
   _infini_build_get(shared DIRECTORY)
-  cmake_path(
-    ABSOLUTE_PATH destination
-    BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"
-    OUTPUT_VARIABLE from
-  )
   cmake_path(ABSOLUTE_PATH headers BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
-  file(RELATIVE_PATH headers "${from}" "${headers}")
+  file(RELATIVE_PATH headers "${CMAKE_INSTALL_PREFIX}" "${headers}")
   _infini_build_get(facts RT_SCRIPT)
   _infini_build_get(infinirt INFINIRT)
   set(modules "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(config "${shared}/packages/${name}Config.cmake")
-  configure_file("${modules}/package_config.cmake.in" "${config}" @ONLY)
+  # Package managers that move a config file can correct CMake's own way to its prefix.
+  include(CMakePackageConfigHelpers)
+  configure_package_config_file(
+    "${modules}/package_config.cmake.in" "${config}"
+    INSTALL_DESTINATION "${destination}"
+    NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO
+  )
   install(
     FILES
       "${config}"
@@ -79,7 +80,6 @@ function(_infini_build_install_config name destination headers dependencies)
     DESTINATION "${destination}"
   )
   if(NOT "${PROJECT_VERSION}" STREQUAL "")
-    include(CMakePackageConfigHelpers)
     set(version "${shared}/packages/${name}ConfigVersion.cmake")
     write_basic_package_version_file("${version}" COMPATIBILITY SameMajorVersion)
     install(FILES "${version}" DESTINATION "${destination}")

@@ -28,3 +28,13 @@ function(_infini_build_find_missing variable)
     endif()
   endforeach()
 endfunction()
+
+# Sets `variable` to whether users of the targets in the file `exported` compile or link
+# with the toolkit. A shared library hides the toolkit, except in our C++ headers.
+function(_infini_build_needs_toolkit variable exported)
+  file(READ "${exported}" text)
+  set(${variable} FALSE PARENT_SCOPE)
+  if(text MATCHES "InfiniBuild::rt" AND (CMAKE_CXX_COMPILER_LOADED OR text MATCHES "STATIC IMPORTED"))
+    set(${variable} TRUE PARENT_SCOPE)
+  endif()
+endfunction()

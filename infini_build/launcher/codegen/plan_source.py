@@ -44,6 +44,7 @@ class TuningDigests(NamedTuple):
 class TargetPlan(NamedTuple):
     plan: Plan
     winners: list[Winner]
+    answers: dict[str, str]  # See PrunerAnswers.
     pruner_digest: str
     depends_on_target: bool
 
@@ -163,7 +164,7 @@ def render_decorators(
 
     rows = []
     early_functions = set()
-    for number, (target, (plan, winners, pruner, _)) in enumerate(plans.items()):
+    for number, (target, (plan, winners, answers, pruner, _)) in enumerate(plans.items()):
         early = function("ComputeEarly", _COMPUTE, body=_compute(plan, layout, late=False))
         early_functions.add(early)
         members = cpp.named(
@@ -179,6 +180,11 @@ def render_decorators(
             else "nullptr",
             configs=unit.table("Config", _configs(unit, layout, plan, number), f"kConfigs{number}"),
             winners=unit.table("Winner", list(map(_winner, winners)), f"kWinners{number}"),
+            answers=unit.table(
+                "PrunerAnswer",
+                [cpp.braces(list(map(cpp.string, pair))) for pair in answers.items()],
+                f"kAnswers{number}",
+            ),
             pruner=cpp.string(pruner) if pruner else "nullptr",
         )
         rows.append(cpp.braces(members))

@@ -8,7 +8,7 @@ from infini_build.launcher.codegen import cpp
 from infini_build.launcher.codegen.call_layout import CallLayout
 from infini_build.launcher.codegen.names import LauncherName
 from infini_build.launcher.codegen.plan_source import TargetPlan, TuningDigests, render_decorators
-from infini_build.model import machines
+from infini_build.model import cache_file, machines
 from infini_build.model.description import Rule
 
 _WORKER = """\
@@ -141,12 +141,13 @@ def render_source(launcher: LauncherName, contents: Contents, data_path: Path) -
     layout = contents.layout
     unit = cpp.Unit()
     data_symbol, tables = f"{launcher.symbol}_data", f"{launcher.symbol}_tables"
-    data = bytearray(contents.compilation.job if contents.compilation else b"")
+    # conda may shorten a path in the job. It then fills the string's end with null bytes.
+    data = bytearray(contents.compilation.job + b"\0" if contents.compilation else b"")
     variants = []
     for target, signature, record in contents.variants:
         place = cpp.named(offset=len(data), size=len(record))
         variants.append(cpp.braces([cpp.string(target), cpp.string(signature), *place]))
-        data += record
+        data += cache_file.swap_slashes(record)
 
     device = "OnCpu" if contents.on_cpu else "OnAccelerator"
     count = len(layout.arguments)

@@ -246,17 +246,18 @@ def _wrapper(used: Used) -> str:
     return _LAUNCH.format(own=used.own, launcher=used.name.qualified, fields=members)
 
 
-def _dispatch(programs: list[Program]) -> str:
+def _dispatch(programs: list[Program], *, no_jit: bool) -> str:
     if len(programs) == 1 and not programs[0].trace.depends_on_target:
         return "void Body(Run& run) { Body0(run); }"
     targets = ", ".join(cpp.string(target) for each in programs for target in each.targets)
+    choice = f"run.Architecture({{{targets}}}, /*no_jit=*/{str(no_jit).lower()})"
     if len(programs) == 1:
-        check = f"if (!run.describes()) run.Architecture({{{targets}}});"
+        check = f"if (!run.describes()) {choice};"
         return f"void Body(Run& run) {{\n  {check}\n  Body0(run);\n}}"
     bodies = ", ".join(f"Body{n}" for n, each in enumerate(programs) for _ in each.targets)
     return (
         f"void Body(Run& run) {{\n  constexpr void (*kBodies[])(Run&) = {{{bodies}}};\n"
-        f"  kBodies[run.Architecture({{{targets}}})](run);\n}}"
+        f"  kBodies[{choice}](run);\n}}"
     )
 
 
@@ -265,6 +266,8 @@ def render_source(
     programs: list[Program],
     externals: list[External],
     shorten: Callable[[str], str],
+    *,
+    no_jit: bool,
 ) -> Callable[..., str]:
     """Return a function that fills in the rest of _SOURCE. `shorten` is for Python's paths."""
     bodies = [_Body(call, program, externals, shorten) for program in programs]
@@ -280,7 +283,7 @@ def render_source(
             [
                 *map(_wrapper, used),
                 *(body.function(f"Body{number}") for number, body in enumerate(bodies)),
-                _dispatch(programs),
+                _dispatch(programs, no_jit=no_jit),
             ]
         ),
         "hide_macros": "\n".join(f"#undef {n}" for n in dict.fromkeys(macros) if n != "defined"),

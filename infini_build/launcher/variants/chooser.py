@@ -1,8 +1,9 @@
 """Decides which variants a launcher embeds for one target."""
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from infini_build.errors import BuildError
@@ -13,10 +14,12 @@ from infini_build.launcher.variants.heuristic_values import (
     input_value,
     may_be_default,
 )
+from infini_build.launcher.variants.pruned import PrunerAnswers
 from infini_build.launcher.variants.recording import Recorded, RecordedCall
-from infini_build.launcher.variants.unhinted import Items, unhinted
+from infini_build.launcher.variants.unhinted import Hints, Items, relaxed, unhinted
 from infini_build.model.description import Argument, Description, Winner, config_name, config_suffix
 from infini_build.model.job import Job
+from infini_build.model.operator import ANY_INTEGER
 from infini_build.model.signature import (
     Item,
     join_items,
@@ -27,6 +30,7 @@ from infini_build.model.signature import (
 )
 
 MOST_VARIANTS = 10_000
+_FLAGS = {"True", "False"}
 TRACED = "a launch of the operator"
 
 
@@ -52,7 +56,8 @@ def signatures_of(calls: list[dict[str, list[str]]], arguments: list[Argument]) 
     """Each call has the possible items of the arguments that it passes. See TracedKernel."""
     for call in calls:
         choices = [call.get(each.name) or [_default_item(each)] for each in arguments]
-        yield from map(join_items, itertools.product(*choices))
+        for signature in map(join_items, itertools.product(*choices)):
+            yield from (signature.replace(ANY_INTEGER, item) for item in ("i32:16", "i32"))
 
 
 class VariantChooser:
@@ -62,16 +67,21 @@ class VariantChooser:
         description: Description,
         winners: list[Winner],
         resolve: Callable[[str], str],
+        pruner: PrunerAnswers,
     ) -> None:
+        self._pruner = pruner
         self._job = job
         self._description = description
         self._plan = description.plan
+        self.arguments = description.arguments
         self._won = [winner.config for winner in winners]
         # A pruner may have made a winner that is not in the kernel's list.
         known = {config_name(config): config for config in [*self._plan.configs, *self._won]}
         self._configs = list(known.values()) or [{}]
         self._resolve = functools.cache(resolve)
         self._wanted: dict[str, Wanted] = {}
+        self._calls: list[tuple[str, Mapping[str, str], str]] = []
+        self._exact: list[str] = []  # The variants of the calls themselves.
 
     def _error(self, message: str) -> BuildError:
         description = self._description
@@ -99,12 +109,12 @@ class VariantChooser:
     ) -> Iterator[dict[str, str]]:
         leaves = {
             argument.name: input_value(argument, text, values.get(argument.name))
-            for argument, text in zip(self._description.arguments, items, strict=True)
+            for argument, text in zip(self.arguments, items, strict=True)
         }
         leaves |= card_values({**self._plan.card, **values})
         leaves |= {n: parse_constant(text) for n, text in {**self._plan.defaults, **config}.items()}
         given: dict[str, bool | None] = {name: name in config for name in self._plan.defaults}
-        for argument, text in zip(self._description.arguments, items, strict=True):
+        for argument, text in zip(self.arguments, items, strict=True):
             given[argument.name] = None if may_be_default(argument, text) else True
         return heuristic_values(self._plan, leaves, given, named, guesses)
 
@@ -122,6 +132,10 @@ class VariantChooser:
             )
         possible = False
         try:
+            results_of_any = self._heuristic_values(items, configs[0], values, named, {})
+            if (kept := self._pruner.kept(items, results_of_any)) and not tuned:
+                configs = kept
+                self._configs += [config for config in kept if config not in self._configs]
             for config in [config for config in configs if config in self._won] or configs:
                 for results in self._heuristic_values(items, config, values, named, {}):
                     possible = True
@@ -140,7 +154,7 @@ class VariantChooser:
             )
 
     def _add_recorded(self, call: RecordedCall) -> None:
-        arguments = self._description.arguments
+        arguments = self.arguments
         unknown = call.arguments.keys() - {argument.name for argument in arguments}
         missing = [a.name for a in arguments if a.name not in call.arguments and not a.default]
         if unknown or missing:
@@ -158,43 +172,84 @@ class VariantChooser:
                 if argument.name in call.values:
                     parse_constant(call.values[argument.name])
             self._add_call(join_items(texts), call.values, call.place, recorded=True)
+            self._calls.append((join_items(texts), call.values, call.place))
         except (BuildError, ValueError) as error:
             raise BuildError(f"{call.place}: this line cannot be used.\n{error}") from None
 
-    def _add_unhinted(self) -> None:
-        computed = self._plan.computed
-        names = [name for name, _, _ in computed]
-        count = len(self._description.arguments)
-        rules = [*(a.rule for a in self._description.arguments), *(c.rule for c in computed)]
+    def _add_optional(self, names: list[str]) -> None:
+        slots = {each.name: slot for slot, each in enumerate(self.arguments)}
+        calls = [(*split_signature(self._resolve(text)), a, b) for text, a, b in self._calls]
+        present = {}
+        for name in names:
+            found = (items[slots[name]] for items, *_ in calls if name in slots)
+            present[name] = list(dict.fromkeys(item for item in found if item.startswith("*")))
+            if not present[name]:
+                raise self._error(
+                    f"has no call in SIGNATURES or RECORDING that passes a pointer for {name} "
+                    "(given in OPTIONAL), so its type is not known.\n"
+                    "  Add one call that passes it."
+                )
+        for items, named, values, origin in calls:
+            # A heuristic's flag, such as HAS_BIAS, follows the pointers.
+            kept = named_items({n: text for n, text in named.items() if text not in _FLAGS})
+            choices = [[item] for item in items]
+            for name, others in present.items():
+                own = items[slots[name]]
+                choices[slots[name]] = ["None", *(others if own == "None" else [own])]
+            for chosen in itertools.product(*choices):
+                signature = join_items([*chosen, *kept])
+                self._add_call(signature, values, f"{origin}, with OPTIONAL", recorded=False)
+
+    def _by_config(self, signatures: Iterable[str]) -> Iterator[tuple[dict[str, str], list[Items]]]:
+        """Each variant has the items of the arguments, and then the results of the heuristics."""
         by_suffix: dict[str, list[Items]] = {}
-        for signature in self._wanted:
+        for signature in signatures:
             positional, named = split_signature(signature)
-            variant = (*positional, *map(named.pop, names))
+            variant = (*positional, *(named.pop(each.name) for each in self._plan.computed))
             by_suffix.setdefault(config_name(named), []).append(variant)
         for config in self._configs:
-            suffix = config_suffix(config, self._plan)
-            for shared, plain in unhinted(by_suffix.get(suffix, []), rules):
-                for items in (shared, plain):
-                    results = dict(zip(names, items[count:], strict=True))
-                    self._add(items[:count], results, suffix, "")
-                # An unaligned size also changes the value of a flag such as EVEN_K.
-                kept = {n: text for n, text in results.items() if text not in {"True", "False"}}
-                try:
-                    turned = list(self._heuristic_values(plain[:count], config, {}, kept, results))
-                except OpenValueError:
-                    continue
-                for other in turned:
-                    self._add(plain[:count], other, suffix, "")
+            yield config, by_suffix.get(config_suffix(config, self._plan), [])
+
+    def _add_weaker(self, variant: Items, config: dict[str, str], *, with_any_flags: bool) -> None:
+        count, suffix = len(self.arguments), config_suffix(config, self._plan)
+        items = variant[:count]
+        results = dict(zip((c.name for c in self._plan.computed), variant[count:], strict=True))
+        self._add(items, results, suffix, "")
+        # Another size also changes the value of a flag such as EVEN_K.
+        kept = {name: text for name, text in results.items() if text not in _FLAGS}
+        with contextlib.suppress(OpenValueError):
+            turned = list(self._heuristic_values(items, config, {}, kept, results))
+            for other in turned if with_any_flags else ():
+                self._add(items, other, suffix, "")
 
     def choose(
-        self, signatures: list[str], traced: Iterator[str], recorded: Recorded, *, no_jit: bool
+        self, signatures: list[str], traced: Iterator[str], recorded: Recorded, optional: list[str]
     ) -> list[Wanted]:
         for signature in signatures:
-            self._add_call(signature, {}, f'the signature "{signature}"', recorded=False)
-        for signature in traced:
+            self._calls.append((signature, {}, f'the signature "{signature}"'))
+            self._add_call(*self._calls[-1], recorded=False)
+        for signature in dict.fromkeys(traced):
             self._add_call(signature, {}, TRACED, recorded=False)
         for call in recorded.calls:
             self._add_recorded(call)
-        if no_jit:
-            self._add_unhinted()
+        if optional:
+            self._add_optional(optional)
+        self._exact = list(self._wanted)
         return list(self._wanted.values())
+
+    def with_unhinted(self) -> list[Wanted]:
+        """Return the variants of `choose`, and those that can serve any size and any address."""
+        rules = [*(a.rule for a in self.arguments), *(c.rule for c in self._plan.computed)]
+        for config, variants in self._by_config(self._exact):
+            for shared, plain in unhinted(variants, rules):
+                self._add_weaker(shared, config, with_any_flags=False)
+                self._add_weaker(plain, config, with_any_flags=True)
+        return list(self._wanted.values())
+
+    def for_other_sizes(self, hints: Hints) -> list[str]:
+        """Return the further variants that keep a call fast if only its sizes are new."""
+        known = len(self._wanted)
+        for config, variants in self._by_config(self._exact):
+            for weaker in dict.fromkeys(x for each in variants for x in relaxed(each, hints)):
+                self._add_weaker(weaker, config, with_any_flags=True)
+        return list(self._wanted)[known:]

@@ -1,11 +1,41 @@
 """The variants with fewer hints, which let a NO_JIT program use unaligned sizes and addresses."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from infini_build.model.description import Rule
 from infini_build.model.signature import Item, parse_item
 
 Items = tuple[str, ...]
+
+
+class Hints(NamedTuple):
+    spare: set[tuple[int, str]]  # An argument's position, and its hint. See spare_hints.py.
+    sizes: set[int]  # The positions of the arguments that are sizes, and not strides.
+
+
+def is_integer(text: str) -> bool:
+    return bool(re.fullmatch(r"[iu]\d+(:\d+)?", text))
+
+
+def relaxed(items: Items, hints: Hints) -> tuple[Items, Items]:
+    """Return the items without their spare hints, and then with only the hints of a layout.
+
+    Those are the alignments of buffers, and the strides of 1.
+    """
+
+    def without(is_dropped: Callable[[int, str], bool]) -> Items:
+        parts = ((slot, text, *text.partition(":")[::2]) for slot, text in enumerate(items))
+        return tuple(
+            kind if is_integer(text) and is_dropped(slot, hint) else text
+            for slot, text, kind, hint in parts
+        )
+
+    return (
+        without(lambda slot, hint: (slot, hint) in hints.spare),
+        without(lambda slot, hint: hint != "1" or slot in hints.sizes),
+    )
 
 
 def _shared_hints(items: Sequence[Item]) -> Item:

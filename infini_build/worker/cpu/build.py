@@ -1,5 +1,6 @@
 """Compiles translated C++ with the user's compiler."""
 
+import functools
 import os
 import shlex
 import shutil
@@ -29,8 +30,13 @@ _DEBUG_FLAGS = ("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls")
 _ROOT_FLAGS = ("--sysroot=", "--gcc-toolchain=", "--gcc-install-dir=")
 
 
+@functools.cache
+def _starts(*command: str) -> bool:
+    return _run([*command, "--version"]).returncode == 0
+
+
 def _compiler(job: Job) -> list[str]:
-    """Prefer the compiler that the build used, if it and its sysroot still exist."""
+    """Prefer the compiler that the build used, if it and its sysroot still exist, and it works."""
     roots = [word.partition("=")[2] for word in job.compiler if word.startswith(_ROOT_FLAGS)]
     moved = isinstance(job, EmbeddedJob) and not all(Path(root).exists() for root in roots)
     candidates = [
@@ -41,7 +47,9 @@ def _compiler(job: Job) -> list[str]:
         ["clang++"],
     ]
     for command in candidates:
-        if command and (program := shutil.which(command[0])):
+        program = shutil.which(command[0]) if command else None
+        # A package manager's wrapper may work only during that manager's build.
+        if program and (not isinstance(job, EmbeddedJob) or _starts(program, *command[1:])):
             return [program, *command[1:]]
     raise UnavailableError(
         "compiling for the CPU needs a C++ compiler, but none was found.\n"

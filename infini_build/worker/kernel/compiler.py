@@ -10,7 +10,7 @@ from ...model import descriptors
 from ...model.cache_file import Binary, write_variant
 from ...model.description import Plan
 from ...model.failures import KernelError, UnavailableError, UnfitError
-from ...model.job import Job
+from ...model.job import EmbeddedJob, Job
 from ...model.path_map import mapped
 from ...model.signature import Item
 from ...platforms.common import binaries
@@ -27,6 +27,7 @@ from . import compile_errors
 from .accesses import find_accesses
 from .binding import Bound, bind, passed_items
 from .dump import dump
+from .hint_costs import count_memory_instructions, find_sizes
 from .parameters import LauncherParameters
 from .plan import read_plan
 from .pruning import Pruning
@@ -137,13 +138,18 @@ class Kernel:
                 known, more
             )
 
-    def _accesses(self, generic_ir: Callable[[], str], passed: list[Item]) -> tuple[int, ...]:
+    def _analysed(self, binary: Binary, read_ir: Callable[[], str], passed: list[Item]) -> Binary:
         """With no result, autotuning assumes that the kernel may read and write all memory."""
-        if self.parameters.tuner:
-            # A fork's IR, or Gluon's, may have a form that we cannot read.
-            with contextlib.suppress(KeyError, RuntimeError, StopIteration, ValueError):
-                return find_accesses(generic_ir(), [bool(i.pointer or i.block) for i in passed])
-        return ()
+        is_build = not isinstance(self._job, EmbeddedJob)
+        # A fork's IR, or Gluon's, may have a form that we cannot read.
+        with contextlib.suppress(KeyError, RuntimeError, StopIteration, ValueError):
+            text = read_ir() if is_build or self.parameters.tuner else ""
+            if is_build:
+                binary = dataclasses.replace(binary, sizes=find_sizes(text, len(passed)))
+            if self.parameters.tuner:
+                accesses = find_accesses(text, [bool(i.pointer or i.block) for i in passed])
+                binary = dataclasses.replace(binary, accesses=accesses)
+        return binary
 
     def compile(self, signature: str, key: str) -> bytes:
         with self._explained():
@@ -184,7 +190,7 @@ class Kernel:
         self._dump(bound, {"ttir": text, "cc": source})
         binary = cpu.build(source, self._job, self._target)
         self._dump(bound, {"so": binary.image})
-        return dataclasses.replace(binary, accesses=self._accesses(lambda: text, passed))
+        return self._analysed(binary, lambda: text, passed)
 
     def _dump(self, bound: Bound, stages: Mapping[str, str | bytes]) -> None:
         dump(self._job.name, self._target, bound.signature, stages)
@@ -213,5 +219,8 @@ class Kernel:
                 "  This Triton's calling convention is not supported. Use another release of "
                 "Triton."
             )
-        accesses = self._accesses(lambda: self._toolchain.to_generic_ir(stages["ttir"]), passed)
-        return dataclasses.replace(binary, scratch=binary.scratch[:hidden], accesses=accesses)
+        count = count_memory_instructions(stages)
+        binary = dataclasses.replace(
+            binary, scratch=binary.scratch[:hidden], memory_instructions=count
+        )
+        return self._analysed(binary, lambda: self._toolchain.to_generic_ir(stages["ttir"]), passed)

@@ -91,6 +91,10 @@ INFINI_JIT_WEAK Status SlowPath::FindDevice() {
   if (!target_.empty()) return {};
   Status status = backend_.CurrentOrBindContext(&context_);
   if (status.ok()) status = backend_.Target(&target_);
+  // The launcher then does all that it would do on the older card.
+  if (kernel_.compile == nullptr) {
+    target_ = std::string(NearestEmbedded(kernel_, target_));
+  }
   if (plan_ == nullptr) return status;
   // If the build did not name this card's architecture, the first plan is used.
   for (const Plan& plan : kernel_.decorators->plans) {

@@ -9,6 +9,7 @@
 #include "operators/operands.h"
 #include "operators/workspace.h"
 #include "support/failure.h"
+#include "variants/signature.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME::operators {
 
@@ -198,7 +199,7 @@ INFINI_JIT_WEAK void Run::CheckFound(Int size, const char* name) {
 }
 
 INFINI_JIT_WEAK std::size_t Run::Architecture(
-    std::initializer_list<const char*> known) const {
+    std::initializer_list<const char*> known, bool no_jit) const {
   // Asking the driver is slow, so each thread keeps its last answer.
   thread_local std::uint64_t last_context = UINT64_MAX;
   thread_local char target[32] = {};
@@ -210,9 +211,12 @@ INFINI_JIT_WEAK std::size_t Run::Architecture(
     target[text.copy(target, sizeof(target) - 1)] = '\0';
     last_context = context;
   }
+  const char* const* nearest = nullptr;
   for (const char* const& each : known) {
-    if (std::strcmp(each, target) == 0) return &each - known.begin();
+    const bool fits = no_jit ? CanRun(target, each) : std::strcmp(each, target) == 0;
+    if (fits && (!nearest || std::strcmp(each, *nearest) > 0)) nearest = &each;
   }
+  if (nearest != nullptr) return nearest - known.begin();
   Stop(StatusCode::kNoVariant,
        "the Python code asks about the card, and the build did not name " +
            std::string(target) +

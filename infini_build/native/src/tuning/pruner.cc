@@ -1,11 +1,13 @@
 #include "tuning/pruner.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string_view>
 
 #include "runtime_tables.h"
 #include "support/text.h"
+#include "variants/signature.h"
 #include "variants/worker_client.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -15,6 +17,11 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call, MadeConfigs& made) {
   using Outcome = WorkerReply::Outcome;
   WorkerReply reply{Outcome::kUnavailable,
                     WhyNoCompiler(call.kernel, call.settings)};
+  for (const PrunerAnswer& each : call.plan.answers) {
+    if (call.plan.target == call.target && HasInputs(call, each.items)) {
+      reply = {Outcome::kAnswered, std::string("\n") + each.lines};
+    }
+  }
   if (reply.text.empty()) {
     call.Log("prune");
     const auto unchanged = [](std::uint64_t address) { return address; };
@@ -62,6 +69,19 @@ INFINI_JIT_WEAK Pruned Prune(const TunedCall& call, MadeConfigs& made) {
             {}};
   }
   return answer;
+}
+
+INFINI_JIT_WEAK bool HasInputs(const TunedCall& call, std::string_view items) {
+  const std::string inputs = JoinItems(PrunerInputs(call));
+  const auto given = SplitItems(inputs);
+  const auto is_given = [&](std::string_view item) {
+    // A pointer's item may leave out the address.
+    return std::any_of(given.begin(), given.end(), [&](std::string_view each) {
+      return each == item || each.substr(0, each.rfind('@')) == item;
+    });
+  };
+  const auto needed = SplitItems(items);
+  return std::all_of(needed.begin(), needed.end(), is_given);
 }
 
 INFINI_JIT_WEAK NamedItems PrunerInputs(const TunedCall& call) {

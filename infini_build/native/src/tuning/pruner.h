@@ -28,6 +28,9 @@ Pruned Prune(const TunedCall& call, MadeConfigs& made);
 // no items if there is no pruner.
 NamedItems PrunerInputs(const TunedCall& call);
 
+// Whether those inputs include each of these NAME=VALUE items.
+bool HasInputs(const TunedCall& call, std::string_view items);
+
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
 
 #endif  // INFINI_JIT_SRC_TUNING_PRUNER_H_

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "storage/cache_file.h"
+#include "tuning/pruner.h"
 #include "variants/signature.h"
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
@@ -14,23 +15,12 @@ std::string EntryName(const TunedCall& call, const std::string& card) {
   return call.target + " [" + card + "] " + call.key;
 }
 
-bool IsVetted(const TunedCall& call, const Winner& winner) {
-  if (winner.kept_if == nullptr) return false;
-  const std::string inputs = JoinItems(PrunerInputs(call));
-  const auto given = SplitItems(inputs);
-  const auto needed = SplitItems(winner.kept_if);
-  return std::all_of(needed.begin(), needed.end(), [&](std::string_view item) {
-    return item.empty() ||
-           std::find(given.begin(), given.end(), item) != given.end();
-  });
-}
-
 // If `card` is null, a winner for any card matches.
 StoredWinner WinnerOf(const TunedCall& call, const std::string* card) {
   StoredWinner found;
   for (const Winner& winner : call.plan.winners) {
     if (winner.key == call.key && (card == nullptr || winner.card == *card)) {
-      found = {winner.config, IsVetted(call, winner)};
+      found = {winner.config, winner.kept_if && HasInputs(call, winner.kept_if)};
       if (found.vetted) break;
     }
   }

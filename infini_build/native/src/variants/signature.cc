@@ -1,5 +1,7 @@
 #include "variants/signature.h"
 
+#include <algorithm>
+
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
 
@@ -38,6 +40,20 @@ int CountValidHints(std::string_view offered, std::string_view wanted) {
   return count;
 }
 
+int CountValidHints(const KernelInfo& kernel,
+                    const std::vector<std::string_view>& offered,
+                    const std::vector<std::string_view>& wanted) {
+  int hints = offered.size() == wanted.size() ? 0 : -1;
+  for (std::size_t i = 0; i < wanted.size() && hints >= 0; ++i) {
+    const int equal = offered[i] == wanted[i] ? 0 : -1;
+    const bool hinted =
+        i < kernel.item_count && kernel.parameters[i].role == Role::kArgument;
+    const int count = hinted ? CountValidHints(offered[i], wanted[i]) : equal;
+    hints = count < 0 ? -1 : hints + count;
+  }
+  return hints;
+}
+
 }  // namespace
 
 // A quote never appears inside a string item, so opening and closing quotes
@@ -63,23 +79,47 @@ INFINI_JIT_WEAK std::vector<std::string_view> SplitItems(
   return items;
 }
 
+INFINI_JIT_WEAK int CountHints(const KernelInfo& kernel,
+                               std::string_view signature) {
+  const auto items = SplitItems(signature);
+  return CountValidHints(kernel, items, items);
+}
+
+// From sm_90, Triton's code uses features of exactly one architecture.
+INFINI_JIT_WEAK bool CanRun(std::string_view card, std::string_view built) {
+  const bool is_family = card.size() == 5 && built.size() == 5 &&
+                         card.substr(0, 4) == built.substr(0, 4) &&
+                         card.substr(0, 3) == "sm_" && card[3] < '9';
+  return card == built || (is_family && built < card);
+}
+
+INFINI_JIT_WEAK std::string_view NearestEmbedded(const KernelInfo& kernel,
+                                                 std::string_view card) {
+  std::string_view nearest;
+  for (const EmbeddedVariant& variant : kernel.embedded) {
+    if (CanRun(card, variant.target)) {
+      nearest = std::max(nearest, std::string_view(variant.target));
+    }
+  }
+  return nearest.empty() ? card : nearest;
+}
+
 INFINI_JIT_WEAK const EmbeddedVariant* BestEmbedded(
     const KernelInfo& kernel, std::string_view target,
     std::string_view signature) {
+  // The call's constants must not come from the plan of another target.
+  const Decorators* decorators = kernel.decorators;
+  if (decorators == nullptr ||
+      (decorators->plans.size == 1 && !decorators->depends_on_target)) {
+    target = NearestEmbedded(kernel, target);
+  }
   const auto wanted = SplitItems(signature);
   const EmbeddedVariant* best = nullptr;
   int best_hints = -1;
   for (const EmbeddedVariant& variant : kernel.embedded) {
     if (variant.target != target) continue;
-    const auto offered = SplitItems(variant.signature);
-    int hints = offered.size() == wanted.size() ? 0 : -1;
-    for (std::size_t i = 0; i < wanted.size() && hints >= 0; ++i) {
-      const int equal = offered[i] == wanted[i] ? 0 : -1;
-      const bool hinted =
-          i < kernel.item_count && kernel.parameters[i].role == Role::kArgument;
-      const int count = hinted ? CountValidHints(offered[i], wanted[i]) : equal;
-      hints = count < 0 ? -1 : hints + count;
-    }
+    const int hints =
+        CountValidHints(kernel, SplitItems(variant.signature), wanted);
     if (hints > best_hints) {
       best = &variant;
       best_hints = hints;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -74,6 +75,22 @@ INFINI_JIT_WEAK void WarnOfWeakerVariants(const KernelInfo& kernel,
           why.message());
 }
 
+INFINI_JIT_WEAK void WarnOfNoHints(const KernelInfo& kernel,
+                                   const std::string& signature) {
+  static std::set<const KernelInfo*>* warned = nullptr;
+  if (CountHints(kernel, signature) == 0) return;
+  {
+    const BriefLock lock;
+    if (warned == nullptr) warned = new std::set<const KernelInfo*>;
+    if (!warned->insert(&kernel).second) return;
+  }
+  Say(kernel.name,
+      "warning: this call runs the variant with no hints, which may be many "
+      "times slower. To embed the call's own variant, record it, or add: "
+      "SIGNATURES " +
+          QuoteForCMake(signature));
+}
+
 INFINI_JIT_WEAK Status VariantProvider::Provide(
     const KernelInfo& kernel, const Settings& settings,
     const std::string& target, const std::string& signature,
@@ -121,8 +138,11 @@ INFINI_JIT_WEAK bool VariantProvider::Take(std::optional<Variant> variant,
 
 INFINI_JIT_WEAK Status VariantProvider::TakeEmbedded(
     const Wanted& wanted, const EmbeddedVariant& embedded) {
-  const std::string_view record(wanted.kernel.data + embedded.offset,
-                                embedded.size);
+  std::string record(wanted.kernel.data + embedded.offset, embedded.size);
+  // See swap_slashes, in cache_file.py.
+  for (char& c : record) {
+    if (c == '/' || c == '\\') c = c == '/' ? '\\' : '/';
+  }
   if (Take(ParseVariant(record, wanted.kernel.item_count), "embedded")) {
     return {};
   }
@@ -195,6 +215,10 @@ INFINI_JIT_WEAK Status VariantProvider::TakeWeaker(const Wanted& wanted,
   if (best == nullptr) return why;
   wanted.Log("use the weaker [" + std::string(best->signature) +
              "] in place of " + wanted.Name());
+  if (wanted.kernel.compile == nullptr &&
+      CountHints(wanted.kernel, best->signature) == 0) {
+    WarnOfNoHints(wanted.kernel, wanted.signature);
+  }
   return TakeEmbedded(wanted, *best);
 }
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....model.operator import Expression, TracedKernel, names_in, text
+from ....model.operator import ANY_INTEGER, Expression, TracedKernel, names_in, text
 from ....model.signature import Item, constant_text, join_items
 from ...triton.values import from_triton, integer_type, is_constexpr, is_descriptor
 from ..sizes.numbers import expression_of, is_symbolic, kind_of, same
@@ -51,14 +51,12 @@ def constant(value: Any) -> Passed | None:
     return Passed(("constant", text(spelled)), [spelled]) if spelled else None
 
 
-def _number_item(value: Any) -> Item:
-    if kind_of(value) is float:
-        return Item("fp32")
-    if kind_of(value) is bool:
-        return Item("i1")
+def _number_item(value: Any) -> str:
+    if kind_of(value) is not int:
+        return "fp32" if kind_of(value) is float else "i1"
     if is_symbolic(value):
-        return Item("i32", aligned=same(value % 16, 0))
-    return Item.of_integer(integer_type(value), value)
+        return "i32:16" if same(value % 16, 0) else ANY_INTEGER
+    return str(Item.of_integer(integer_type(value), value))
 
 
 def argument(value: Any) -> Passed:
@@ -71,7 +69,7 @@ def argument(value: Any) -> Passed:
         passed = constant(value)
         if passed is None:
             refuse(f"the argument {value} needs more than 64 bits.")
-        return Passed(passed.value, [str(_number_item(value))])
+        return Passed(passed.value, [_number_item(value)])
     if isinstance(value, tuple):
         return _tuple(list(map(argument, value)))
     if is_descriptor(value):

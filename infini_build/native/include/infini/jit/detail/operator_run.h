@@ -153,8 +153,10 @@ class INFINI_JIT_HIDDEN Run {
 
   static void CheckFound(Int size, const char* name);
 
-  // Returns the position of the device's architecture in `known`.
-  std::size_t Architecture(std::initializer_list<const char*> known) const;
+  // Returns the position of the device's architecture in `known`. With
+  // NO_JIT, that may be an older architecture whose code the device can run.
+  std::size_t Architecture(std::initializer_list<const char*> known,
+                           bool no_jit) const;
   static void RequireUnset(const char* variable, const char* place);
   // Each {} in the message stands for one of the values.
   [[noreturn]] static void Raise(StatusCode code, const char* message,

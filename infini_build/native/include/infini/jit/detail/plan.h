@@ -46,6 +46,13 @@ struct Winner {
   const char* kept_if;
 };
 
+// What the kernel's pruner answered in the build, for every call that has these
+// NAME=VALUE items. See protocol.py for the lines.
+struct PrunerAnswer {
+  const char* items;
+  const char* lines;
+};
+
 // The heuristics and configs for one architecture. Each architecture has its
 // own plan, because a kernel's file may check the architecture.
 struct Plan {
@@ -59,6 +66,7 @@ struct Plan {
   const Value* (*tuned)(std::size_t config);
   Span<Config> configs;
   Span<Winner> winners;
+  Span<PrunerAnswer> answers;
   const char* pruner;  // A hash of the pruner, or null if there is none.
 };
 

@@ -26,6 +26,13 @@ aclError Call(const char* name, Arguments... arguments) {
                              : ACL_ERROR_FEATURE_UNSUPPORTED;
 }
 
+// CANN has no text for an error's number, but only for the thread's last error.
+inline const char* ErrorText(aclError error) {
+  if (error == ACL_SUCCESS) return "no error";
+  const char* text = aclGetRecentErrMsg();
+  return text != nullptr ? text : "an error for which CANN has no message";
+}
+
 inline aclError BeginCapture(aclrtStream stream, int mode) {
   return Call("aclmdlRICaptureBegin", stream, mode);
 }

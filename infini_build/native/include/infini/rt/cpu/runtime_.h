@@ -45,6 +45,10 @@ struct Runtime<Device::Type::kCpu> {
 
   static constexpr bool Validate() { return DeviceEnabled<kDeviceType>::value; }
 
+  static const char* GetErrorString(Error error) {
+    return support::ErrorText(error);
+  }
+
   static Error SetDevice(int device) {
     return device == 0 ? kSuccess : support::kCpuErrorInvalidDevice;
   }

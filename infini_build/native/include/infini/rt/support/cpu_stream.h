@@ -31,6 +31,42 @@ enum CpuError : std::int16_t {
   kCpuErrorCapturedEvent = 907,
 };
 
+inline const char* ErrorText(CpuError error) {
+  switch (error) {
+    case kCpuSuccess:
+      return "no error";
+    case kCpuErrorInvalidValue:
+      return "an argument is not valid";
+    case kCpuErrorOutOfMemory:
+      return "there is not enough memory";
+    case kCpuErrorInvalidDevice:
+      return "there is no device with this number";
+    case kCpuErrorInvalidImage:
+      return "the module is not valid";
+    case kCpuErrorOperatingSystem:
+      return "a call to the operating system failed";
+    case kCpuErrorInvalidHandle:
+      return "a stream, an event or another handle is not valid";
+    case kCpuErrorIllegalState:
+      return "the call is not allowed in this state";
+    case kCpuErrorNotFound:
+      return "the name was not found";
+    case kCpuErrorAssert:
+      return "an assertion in a kernel failed";
+    case kCpuErrorCaptureUnsupported:
+      return "the call is not allowed during a capture";
+    case kCpuErrorCaptureInvalidated:
+      return "an earlier error has ended the capture";
+    case kCpuErrorCaptureMerge:
+      return "the call would join two captures";
+    case kCpuErrorCaptureUnmatched:
+      return "the capture did not begin on this stream";
+    case kCpuErrorCapturedEvent:
+      return "the event was recorded in a capture";
+  }
+  return "an unknown error";
+}
+
 // Source files with and without _GLIBCXX_DEBUG can share a capture, and that
 // macro changes the layout of std::vector.
 #if defined(_GLIBCXX_DEBUG)
