@@ -30,7 +30,6 @@ def test_the_guides_that_share_a_project(device, tmp_path):
     env = {"TRITON_CACHE_DIR": tmp_path / "triton"}
     build(write_project(tmp_path), tmp_path / "build", "--device", device, step="configure")
     assert manual.follow("guides/from-python.md", tmp_path, gpu, env) == 1 + gpu
-    assert manual.follow("guides/without-python.md", tmp_path, gpu, env) == 2
     # The last guide shows what a first build prints.
     shutil.rmtree(tmp_path / "build/infini-build/launchers")
     env["INFINI_JIT_CACHE_DIR"] = tmp_path / "empty-cache"
@@ -56,6 +55,12 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
         {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {}
     )
     assert manual.follow(f"guides/{page}.md", tmp_path, env=env) == lines
+
+
+@pytest.mark.third_party
+@pytest.mark.usefixtures("cuda_toolkit")
+def test_the_guide_to_shipping(tmp_path):
+    assert manual.follow("guides/without-python.md", tmp_path) == 3
 
 
 @pytest.mark.slow

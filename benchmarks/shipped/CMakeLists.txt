@@ -9,13 +9,7 @@ set(matmul "${half}, i32:16, i32:16, i32:16, i32:16, i32:1, i32:16, i32:1, i32:1
 set(attention "${half}, *fp16:16, *fp32:16, i32:16, i32:16, i32:16, i32:16")
 foreach(kernel matmul attention)
   infini_add_jit_launcher(jit SOURCE kernels.py KERNEL ${kernel})
-  infini_add_jit_launcher(
-    shipped
-    NO_JIT
-    SOURCE kernels.py
-    KERNEL ${kernel}
-    SIGNATURES ${${kernel}}
-  )
+  infini_add_jit_launcher(shipped NO_JIT SOURCE kernels.py KERNEL ${kernel} SIGNATURES ${${kernel}})
 endforeach()
 
 set(shipped NO_JIT)

@@ -22,7 +22,9 @@ void Must(bool is_ok, const char* message) {
   std::exit(1);
 }
 
-void Must(Runtime::Error error) { Must(error == Runtime::kSuccess, Runtime::GetErrorString(error)); }
+void Must(Runtime::Error error) {
+  Must(error == Runtime::kSuccess, Runtime::GetErrorString(error));
+}
 
 template <typename T>
 T* Zeros(std::size_t count) {
@@ -44,9 +46,11 @@ void Compare(const char* work, int length, const Call& call) {
         Must(status.ok(), status.message().c_str());
       }
       Must(Runtime::DeviceSynchronize());
-      const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<double, std::nano> time =
+          std::chrono::steady_clock::now() - start;
       if (round == 0) continue;
-      std::printf("%s:%d:%s %f\n", work, length, is_shipped ? "shipped" : "jit", time.count() / kCalls);
+      std::printf("%s:%d:%s %f\n", work, length, is_shipped ? "shipped" : "jit",
+                  time.count() / kCalls);
     }
   }
 }
@@ -65,25 +69,32 @@ int main(int /*count*/, char** words) {
   const auto product = [&](int m, int n, int k) {
     return [=](bool is_shipped) {
       const infini::jit::Grid grid{(m + 127) / 128, (n + 127) / 128};
-      return is_shipped ? shipped::matmul(grid, nullptr, in, in, out, m, n, k, k, 1, n, 1, n, 1)
-                        : jit::matmul(grid, nullptr, in, in, out, m, n, k, k, 1, n, 1, n, 1);
+      return is_shipped ? shipped::matmul(grid, nullptr, in, in, out, m, n, k,
+                                          k, 1, n, 1, n, 1)
+                        : jit::matmul(grid, nullptr, in, in, out, m, n, k, k, 1,
+                                      n, 1, n, 1);
     };
   };
-  for (const int t : {1, 37, most / 4, (most / 4) + 1, most - 16, most - 1, most}) {
+  for (const int t :
+       {1, 37, most / 4, (most / 4) + 1, most - 16, most - 1, most}) {
     Compare("matmul-rows", t, product(t, most, most));
     Compare("matmul-columns", t, product(most, t, most));
     Compare("matmul-depth", t, product(most, most, t));
     Compare("attention", t, [&](bool is_shipped) {
       const infini::jit::Grid grid{(t + 63) / 64, kHeads};
-      return is_shipped ? shipped::attention(grid, nullptr, in, in, in, out, sums, t, t * 64, 64, t)
-                        : jit::attention(grid, nullptr, in, in, in, out, sums, t, t * 64, 64, t);
+      return is_shipped ? shipped::attention(grid, nullptr, in, in, in, out,
+                                             sums, t, t * 64, 64, t)
+                        : jit::attention(grid, nullptr, in, in, in, out, sums,
+                                         t, t * 64, 64, t);
     });
     Compare("operator", t, [&](bool is_shipped) {
       const infini::jit::Tensor q(floats, {4, kHeads, 32});
       const infini::jit::Tensor cache(floats, {4, kHeads, t, 32});
       const infini::jit::Tensor result(sums, q.shape());
-      return is_shipped ? shipped::decode_attention(nullptr, workspace, q, cache, cache, result)
-                        : jit::decode_attention(nullptr, workspace, q, cache, cache, result);
+      return is_shipped ? shipped::decode_attention(nullptr, workspace, q,
+                                                    cache, cache, result)
+                        : jit::decode_attention(nullptr, workspace, q, cache,
+                                                cache, result);
     });
   }
 }

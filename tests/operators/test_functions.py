@@ -3,7 +3,7 @@
 import pytest
 from support.running import EXAMPLES, PACKAGES, build, run, says
 
-pytestmark = pytest.mark.third_party
+pytestmark = [pytest.mark.third_party, pytest.mark.triton(3, 6)]
 
 
 @pytest.fixture(scope="module")

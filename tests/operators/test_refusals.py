@@ -9,10 +9,25 @@ from support.running import build, run, says, write_project
 pytestmark = pytest.mark.third_party
 
 HEAD = """
-import functools, os, random, time
+import functools, itertools, os, random, time
 import numpy, torch, triton, triton.language as tl
 
 TABLE, CACHE, COUNTS, SCALE = torch.ones(4), {}, {"calls": 0}, tl.constexpr(1)
+
+TICKS, SEEN = itertools.count(), []
+
+class State:
+    calls = 0
+
+@torch.library.custom_op("mine::relu", mutates_args=())
+def relu(x: torch.Tensor) -> torch.Tensor:
+    return x.clamp(0, 6)
+
+def packed(x):
+    return x.contiguous()
+
+def part(x, share):
+    return x[:1].clone() if share < 1 else x.clone()
 
 @triton.jit
 def put(out, value, BLOCK: tl.constexpr = 1):
@@ -33,6 +48,17 @@ CASES = {
     "cached_size": ("put[(1,)](x, CACHE.setdefault('n', len(x)))", ["a size that an earlier call"]),
     "counter": ("COUNTS['calls'] += 1\nput[(1,)](x, COUNTS['calls'])", ["in a second call"]),
     "late_counter": ("COUNTS['calls'] += 1\nput[(1,)](x, COUNTS['calls'] > 99)", ["COUNTS"]),
+    "class_counter": ("State.calls += 1\nput[(1,)](x, State.calls > 99)", ["State"]),
+    "iterator": ("put[(1,)](x, next(TICKS) > 99)", ["TICKS"]),
+    "growing_list": ("SEEN.append(None)\nput[(1,)](x, len(SEEN) > 99)", ["SEEN"]),
+    "seed": ("put[(1,)](x, torch.initial_seed() % 9)", ["initial_seed"]),
+    "custom_operator": ("return relu(x)", ["mine.relu"]),
+    "caught_stand_in": ("try: n = round(len(x) / 3, 1)\nexcept Exception: n = 1", ["stand-ins"]),
+    "endless_loop": ("i = 0\nwhile i < len(x): i += 1024", ["branches", "WHERE"]),
+    "attribute": ("x[1:].offset = 1", ["cannot set", "offset"]),
+    "complex": ("return x[:2].view(torch.complex64)", ["complex64"], "RESULTS a"),
+    "external_layout": ("return packed(x[::2]) + 1", ["contiguous"], "EXTERNAL packed"),
+    "external_float": ("return part(x, len(x) / 9) + 1", ["share < 1"], "EXTERNAL part"),
     "random": ("put[(1,)](x, random.random())", ["random()", "as an argument"]),
     "rare_random": ("put[(1,)](x, int(random.random() < 1e-9))", ["random()"]),
     "torch_random": ("return torch.rand_like(x)", ["cannot repeat rand_like"]),
@@ -42,7 +68,7 @@ CASES = {
     "variable": ("put[(1,)](x, len(os.environ['PATH']))", ["variable PATH", "ENVIRONMENT"]),
     "loop": ("for i in range(len(x)): put[(1,)](x, i)", ["varies between calls", "WHERE"]),
     "lookup": ("put[(1,)](x, {4: 2}.get(len(x), 1))", ["varies between calls"]),
-    "text": ("put[(1,)](x, {'4': 2}.get(f'{len(x)}', 1))", ["makes text from a size"]),
+    "text": ("logs = {'4': 2}.get(f'{len(x)}', 1)", ["makes text from a size"]),
     "address": ("put[(1,)](x, torch.empty_like(x).data_ptr())", ["address of a temporary"]),
     "kernel_global": ("globals()['SCALE'] = tl.constexpr(2)\nput[(1,)](x, 1)", ["other values"]),
     "inner_kernel": ("triton.jit(put.fn)[(1,)](x, 1)", ["is made during the call"]),

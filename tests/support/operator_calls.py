@@ -106,7 +106,14 @@ def compare(operator, function, *arguments, tolerance=None):
     theirs, ours = list(map(copied, arguments)), list(map(copied, arguments))
     try:
         expected = flat(function(*theirs))
-    except (RuntimeError, IndexError, AssertionError, ValueError, ZeroDivisionError) as error:
+    except (
+        RuntimeError,
+        IndexError,
+        AssertionError,
+        ValueError,
+        ZeroDivisionError,
+        TypeError,
+    ) as error:
         try:
             operator(*ours)
         except CallError:

@@ -67,9 +67,11 @@ function(_infini_build_install_config name destination headers dependencies)
   # Package managers that move a config file can correct CMake's own way to its prefix.
   include(CMakePackageConfigHelpers)
   configure_package_config_file(
-    "${modules}/package_config.cmake.in" "${config}"
+    "${modules}/package_config.cmake.in"
+    "${config}"
     INSTALL_DESTINATION "${destination}"
-    NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO
+    NO_SET_AND_CHECK_MACRO
+    NO_CHECK_REQUIRED_COMPONENTS_MACRO
   )
   install(
     FILES

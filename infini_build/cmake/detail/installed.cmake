@@ -34,7 +34,10 @@ endfunction()
 function(_infini_build_needs_toolkit variable exported)
   file(READ "${exported}" text)
   set(${variable} FALSE PARENT_SCOPE)
-  if(text MATCHES "InfiniBuild::rt" AND (CMAKE_CXX_COMPILER_LOADED OR text MATCHES "STATIC IMPORTED"))
+  if(
+    text MATCHES "InfiniBuild::rt"
+    AND (CMAKE_CXX_COMPILER_LOADED OR text MATCHES "STATIC IMPORTED")
+  )
     set(${variable} TRUE PARENT_SCOPE)
   endif()
 endfunction()

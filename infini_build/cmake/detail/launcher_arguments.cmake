@@ -18,7 +18,14 @@ function(_infini_build_keywords kind)
   set(multiple CONSTANTS RECORDING ENVIRONMENT CARD)
   if(kind STREQUAL "KERNEL")
     list(APPEND flags NO_AUTOTUNE)
-    list(APPEND multiple OPTIONS FROM_CALLER DO_NOT_SPECIALIZE SIGNATURES OPTIONAL)
+    list(
+      APPEND multiple
+      OPTIONS
+      FROM_CALLER
+      DO_NOT_SPECIALIZE
+      SIGNATURES
+      OPTIONAL
+    )
     list(APPEND multiple CONFIGS TUNE_BY RESET_TO_ZERO RESTORE_VALUE)
   else()
     list(APPEND multiple ARGUMENTS RESULTS WHERE EXTERNAL)

@@ -11,7 +11,7 @@ from ...model.operator import Declared, OperatorCall, text
 from ..importing.functions import signature_of
 from .sizes.numbers import number
 from .sizes.path import Path, TensorError
-from .tensors.tensor import Storage, Tensor, contiguous_strides, sizes, torch
+from .tensors.tensor import Storage, Tensor, contiguous_strides, sizes, span, torch
 
 # No tensor that fits in memory has a larger size or stride.
 _LARGEST = 2**48
@@ -50,7 +50,9 @@ def _tensor(declared: Declared, known: dict[str, Any]) -> Tensor:
     kinds = (d for d in declared.dtypes[:-1] if path.decide(("is", name, text(d))))
     dtype = getattr(torch(), str(TYPES[next(kinds, declared.dtypes[-1])].torch))
     given = [_counted(("stride", name, axis)) for axis in range(len(shape) * declared.strided)]
-    return Tensor(Storage(name, None, path), dtype, shape, given or contiguous_strides(shape))
+    x = Tensor(Storage(name, None, path), dtype, shape, given or contiguous_strides(shape))
+    x.memory.argument_bytes = span(x) * x.itemsize
+    return x
 
 
 def make_arguments(call: OperatorCall) -> dict[str, Any]:

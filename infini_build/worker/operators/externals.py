@@ -136,7 +136,7 @@ class Externals:
         passed = dict(zip([*names, *spare], given, strict=False)) | named
         operands = [each for pair in passed.items() for each in _operands(*pair)]
         with self.really():
-            result = FakeCall().run(function, given, named)
+            result = FakeCall(is_operator=is_operator).run(function, given, named)
         path, layouts, last = Path.current, list(_layouts(result)), name.rpartition(".")[2]
         labels = ["result"] if len(layouts) == 1 else [f"result{i}" for i in range(len(layouts))]
         found = {}

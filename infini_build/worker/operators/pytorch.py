@@ -18,6 +18,7 @@ from .tensors.tensor import OPERATIONS, SESSION, Tensor, call, torch
 
 # Importing these modules fills OPERATIONS.
 _MODULES = (copies, elementwise, reductions, views)
+_RANDOM = "manual_seed initial_seed seed rand randn randint randperm normal bernoulli multinomial"
 
 
 def _has_stand_in(value: object) -> bool:
@@ -61,16 +62,7 @@ def patches() -> Iterator[Patch]:
             yield owner, name, lambda *_, **__: None
     for name in ("current_stream", "stream", "is_current_stream_capturing", "mem_get_info"):
         yield module.cuda, name, functools.partial(_refusing, f"torch.cuda.{name}")
-    for name in [
-        "manual_seed",
-        "rand",
-        "randn",
-        "randint",
-        "randperm",
-        "normal",
-        "bernoulli",
-        "multinomial",
-    ]:
+    for name in _RANDOM.split():
         yield module, name, functools.partial(_refusing, f"the random function torch.{name}")
 
 
@@ -116,7 +108,8 @@ _SYMPY: dict[str, Callable[..., Any]] = {
 class FakeCall:
     """Runs a function on PyTorch's fake tensors, to find the shapes of its results."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_operator: bool) -> None:
+        self._is_operator = is_operator
         self._shapes = importlib.import_module("torch.fx.experimental.symbolic_shapes")
         self._environment = self._shapes.ShapeEnv()
         fake = importlib.import_module("torch._subclasses.fake_tensor")
@@ -151,7 +144,10 @@ class FakeCall:
         if isinstance(value, list | tuple):
             return (list if type(value) is list else tuple)(map(self._fake, value))
         if is_symbolic(value):
-            return self._size(value) if value.kind is int else 1.0
+            if value.kind is not float:
+                return self._size(value) if value.kind is int else bool(value)
+            # A shape that depends on this float must not get a value.
+            return math.nan if self._is_operator else self._environment.create_unbacked_symfloat()
         return value
 
     def _ours(self, formula: Any) -> Any:
@@ -175,8 +171,10 @@ class FakeCall:
                 refuse("an EXTERNAL function may return only tensors and None.")
             return None
         for fake, given in self._tensors:
-            if value is fake:
+            if value is fake and call("is_contiguous", given):
                 return given
+            if value is fake:
+                refuse("an EXTERNAL function may return its argument only if that is contiguous.")
             if value.untyped_storage()._cdata == fake.untyped_storage()._cdata:
                 refuse("an EXTERNAL function may not return a view of its argument.")
         return Layout(value.dtype, list(map(self._result_size, value.shape)))

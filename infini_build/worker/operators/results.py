@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...model.failures import KernelError
 from ...model.operator import NOWHERE, Expression, Step, names_in, text
 from ..importing.functions import flat_results
-from .sizes.numbers import is_equal, number, same
+from .sizes.numbers import as_count, is_equal, number, same
 from .sizes.path import Path
 from .tensors.copies import copy_apart
 from .tensors.tensor import (
@@ -43,6 +43,8 @@ def read_results(value: Any, names: list[str], function: str) -> Returned:
                 "tensor.\n  Write _ for it in RESULTS."
             )
         returned.results[name] = x = None if each is None else real(each)
+        if x is not None:
+            type_key(x.dtype)
         is_whole = x is not None and x.memory.is_argument and is_surely_contiguous(x)
         destination = number(("address", f"={name}"))
         if is_whole and Path.current.decide(is_equal(address(real(x)), destination)):
@@ -119,7 +121,7 @@ def _finish(returned: Returned) -> None:
         if x is None or name in returned.in_place:
             continue
         if not any(s.kind == "allocate" and s.operands[2] == name for s in path.steps):
-            copy = allocate(x.shape, x.dtype)
+            copy = allocate(list(map(as_count, x.shape)), x.dtype)
             _mark(path, path.steps[-1], name)
             x = copy_apart(copy, x)  # noqa: PLW2901
         held[name] = x.seen_as([x.shape.numel()], [1])

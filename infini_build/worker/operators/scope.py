@@ -4,18 +4,22 @@ int(), len() and the like must return real numbers. So each module whose code ru
 versions of them, as global variables.
 """
 
+import collections
 import contextlib
 import functools
+import itertools
 import math
+import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from ..triton.launches import Patch
 from .sizes import numbers
 from .sizes.numbers import expression_of, is_symbolic, kind_of, number
 from .sizes.path import is_users
-from .tensors.tensor import Shape, Tensor, call, torch
+from .tensors.tensor import OWN_NAMES, Shape, Tensor, call, torch
 
 _ABSENT = object()
 
@@ -68,6 +72,11 @@ def _isinstance(value: object, kinds: Any) -> bool:
     return issubclass(_real_class(value), kinds) if is_stand_in else isinstance(value, kinds)
 
 
+def _getattr(value: object, name: str, *default: object) -> Any:
+    is_hidden = type(value) is Tensor and name in OWN_NAMES
+    return getattr(value, f"__{name}" if is_hidden else name, *default)
+
+
 def _extreme(real: Any, pair: Any, *given: Any, **named: Any) -> Any:
     items = list(given[0]) if len(given) == 1 else list(given)
     are_integers = all(kind_of(each) is int for each in items)
@@ -95,31 +104,45 @@ _BUILTINS: dict[str, object] = {
     **{real.__name__: own for real, own in _CLASSES.items()},
     "type": _imitate(type, lambda value: _CLASSES.get(kind := _real_class(value), kind)),
     "isinstance": _isinstance,
+    "getattr": _getattr,
+    "hasattr": lambda value, name: _getattr(value, name, _ABSENT) is not _ABSENT,
     "len": lambda value: value.shape[0] if type(value) is Tensor else len(value),
     "min": functools.partial(_extreme, min, numbers.smaller),
     "max": functools.partial(_extreme, max, numbers.larger),
 }
 
 
-def _plain_numbers(scope: dict[str, Any]) -> Iterator[tuple[object, object]]:
+_CONTAINERS = {dict, list, set, collections.deque, type(iter([0])), type(iter(range(0)))}
+
+
+def _members(value: Any) -> Iterable[tuple[object, object]]:
+    """No code of the object's class may run: it may be a proxy, or a placeholder."""
+    kind = type(value)
+    if kind is dict or kind is list:
+        return list(value.items() if kind is dict else enumerate(value))
+    found: list[tuple[object, object]] = []
+    if kind is FunctionType:
+        with contextlib.suppress(ValueError):  # A cell may be empty.
+            found += enumerate(cell.cell_contents for cell in value.__closure__ or ())
+    owner = value if issubclass(kind, type) or kind is FunctionType else kind
+    if str(owner.__module__).partition(".")[0] not in {"builtins", "logging", "triton"}:
+        with contextlib.suppress(AttributeError):
+            base: Any = type if issubclass(kind, type) else object
+            found += base.__getattribute__(value, "__dict__").items()
+    return found
+
+
+def _counters(scope: dict[str, Any]) -> Iterator[tuple[object, object]]:
     """Yield the numbers in a module's globals, and those directly inside its other objects."""
     for name, value in list(scope.items()):
-        inner: Any = _attributes(value) or value
-        items = enumerate(inner) if type(inner) is list else ()
-        for key, each in [(None, value), *(inner.items() if type(inner) is dict else items)]:
-            if type(each) in {bool, int, float} or is_symbolic(each):
+        if type(value) in _CONTAINERS and not name.startswith("__"):
+            yield (name, "length"), operator.length_hint(value)
+        for key, each in [(None, value), *_members(value)]:
+            if type(each) in {bool, int, float, itertools.count} or is_symbolic(each):
                 yield (
                     (name, id(key) if is_symbolic(key) else key),
                     id(each) if is_symbolic(each) else repr(each),
                 )
-
-
-def _attributes(value: object) -> object:
-    """No code of the object's class may run: it may be a proxy, or a placeholder."""
-    if str(type(value).__module__).partition(".")[0] not in {"builtins", "logging", "triton"}:
-        with contextlib.suppress(AttributeError):
-            return object.__getattribute__(value, "__dict__")
-    return None
 
 
 class Scope:
@@ -132,6 +155,8 @@ class Scope:
         self._replaced = {id(old): new for _, _, old, new in self._edits if old is not _ABSENT}
         self._replaced |= {id(vars(math)[n]): f for n, f in vars(_MATH).items() if callable(f)}
         self._replaced[id(math)] = _MATH
+        if trees := sys.modules.get("torch.utils._pytree"):
+            self._edits.append((vars(trees), "isinstance", _ABSENT, _isinstance))
         self._scopes: dict[int, dict[str, Any]] = {}
         self._pauses = 1
 
@@ -173,4 +198,4 @@ class Scope:
 
     def state(self) -> dict[str, dict[object, object]]:
         """Return the numbers that the modules keep, for each module whose code has run."""
-        return {s["__name__"]: dict(_plain_numbers(s)) for s in self._scopes.values() if s}
+        return {s["__name__"]: dict(_counters(s)) for s in self._scopes.values() if s}

@@ -4,9 +4,11 @@ import collections
 import contextlib
 import dis
 import re
+import sys
 import traceback
 import warnings
 from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
 from ...model.failures import KernelError, UnavailableError
@@ -26,12 +28,13 @@ from .externals import Externals
 from .launches import Launches
 from .scope import Scope
 from .sizes import numbers
-from .sizes.path import Path, Refusal, TensorError, here, is_users, message_at, place_of
+from .sizes.path import Path, RealError, Refusal, here, is_users, message_at, place_of
 from .tensors import kernels
 from .tensors.tensor import SESSION, torch
 
 # Paths that end in an error are short, so they have a higher limit.
 _MOST_RUNS = 16 * MOST_PATHS
+_STAND_INS = "In a build, the function's tensors and sizes are stand-ins that have no values."
 _NUMBER = re.compile(f"{numbers.OPEN}(\\d+){numbers.CLOSE}")
 
 
@@ -39,7 +42,7 @@ def _next_power_of_2(n: Any, **more: Any) -> Any:
     return numbers.next_power_of_2(n) if numbers.is_symbolic(n) else NEXT_POWER_OF_2(n, **more)
 
 
-def _is_meant(error: Exception) -> bool:
+def _is_meant(error: BaseException) -> bool:
     """Whether Python would raise this too. A stand-in may be the cause of another exception."""
     last = error.__traceback__
     while last and last.tb_next:
@@ -49,14 +52,37 @@ def _is_meant(error: Exception) -> bool:
     is_raised = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
     is_theirs = is_users(frame) or package_of(frame) == "triton"
     is_plain = is_raised or isinstance(error, LookupError | ArithmeticError)
-    return isinstance(error, TensorError) or (is_theirs and is_plain)
+    return isinstance(error, RealError | SystemExit) or (is_theirs and is_plain)
 
 
-def _place(error: Exception) -> Place:
+def _place(error: BaseException) -> Place:
     frames = [
         place_of(*each) for each in traceback.walk_tb(error.__traceback__) if is_users(each[0])
     ]
     return frames[-1] if frames else NOWHERE
+
+
+def _see_exception(frame: FrameType, event: str, details: Any) -> Any:
+    """The function must not catch an exception that only a stand-in raises, and then go on."""
+    if event == "call":
+        frame.f_trace_lines = False
+        return _see_exception if is_users(frame) else None
+    if event == "exception" and isinstance(error := details[1], TypeError | AttributeError):
+        cause = error.args[0] if error.args else ""
+        if type(cause) is str and re.search(r"\bNumber\b", cause):
+            message = message_at(here(), f"{type(error).__name__}: {cause}\n{_STAND_INS}")
+            Path.current.refusal = Path.current.refusal or message
+    return _see_exception
+
+
+@contextlib.contextmanager
+def _seeing_exceptions() -> Iterator[None]:
+    before = sys.gettrace()
+    sys.settrace(_see_exception)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 class Tracer:
@@ -107,12 +133,12 @@ class Tracer:
         problem = f"this line uses {what}, which may be different in a later call.\n{fix}"
         Path.current.refusal = Path.current.refusal or message_at(here(), problem)
 
-    def _raised(self, path: Path, error: Exception) -> None:
-        is_ours = isinstance(error, TensorError)
+    def _raised(self, path: Path, error: BaseException) -> None:
+        is_ours = isinstance(error, RealError)
         message = str(error) if is_ours else f"{type(error).__name__}: {error}".removesuffix(": ")
         if not _is_meant(error):
-            fix = "In a build, the function's tensors and sizes are stand-ins that have no values."
-            raise KernelError(message_at(_place(error), f"{message.splitlines()[0]}\n{fix}"))
+            problem = f"{message.splitlines()[0]}\n{_STAND_INS}"
+            raise KernelError(message_at(_place(error), problem))
         values = ("values", *(path.texts[int(n)][0] for n in _NUMBER.findall(message)))
         message = _NUMBER.sub("{}", message.replace("{}", "{ }"))
         path.steps.append(Step("raise", _place(error), (False, text(message), values)))
@@ -130,6 +156,7 @@ class Tracer:
                 torch().no_grad(),
                 self._scope.switched(on=True),
                 watching,
+                _seeing_exceptions(),
             ):
                 value = self._function(calling.make_arguments(self._call) | self._constants)
                 outcome = results.read_results(value, self._call.results, self._job.kernel)
@@ -139,7 +166,7 @@ class Tracer:
         except (KernelError, UnavailableError):
             if not self._card.unanswered:
                 raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if not path.refusal and not self._card.unanswered:
                 self._raised(path, error)
         if self._card.unanswered:

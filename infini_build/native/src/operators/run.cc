@@ -213,7 +213,8 @@ INFINI_JIT_WEAK std::size_t Run::Architecture(
   }
   const char* const* nearest = nullptr;
   for (const char* const& each : known) {
-    const bool fits = no_jit ? CanRun(target, each) : std::strcmp(each, target) == 0;
+    const bool fits =
+        no_jit ? CanRun(target, each) : std::strcmp(each, target) == 0;
     if (fits && (!nearest || std::strcmp(each, *nearest) > 0)) nearest = &each;
   }
   if (nearest != nullptr) return nearest - known.begin();

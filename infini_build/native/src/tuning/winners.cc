@@ -20,7 +20,8 @@ StoredWinner WinnerOf(const TunedCall& call, const std::string* card) {
   StoredWinner found;
   for (const Winner& winner : call.plan.winners) {
     if (winner.key == call.key && (card == nullptr || winner.card == *card)) {
-      found = {winner.config, winner.kept_if && HasInputs(call, winner.kept_if)};
+      found = {winner.config,
+               winner.kept_if && HasInputs(call, winner.kept_if)};
       if (found.vetted) break;
     }
   }

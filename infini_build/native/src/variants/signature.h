@@ -19,7 +19,8 @@ bool CanRun(std::string_view card, std::string_view built);
 
 // Returns the newest architecture that has embedded variants and that the card
 // can run. If there is none, returns `card`.
-std::string_view NearestEmbedded(const KernelInfo& kernel, std::string_view card);
+std::string_view NearestEmbedded(const KernelInfo& kernel,
+                                 std::string_view card);
 
 // Of the embedded variants that are valid for a call with this signature,
 // returns the variant with the most hints. On a tie, returns the first. Returns

@@ -71,7 +71,7 @@ class Facts:
             return low, high
         if name == "next_power_of_2" or (name == "bit_length" and low >= 0):
             function = algebra.OPERATIONS[name]
-            return function(int(max(low, 0))), function(int(min(high, 2**62 - 1)))
+            return function(int(max(low, 0))), function(int(min(high, 2**63 - 1)))
         if name in {"//", "%"} and others[0][0] > 0:
             corners = [_floor(a, b) for a in (low, high) for b in others[0]]
             return (min(corners), max(corners)) if name == "//" else (0, others[0][1] - 1)

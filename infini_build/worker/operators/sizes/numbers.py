@@ -7,14 +7,24 @@ from typing import Any, TypeAlias
 
 from ....model.operator import MOST_PATHS, Expression, names_in
 from . import algebra
-from .path import Path, TensorError, check_owner, here, message_at, refuse
+from .path import (
+    LIMIT_IT,
+    DivisionError,
+    NumberError,
+    Path,
+    TensorError,
+    check_owner,
+    here,
+    is_logging,
+    message_at,
+    refuse,
+)
 
 # An int or a Number. Code that works on sizes is the same for both.
 Size: TypeAlias = Any
 
 # In a string, these surround the index of a number in Path.texts.
 OPEN, CLOSE = "\ue000", "\ue001"
-_FIX = 'Give that size a fixed value in ARGUMENTS, or a small range in WHERE, such as "N <= 8".'
 
 
 def is_symbolic(value: object) -> bool:
@@ -94,13 +104,9 @@ def float_function(name: str, *operands: Any) -> Any:
     return number(("finite", (name, *(expression_of(x, float) for x in operands))), float)
 
 
-class DivisionError(TensorError, ZeroDivisionError):
-    pass
-
-
 def _integers(name: str, a: Any, b: Any) -> Any:
     if name in {"<<", ">>"} and b < 0:
-        raise TensorError("negative shift count")
+        raise NumberError("negative shift count")
     if name == "**" and b < 0:
         return float_function("pow", a, b)
     x, y = expression_of(a), expression_of(b)
@@ -148,6 +154,10 @@ def _compare(name: str, a: Any, b: Any) -> Any:
             refuse("an operator cannot compare a size with a NumPy value.\nConvert it with int().")
         return NotImplemented
     if float in kinds:
+        for each in (x for x in (a, b) if kind_of(x) is int):
+            is_exact = algebra.joined("and", is_at_most(-(2**53), each), is_at_most(each, 2**53))
+            if not Path.current.decide(is_exact):
+                raise TensorError("an operator cannot compare a float with an integer above 2**53")
         test = "f==" if name == "!=" else f"f{name}"
         condition = (test, expression_of(a, float), expression_of(b, float))
         if not any(isinstance(each, tuple | str) for each in condition[1:]):
@@ -237,7 +247,7 @@ class Number:
             refuse("this line needs the value of a float that depends on the arguments.")
         values = Path.current.facts.values(expression_of(self))
         if values is None or len(values) > MOST_PATHS:
-            refuse(f"this line needs the value of a size that varies between calls.\n{_FIX}")
+            refuse(f"this line needs the value of a size that varies between calls.\n{LIMIT_IT}")
         decide = Path.current.decide
         return next((n for n in values[:-1] if not decide(is_at_most(n + 1, self))), values[-1])
 
@@ -253,11 +263,12 @@ class Number:
     def __format__(self, _: str = "") -> str:
         texts = Path.current.texts
         place = here()
-        problem = f"this line makes text from a size that varies between calls.\n{_FIX}"
-        # The text of a log message changes no result.
-        is_logged = any(word in place.code for word in ("log", "print(", "warn"))
+        problem = f"this line makes text from a size that varies between calls.\n{LIMIT_IT}"
         texts.append(
-            (expression_of(self, self.kind), "" if is_logged else message_at(place, problem))
+            (
+                expression_of(self, self.kind),
+                "" if is_logging(place) else message_at(place, problem),
+            )
         )
         return f"{OPEN}{len(texts) - 1}{CLOSE}"
 

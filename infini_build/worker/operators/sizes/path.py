@@ -1,7 +1,10 @@
 """One run of the traced function. It takes one side of each branch, and notes its steps."""
 
+import ast
 import contextlib
+import functools
 import linecache
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
@@ -13,6 +16,9 @@ from ...importing.modules.sources import is_plumbing, package_of, stack
 from .algebra import head
 from .facts import Facts
 
+_MOST_BRANCHES = 128
+LIMIT_IT = 'Give that size a fixed value in ARGUMENTS, or a small range in WHERE, such as "N <= 8".'
+
 
 class Refusal(BaseException):
     """The function does something that an operator cannot repeat. `except Exception` misses it."""
@@ -22,18 +28,35 @@ class Undecided(BaseException):
     """Code that may not branch has reached a condition that is not known."""
 
 
-class TensorError(RuntimeError):
-    """PyTorch raises an exception here too."""
+class RealError(Exception):
+    """Python raises an exception here too. Each subclass has the class of the real exception."""
+
+
+class TensorError(RealError, RuntimeError): ...
+
+
+class PlaceError(RealError, IndexError): ...
+
+
+class NumberError(RealError, ValueError): ...
+
+
+class KindError(RealError, TypeError): ...
+
+
+class DivisionError(RealError, ZeroDivisionError): ...
 
 
 @contextlib.contextmanager
 def unwatched() -> Iterator[None]:
     """The trace watches every call, which is slow. No code of the user's may run in here."""
-    profile = sys.getprofile()
+    profile, trace = sys.getprofile(), sys.gettrace()
     sys.setprofile(None)
+    sys.settrace(None)
     try:
         yield
     finally:
+        sys.settrace(trace)
         sys.setprofile(profile)
 
 
@@ -49,6 +72,18 @@ def place_of(frame: FrameType, line: int | None) -> Place:
 
 def here() -> Place:
     return next((place_of(f, f.f_lineno) for f in stack() if is_users(f)), NOWHERE)
+
+
+@functools.cache
+def is_logging(place: Place) -> bool:
+    """Whether the line is a part of a statement that only prints or logs."""
+    calls = (
+        node.value
+        for node in ast.walk(ast.parse("".join(linecache.getlines(place.path))))
+        if isinstance(node, ast.Expr) and node.lineno <= place.line <= (node.end_lineno or 0)
+    )
+    names = r"print|.+\.(debug|info|warn|warning|error|critical|log)(_once)?"
+    return any(isinstance(c, ast.Call) and re.fullmatch(names, ast.unparse(c.func)) for c in calls)
 
 
 def message_at(place: Place, message: str) -> str:
@@ -97,6 +132,8 @@ class Path:
             )
         if any(name[0] == "#" for name in names):
             refuse("this line depends on the address of a temporary tensor.")
+        if len(self.choices) == _MOST_BRANCHES:
+            refuse(f"one call has more than {_MOST_BRANCHES} branches on sizes here.\n{LIMIT_IT}")
         negated = head(condition) == "not"
         positive = condition[1] if negated else condition
         # Most calls have sizes that are large and not special, so that side comes first.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..sizes import algebra
-from ..sizes.numbers import Size, expression_of, is_at_most, kind_of, number, same
+from ..sizes.numbers import Size, expression_of, is_at_most, is_equal, kind_of, number, same
 from ..sizes.path import Path, TensorError, refuse
 from .kernels import cast, for_each, triton_type
 from .tensor import (
@@ -17,6 +17,7 @@ from .tensor import (
     allocate,
     axis_of,
     call,
+    is_surely_contiguous,
     operation,
     pointer,
     real,
@@ -89,8 +90,11 @@ def may_clash(out: Tensor, x: Tensor) -> bool:
 
 def store(label: str, out: Tensor, formula: str, operands: dict[str, Any]) -> Tensor:
     """Like `for_each`, but it broadcasts the operands, and they may overlap `out`."""
-    repeats = any(same(s, 0) and n > 1 for n, s in zip(out.shape, out.strides, strict=True))
-    if repeats and out.shape.numel() != 0:
+    may_repeat = out.memory.is_argument and not is_surely_contiguous(out)
+    axes = [(n, s) for n, s in zip(out.shape, out.strides, strict=True) if may_repeat or same(s, 0)]
+    repeats = (algebra.joined("and", is_equal(s, 0), is_at_most(2, n)) for n, s in axes)
+    has_elements = is_at_most(1, out.shape.numel())
+    if Path.current.decide(algebra.joined("and", algebra.joined("or", *repeats), has_elements)):
         raise TensorError("more than one element of the written-to tensor has the same address")
     operands = {n: expand(x, out.shape) if type(x) is Tensor else x for n, x in operands.items()}
     if any(may_clash(out, x) for x in operands.values() if type(x) is Tensor):
@@ -133,7 +137,23 @@ def converted(value: str, old: Any, new: Any) -> str:
     if old == new:
         return value
     is_half = any(each.is_floating_point and each.itemsize == 2 for each in (old, new))
-    return cast(f"{value}.to(tl.float32)" if is_half else value, new)
+    value = f"{value}.to(tl.float32)" if is_half else value
+    return cast(f"{value}.to(tl.int64)" if new == torch().uint8 else value, new)
+
+
+def check_fits(value: Any, dtype: Any) -> None:
+    """PyTorch rejects a number that is too large for the tensor that it goes into."""
+    is_float = dtype.is_floating_point
+    if kind_of(value) in {None, bool} or dtype == torch().bool or (is_float and dtype.itemsize > 2):
+        return
+    if is_float:
+        size = abs(value * 1.0)
+        fits = not size > torch().finfo(dtype).max or size == math.inf
+    else:
+        most = torch().iinfo(dtype).max
+        fits = dtype.itemsize == 8 or -most - dtype.is_signed <= value <= most
+    if not fits:
+        raise TensorError(f"the value cannot be converted to {dtype} without overflow")
 
 
 def scalar_type(value: Any) -> Any:
@@ -156,6 +176,7 @@ def fill_(x: Tensor, value: Any) -> Tensor:
     elif is_fp8(x.dtype):
         unsupported("fill_", f" for {x.dtype}")
     else:
+        check_fits(value, x.dtype)
         store("fill", x, converted("a", scalar_type(value), x.dtype), {"a": value})
     return x
 
@@ -186,6 +207,13 @@ def _checked(
 def _natural_type(value: Any) -> Any:
     kinds = {bool: torch().bool, int: torch().int64, float: torch().get_default_dtype()}
     return value.dtype if type(value) is Tensor else kinds[kind_of(value) or float]
+
+
+def _like_number(value: Any) -> Any:
+    """Return a number of the kind that item() would give."""
+    if type(value) is not Tensor:
+        return value
+    return 0.0 if value.dtype.is_floating_point else value.dtype == torch().bool or 0
 
 
 def _dtype(given: Any, default: Any) -> Any:
@@ -224,7 +252,7 @@ for _name, _value in {"empty": None, "zeros": 0, "ones": 1}.items():
     OPERATIONS[f"{_name}_like"] = functools.partial(_like, _value)
 OPERATIONS.update(
     full=lambda size, fill_value, dtype=None, **more: _new(
-        fill_value, size, dtype=dtype or _natural_type(fill_value), **more
+        fill_value, size, dtype=dtype or _natural_type(_like_number(fill_value)), **more
     ),
     new_full=lambda x, size, fill_value, **more: _new_from(fill_value, x, size, **more),
     full_like=lambda x, fill_value, **more: _like(fill_value, x, **more),
@@ -267,8 +295,8 @@ def to(
             dtype = getattr(each, "dtype", each)
         elif not isinstance(each, bool):
             more["device"] = each
-        elif each is True and given.index(each) < len(given) - 1:
-            unsupported("to", " with these arguments")
+    # The flags are non_blocking and copy.
+    copy = copy or any([each for each in given if isinstance(each, bool)][1:])
     _checked(**more)
     if memory_format not in {None, torch().preserve_format} and not is_contiguous(x, memory_format):
         unsupported("to", " with a memory format")

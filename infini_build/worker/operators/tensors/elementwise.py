@@ -6,7 +6,7 @@ from typing import Any
 
 from ..sizes.numbers import kind_of
 from ..sizes.path import TensorError
-from .copies import converted, copy_, is_fp8, order_like, scalar_type, store, to
+from .copies import check_fits, converted, copy_, is_fp8, order_like, scalar_type, store, to
 from .kernels import cast
 from .tensor import OPERATIONS, Tensor, allocate, operation, real, torch, unsupported
 from .views import broadcast_shape
@@ -123,6 +123,8 @@ def _apply(name: str, *operands: Any, out: Tensor | None = None) -> Tensor:
     if name in _COMPARISONS:
         samples = list(map(_sample, operands))
         common = torch().result_type(samples[0], samples[-1])
+    if name in {"clamp_min", "clamp_max"}:
+        check_fits(operands[1], dtype)
     if name in _INTEGER_ONLY and common.is_floating_point:
         unsupported(name, " for floats")
     return _compute(name, formula, dict(zip("ab", operands, strict=False)), common, dtype, out)
@@ -132,6 +134,8 @@ def _with_alpha(name: str, a: Any, b: Any, alpha: Any = 1, out: Tensor | None = 
     if kind_of(alpha) and type(alpha) is int and alpha == 1:
         return _apply(name, a, b, out=out)
     dtype, values = _result_type(name, a, b), {"a": a, "b": b, "alpha": alpha}
+    if kind_of(alpha) is float and not dtype.is_floating_point:
+        raise TensorError("for integer tensors, alpha must not be a floating point number")
     return _compute(name, f"{_FORMULAS[name]} * alpha", values, dtype, dtype, out)
 
 
@@ -168,6 +172,7 @@ def clamp(a: Tensor, min: Any = None, max: Any = None, out: Tensor | None = None
         return _apply("clamp_max", a, max, out=out)
     if max is None:
         return _apply("clamp_min", a, min, out=out)
+    a = to(a, torch().promote_types(*(_result_type("mul", a, bound) for bound in (min, max))))
     return _apply("clamp_max", _apply("clamp_min", a, min), max, out=out)
 
 
@@ -176,12 +181,15 @@ def where(condition: Tensor, a: Any, b: Any, out: Tensor | None = None) -> Tenso
     if real(condition).dtype != torch().bool:
         unsupported("where", " with a condition that is not a bool")
     dtype = torch().result_type(_sample(a), _sample(b))
+    for each in (a, b):
+        check_fits(each, dtype)
     values = {"condition": condition, "a": a, "b": b}
     return _compute("where", "tl.where(condition, a, b)", values, dtype, dtype, out)
 
 
 @operation()
 def masked_fill_(x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    check_fits(value, x.dtype)
     value = to(value, x.dtype) if type(value) is Tensor else value
     values = {"condition": real(mask), "a": value, "b": x}
     return _compute("masked_fill", "tl.where(condition, a, b)", values, x.dtype, x.dtype, x)

@@ -24,7 +24,7 @@ def _wide(dtype: Any) -> Any:
         unsupported("sum", f" for {dtype}")
     if not dtype.is_floating_point:
         return torch().int64
-    return dtype if dtype == torch().float64 else torch().float32
+    return torch().float64  # A long sum in fp32 would drift further than PyTorch's.
 
 
 def _reduce(name: str, x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor:
@@ -42,9 +42,7 @@ def _reduce(name: str, x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor
     steps = steps if is_symbolic(count) else min(steps, 1 << (max(count, 1) - 1).bit_length())
     rows, wide = min(BLOCK // steps, 64), _wide(dtype)
     first, step, join = _WAYS.get(name, _WAYS["sum"])
-    ends = (
-        ('float("-inf")', 'float("inf")') if wide.is_floating_point else (-(2**63) + 1, 2**63 - 1)
-    )
+    ends = ('float("-inf")', 'float("inf")') if wide.is_floating_point else (-(2**63), 2**63 - 1)
     first = first.replace("LOWEST", str(ends[0])).replace("HIGHEST", str(ends[1]))
 
     kernel = Kernel(name)
@@ -66,7 +64,7 @@ def _reduce(name: str, x: Tensor, dim: Any, keepdim: bool, dtype: Any) -> Tensor
         kernel.write("result += tl.sum(tl.where(total != total, total, 0), 1)[:, None]")
     if name == "mean":
         kernel.write(f"result = result / {cast(kernel.scalar(count), wide)}[:, None]")
-    kernel.write(f"tl.store(out + {target}, {cast('result', dtype)}, mask=inside)")
+    kernel.write(f"tl.store(out + {target}, {converted('result', wide, dtype)}, mask=inside)")
     if not same(out.shape.numel(), 0):
         kernel.launch((out.shape.numel() + rows - 1) // rows)
     return functools.reduce(unsqueeze, reduced, out) if keepdim else out
@@ -105,9 +103,15 @@ def _whole_or_pair(name: str, x: Tensor, *more: Any, **named: Any) -> Any:
 for _name in ("max", "min"):
     OPERATIONS[_name] = functools.partial(_whole_or_pair, _name)
     OPERATIONS[f"a{_name}"] = functools.partial(_extreme, f"a{_name}")
+
+
+def _truth(x: Tensor, result: Tensor) -> Tensor:
+    return to(result, x.dtype) if x.dtype == torch().uint8 else result
+
+
 OPERATIONS.update(
-    any=lambda x, *more, **named: _sum(to(x, torch().bool), *more, **named).ne(0),
-    all=lambda x, *more, **named: _sum(call("logical_not", x), *more, **named).eq(0),
+    any=lambda x, *more, **named: _truth(x, _sum(to(x, torch().bool), *more, **named).ne(0)),
+    all=lambda x, *more, **named: _truth(x, _sum(call("logical_not", x), *more, **named).eq(0)),
 )
 
 
@@ -130,7 +134,7 @@ def cumsum(x: Tensor, dim: int, dtype: Any = None) -> Tensor:
         for start in range(0, {count}, 256):
             j = start + tl.arange(0, 256).to(tl.int64)
             x = {converted(value, out.dtype, wide)}
-            sums = {cast("(total + tl.cumsum(x, 0))", out.dtype)}
+            sums = {converted("(total + tl.cumsum(x, 0))", wide, out.dtype)}
             tl.store(out + {rows[0]} + j * {strides[0]}, sums, mask=j < {count})
             total += tl.sum(x, 0)
     """)
@@ -185,6 +189,8 @@ def index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
 def repeat_interleave(x: Tensor, repeats: Any, dim: int | None = None) -> Tensor:
     x, axis = (flatten(real(x)), 0) if dim is None else (real(x), axis_of(dim, x.ndim))
     if type(repeats) is not Tensor:
+        if repeats < 0:
+            raise TensorError("repeats can not be negative")
         shape = [*x.shape[: axis + 1], repeats, *x.shape[axis + 1 :]]
         copies = call("clone", expand(unsqueeze(x, axis + 1), shape), torch().contiguous_format)
         return flatten(copies, axis, axis + 1)

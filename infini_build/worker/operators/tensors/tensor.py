@@ -1,5 +1,6 @@
 """The stand-in for a tensor. It has a layout, and no data."""
 
+import dis
 import functools
 import math
 import sys
@@ -20,7 +21,7 @@ from ..sizes.numbers import (
     same,
     smaller,
 )
-from ..sizes.path import Path, TensorError, check_owner, refuse, unwatched
+from ..sizes.path import Path, PlaceError, TensorError, check_owner, refuse, unwatched
 
 # What each of PyTorch's functions and methods does here, by name.
 OPERATIONS: dict[str, Callable[..., Any]] = {}
@@ -99,6 +100,7 @@ class Storage:
     bytes: Size  # None for an argument.
     path: Path
     version: int = 0
+    argument_bytes: Size = None
 
     @property
     def is_argument(self) -> bool:
@@ -113,6 +115,10 @@ def type_key(dtype: Any) -> str:
     if (name := torch_type_name(str(dtype))) is None:
         refuse(f"Triton has no type for {dtype}.")
     return name
+
+
+# A real tensor has none of these attributes.
+OWN_NAMES = {"strides", "offset", "memory", "seen_as"}
 
 
 class Tensor:
@@ -147,9 +153,19 @@ class Tensor:
     offset: Size
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name == "data" or (name == "requires_grad" and value):
+        if name in {"data", *OWN_NAMES} or (name == "requires_grad" and value):
             refuse(f"an operator cannot set a tensor's {name}.")
         vars(self)[name] = value
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """For `match` and singledispatch. PyTorch's C++ would crash if it believed this too."""
+        frame = sys._getframe(1)
+        is_python = dis.opname[frame.f_code.co_code[frame.f_lasti]] in {"MATCH_CLASS", "LOAD_ATTR"}
+        return torch().Tensor if is_python else Tensor
+
+    def where(self, condition: "Tensor", other: Any) -> Any:
+        return call("where", condition, self, other)
 
     @property
     def memory(self) -> Storage:
@@ -181,7 +197,8 @@ class Tensor:
 
     @classmethod
     def __torch_function__(cls, function: Any, _: Any, given: Any = (), named: Any = None) -> Any:
-        namespace, _, name = str(getattr(function, "_qualified_op_name", "")).rpartition("::")
+        packet = getattr(function, "overloadpacket", function)
+        namespace, _, name = str(getattr(packet, "_qualified_op_name", "")).rpartition("::")
         name = f"{namespace}.{name}" if namespace not in {"", "aten"} else function.__name__
         return call(name.removesuffix(".default"), *given, **(named or {}))
 
@@ -304,5 +321,5 @@ def sizes(numbers: Sequence[Size]) -> Expression:
 
 def axis_of(dim: int, rank: int) -> int:
     if not -max(rank, 1) <= dim < max(rank, 1):
-        raise TensorError(f"Dimension out of range (the rank is {rank}, but got {dim})")
+        raise PlaceError(f"Dimension out of range (the rank is {rank}, but got {dim})")
     return int(dim) % max(rank, 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..sizes.numbers import Size, is_at_most, is_certain, kind_of, larger, same, smaller
-from ..sizes.path import Path, TensorError
+from ..sizes.path import KindError, NumberError, Path, PlaceError, TensorError
 from .tensor import (
     OPERATIONS,
     Tensor,
@@ -17,6 +17,7 @@ from .tensor import (
     is_surely_contiguous,
     operation,
     real,
+    span,
     torch,
     unsupported,
 )
@@ -132,8 +133,14 @@ OPERATIONS.update(
     reshape_as=lambda x, other: reshape(x, other.shape),
     expand_as=lambda x, other: call("expand", x, other.shape),
     ravel=lambda x: reshape(call("contiguous", x), -1),
-    t=lambda x: call("transpose", x, 0, -1),
 )
+
+
+@operation()
+def t(x: Tensor) -> Any:
+    if x.ndim > 2:
+        raise TensorError(f"t() expects a tensor with at most 2 dimensions, but it has {x.ndim}")
+    return call("transpose", x, 0, -1)
 
 
 @operation()
@@ -240,9 +247,14 @@ def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
 
 @operation()
 def as_strided(x: Tensor, size: Any, stride: Any, storage_offset: Size = None) -> Tensor:
-    if storage_offset is None:
-        return x.seen_as(size, stride)
-    return x.seen_as(size, stride, storage_offset - _storage_offset(x))
+    start = x.offset if storage_offset is None else storage_offset
+    if any(each < 0 for each in (start, *size, *stride)):
+        raise TensorError("as_strided: a size, a stride or the offset is negative")
+    result, memory = x.seen_as(size, stride, start - x.offset), x.memory
+    room = memory.argument_bytes if memory.is_argument else memory.bytes
+    if (start + span(result)) * x.itemsize > room and result.shape.numel() != 0:
+        raise TensorError("as_strided: the view is out of bounds for the tensor's memory")
+    return result
 
 
 @operation()
@@ -256,7 +268,7 @@ def select(x: Tensor, dim: int, index: Size) -> Tensor:
     axis = axis_of(dim, x.ndim)
     size = x.shape[axis]
     if not -size <= index < size:
-        raise TensorError(f"index {index} is out of bounds for dimension {axis} with size {size}")
+        raise PlaceError(f"index {index} is out of bounds for dimension {axis} with size {size}")
     return _with_axis(x, axis, [], [], (index + size if index < 0 else index) * x.strides[axis])
 
 
@@ -267,11 +279,13 @@ def _sliced(x: Tensor, axis: int, part: slice) -> Tensor:
         given = call("item", given) if type(given) is Tensor else given
         if given is None:
             return default
+        if kind_of(given) is float:
+            raise KindError("slice indices must be integers or None")
         return larger(given + size, 0) if given < 0 else smaller(given, size)
 
     step = 1 if part.step is None else part.step
     if step <= 0:
-        raise TensorError("step must be greater than zero")
+        raise NumberError("step must be greater than zero")
     start, stop = end(part.start, 0), end(part.stop, size)
     is_ordered = part.start is None or part.stop is None or is_certain(is_at_most(start, stop))
     length = ((stop - start if is_ordered else larger(stop - start, 0)) + step - 1) // step
@@ -298,7 +312,7 @@ def getitem(x: Tensor, index: Any) -> Any:
     if len(items) == 1 and _is_index_tensor(items[0]):
         return call("take_rows", x, items[0])
     if (spare := x.ndim - sum(item is not None and item is not ... for item in items)) < 0:
-        raise TensorError(f"too many indices for tensor of dimension {x.ndim}")
+        raise PlaceError(f"too many indices for tensor of dimension {x.ndim}")
     result, axis = call("detach", x), 0
     for item in items:
         if item is ...:
