@@ -139,4 +139,4 @@ def test_the_abi_number_follows_the_code_that_it_stands_for():
     words = re.sub(r"//.*", "", "".join(path.read_text() for path in paths)).split()
     digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
     fix = "If a release has this ABI number, increase the number. Then write the new digest here."
-    assert (ABI, digest) == (4, "78fea77027db"), fix
+    assert (ABI, digest) == (4, "e48ccb315008"), fix

@@ -73,6 +73,7 @@ def _names(devices: list[str]) -> str:
             "",
             *(f"using {n} = DefaultRuntime::{n};" for n in ("Error", "Stream", "MemcpyKind")),
             *(f"using {name} = void*;" for name in _OPAQUE),
+            "// NOLINTNEXTLINE(performance-enum-size): InfiniRT's is an int.",
             f"enum class StreamCaptureMode {{\n{modes}}};",
             "",
             *(

@@ -18,7 +18,7 @@ struct Stopped {
 };
 
 INFINI_JIT_WEAK void Stop(StatusCode code, const std::string& message) {
-  throw Stopped{{code, message}};
+  throw Stopped{{code, message}};  // NOLINT(bugprone-std-exception-baseclass)
 }
 
 INFINI_JIT_WEAK void Overflow() {
@@ -27,7 +27,9 @@ INFINI_JIT_WEAK void Overflow() {
        "more than 64 bits. Check the sizes and the scalar arguments.");
 }
 
-INFINI_JIT_WEAK void Run::Fail(const Status& status) { throw Stopped{status}; }
+INFINI_JIT_WEAK void Run::Fail(const Status& status) {
+  Stop(status.code(), status.message());
+}
 
 INFINI_JIT_WEAK void Run::Raise(StatusCode code, const char* message,
                                 std::initializer_list<std::string> values) {

@@ -78,6 +78,7 @@ class Tensor {
     return tensor.state_ == kStrided ? &tensor.strides_ : nullptr;
   }
 
+  // NOLINTNEXTLINE(performance-enum-size): a smaller type would leave padding.
   enum State : std::uint64_t { kNone, kPlain, kStrided };
 
   detail::Value data_;

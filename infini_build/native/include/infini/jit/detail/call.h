@@ -207,7 +207,8 @@ class Call {
 
   INFINI_JIT_INLINE void AddCode(std::uint8_t code) {
     codes_ |= std::uint64_t{code} << (8 * (arguments_ % 8));
-    if (++arguments_ % 8 == 0 || arguments_ == kArguments) {
+    ++arguments_;
+    if (arguments_ % 8 == 0 || arguments_ == kArguments) {
       buffers_.key[(arguments_ - 1) / 8] = codes_ | hints_.Finish();
       codes_ = 0;
     }

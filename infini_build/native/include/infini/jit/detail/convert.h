@@ -31,10 +31,12 @@ class Constant;
 namespace infini::jit::detail {
 inline namespace INFINI_JIT_ABI {
 
+// NOLINTBEGIN(google-readability-casting): there is no cast.
 template <typename T, rt::DataType kType>
 constexpr bool kIsHalf =
     std::is_same_v<T, rt::TypeMapType<rt::Device::Type::kCpu, kType>> ||
     std::is_same_v<T, rt::TypeMapType<kDevice, kType>>;
+// NOLINTEND(google-readability-casting)
 
 template <typename Qualified>
 constexpr DType ElementType() {

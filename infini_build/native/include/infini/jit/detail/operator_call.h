@@ -43,6 +43,7 @@ struct ExternalCall {
 };
 using External = void (*)(ExternalCall& call);
 
+// NOLINTNEXTLINE(performance-enum-size): a smaller type would leave padding.
 enum class Goal : std::uint64_t { kRun, kPrepare, kResults };
 
 constexpr std::size_t kUnknownBytes = SIZE_MAX;

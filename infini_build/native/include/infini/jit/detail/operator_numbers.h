@@ -68,7 +68,8 @@ inline Int Power(Int base, Int exponent) {
 inline Int Min(Int a, Int b) { return a <= b ? a : b; }
 inline Int Max(Int a, Int b) { return a <= b ? b : a; }
 inline Int BitLength(Int a) {
-  const std::uint64_t size = a > 0 ? a.value : -std::uint64_t(a.value);
+  const std::uint64_t size =
+      a > 0 ? a.value : -static_cast<std::uint64_t>(a.value);
   return size == 0 ? 0 : 64 - __builtin_clzll(size);
 }
 // As Triton's function, it returns 0 for a number that is not positive.

@@ -69,6 +69,7 @@ class Axes {
   Axes(size_type count, const T& value) { resize(count, value); }
   Axes(std::initializer_list<T> values) { assign(values); }
   template <typename Iterator, typename = IfIterator<Iterator>>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   Axes(Iterator first, Iterator last) {
     Append(first, last);
   }
@@ -150,7 +151,7 @@ class Axes {
 
  private:
   template <typename Iterator>
-  void Append(Iterator first, Iterator last) {
+  void Append(Iterator first, const Iterator& last) {
     if constexpr (std::is_base_of_v<std::forward_iterator_tag,
                                     IfIterator<Iterator>>) {
       reserve(static_cast<size_type>(std::distance(first, last)));
