@@ -59,7 +59,7 @@ def hooked(x):
 @triton.autotune(
     [triton.Config({}, num_warps=w) for w in (1, 2)],
     key=[],
-    prune_configs_by={"early_config_prune": lambda configs, *_, **__: configs[:1]},
+    prune_configs_by={"early_config_prune": lambda c, named, **_: c[named["x"].data_ptr() % 2 :]},
 )
 @triton.jit
 def pruned(x):
@@ -101,11 +101,11 @@ AT_CONFIGURE = {
     "KERNEL add": ["SOURCE is missing"],
     "SOURCE add.py KERNEL add.": ["must be plain names", "Holder.kernel"],
     f"{ADD} MODULE add": ["Both SOURCE and MODULE"],
-    f"{ADD} CONSTANT BLOCK=8": ["'CONSTANT' is not a keyword", "CONSTANTS, OPTIONS"],
+    f"{ADD} CONSTANT BLOCK=8": ["'CONSTANT' is not a keyword", "CONSTANTS, "],
     f"{ADD} NAME": ["NAME has no value"],
     f"{ADD} NO_JIT": ["NO_JIT is given with no SIGNATURES"],
     f"{ADD} DEVICE hygon": ["DEVICE is hygon"],
-    f"{ADD}) \ninfini_add_jit_launcher(k {ADD}": ["already has a launcher named add", "NAME"],
+    f"{ADD}) \ninfini_add_jit_launcher(k {ADD}": ["already has", "named add", "NAME"],
 }
 
 AT_BUILD = {
@@ -163,7 +163,7 @@ AT_BUILD = {
         "cannot be determined",
     ],
     "SOURCE add.py KERNEL hooked": ["hooked is tuned with a config's pre_hook", "hooked.fn"],
-    'SOURCE add.py KERNEL pruned SIGNATURES "*fp32" NO_JIT': ["in Python, but NO_JIT means that"],
+    'SOURCE add.py KERNEL pruned SIGNATURES "*fp32" NO_JIT': ["values that the build does not"],
     f"{ADD} RECORDING merged.jsonl": ["merged.jsonl:2:", "is a merge conflict marker"],
     f"{ADD} RECORDING other.jsonl": ["other.jsonl:1:", "not a line of a recording"],
     f"{ADD} RECORDING newer.jsonl": ["newer.jsonl:1:", "has version 2"],

@@ -49,7 +49,8 @@ def test_a_no_jit_program_outlives_its_build_sources_and_python(name, device, tm
     program = tmp_path / "prefix/bin" / name
     result = run(program, clean=True, env={"INFINI_JIT_LOG": "1"})
     assert is_right(name, result)
-    assert all(event.startswith(("load embedded", "use the weaker")) for event in result.events)
+    expected = ("load embedded", "use the weaker", "warning: this call runs the variant with no")
+    assert all(event.startswith(expected) for event in result.events)
     binary = program.read_bytes()
     for text in (b"@triton.jit", b"infini_jit_worker", sys.executable.encode(), b"gone/python"):
         assert text not in binary

@@ -9,6 +9,8 @@ import pytest
 from support.running import EXAMPLES, PACKAGES, build, run, write_project
 from support.stand_in import recorded
 
+from infini_build.model.cache_file import swap_slashes
+
 GPU = pytest.mark.gpu
 # The last route runs Hygon's generated code, with real CUDA as the compatibility layer.
 ROUTES = [
@@ -155,9 +157,8 @@ def test_the_driver_loads_launches_and_unloads(request, scenario, route, options
         CONSTANTS BLOCK=1024 SIGNATURES "*fp32, *fp32, *fp32, i32")"""
     build(write_project(tmp_path / "kernel", call), tmp_path / "build", *options, step="configure")
     run("ninja", "-C", tmp_path / "build", "infini-build/launchers/k/add.cc")
-    header, image = (
-        (tmp_path / "build/infini-build/launchers/k/add.bin").read_bytes().split(b"\n\n", 1)
-    )
+    embedded = (tmp_path / "build/infini-build/launchers/k/add.bin").read_bytes()
+    header, image = swap_slashes(embedded).split(b"\n\n", 1)
     (tmp_path / "image").write_bytes(image)
     symbol = re.search(rb"\nsymbol (\w+)", header)[1].decode()
     assert scenario("driver", tmp_path / "image", symbol, 4 * WARP[route]) == [

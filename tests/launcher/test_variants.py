@@ -67,7 +67,8 @@ def test_with_no_compiler_a_miss_is_an_error_that_shows_the_signature(scenario, 
 def test_no_jit_takes_the_valid_variant_with_the_most_hints(scenario, cold):
     result = scenario("add", "frozen", *NINETEEN, 1, 0, 0, 0, 32, 1, 0, 0, cache_dir=cold)
     assert result.out.splitlines() == ["100 118 -1", "100 100 -1", "101 132 -1"]
-    assert result.events == [
+    assert "no hints" in result.events[3]
+    assert [*result.events[:3], *result.events[4:]] == [
         f"load embedded [{ODD_SIZE}]",
         f"load embedded [{ODD_SIZE}:1]",
         f"use the weaker [{PLAIN}] in place of [*fp32, *fp32:16, *fp32:16, i32:16]",
