@@ -13,7 +13,7 @@ from infini_build.launcher.build_cache import BuildCache
 from infini_build.launcher.variants.recording import read_recordings
 from infini_build.model import signature
 from infini_build.model.debugging import debug_flags
-from infini_build.toolkits import dtk, hygon
+from infini_build.toolkits import dtk, hsa, hygon
 
 LINES = [json.loads(line) for line in (TESTS / "samples/1.jsonl").read_text().splitlines()]
 JSON = st.recursive(
@@ -103,7 +103,7 @@ def test_a_recording_of_any_bytes(directory, data):
 
 @given(st.lists(st.sampled_from(TOOL_PIECES), max_size=12).map(b"".join))
 def test_a_tools_output_and_a_version_file(directory, data):
-    found = hygon.read_rocminfo(data.decode(errors="replace"))
+    found = dict(hsa.read_rocminfo(hygon.PLATFORM, data.decode(errors="replace")))
     assert all(
         re.fullmatch("gfx[0-9a-f]+", name) and name.encode() in data.lower() for name in found
     )

@@ -122,7 +122,7 @@ def test_each_platform_has_its_own_number():
 def test_only_a_platforms_own_files_have_its_name():
     names = {name for each in ACCELERATORS.values() for name in (each.name, each.triton_backend)}
     # "cuda" and "hip" are also the names of APIs, and of parts of PyTorch.
-    exempt = r"platforms/|toolkits/(cuda|dtk|hygon)|worker/simulated_card/pytorch"
+    exempt = r"platforms/|toolkits/(cuda|dtk|hygon|rocm|hip_)|worker/(simulated_card/pytorch|triton/ascend)"
     found = {
         (str(path.relative_to(PACKAGE)), node.value)
         for path in modules()
@@ -130,7 +130,8 @@ def test_only_a_platforms_own_files_have_its_name():
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Constant) and node.value in names - {""}
     }
-    assert found == {("worker/triton/installation.py", "nvidia")}  # A folder of upstream Triton.
+    # These are the folders of upstream Triton.
+    assert found == {("worker/triton/installation.py", name) for name in ("amd", "nvidia")}
 
 
 def test_the_abi_number_follows_the_code_that_it_stands_for():
@@ -139,4 +140,4 @@ def test_the_abi_number_follows_the_code_that_it_stands_for():
     words = re.sub(r"//.*", "", "".join(path.read_text() for path in paths)).split()
     digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
     fix = "If a release has this ABI number, increase the number. Then write the new digest here."
-    assert (ABI, digest) == (4, "e48ccb315008"), fix
+    assert (ABI, digest) == (4, "14a4571ce2a5"), fix

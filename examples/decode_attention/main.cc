@@ -21,7 +21,8 @@ constexpr size_t kWidth = 32;
 
 void Check(Runtime::Error error) {
   if (error == Runtime::kSuccess) return;
-  std::cerr << "the device's runtime reported error " << error << '\n';
+  std::cerr << "the device's runtime reported error " << error << ": "
+            << Runtime::GetErrorString(error) << '\n';
   std::exit(EXIT_FAILURE);
 }
 

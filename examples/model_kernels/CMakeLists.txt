@@ -21,7 +21,7 @@ foreach(kernel solve_chunks scan_chunks)
     ${frozen}
     SOURCE gdn_chunked.py
     KERNEL ${kernel}
-    CONSTANTS CHUNK=32
+    CONSTANTS CHUNK=16
   )
 endforeach()
 

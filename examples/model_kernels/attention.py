@@ -9,7 +9,7 @@ LOG2_E = tl.constexpr(1.4426950408889634)
 
 @triton.autotune(
     configs=[
-        triton.Config({"BLOCK_M": 64, "BLOCK_N": 32}, num_warps=4, num_stages=2),
+        triton.Config({"BLOCK_M": 32, "BLOCK_N": 32}, num_warps=4, num_stages=2),
         triton.Config({"BLOCK_M": 32, "BLOCK_N": 16}, num_warps=2, num_stages=2),
     ],
     key=["HEAD_DIM", "CAUSAL"],

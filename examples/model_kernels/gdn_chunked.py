@@ -89,7 +89,7 @@ def solve_chunks(
 )
 @triton.autotune(
     configs=[
-        triton.Config({"BLOCK_V": 32}, num_warps=4, num_stages=2),
+        triton.Config({"BLOCK_V": 32}, num_warps=4, num_stages=1),
         triton.Config({"BLOCK_V": 16}, num_warps=2, num_stages=1),
     ],
     key=["BLOCK_K", "V"],

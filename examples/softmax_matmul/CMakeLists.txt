@@ -24,7 +24,7 @@ infini_add_jit_launcher(
   ${no_jit}
   SOURCE matmul.py
   KERNEL matmul
-  CONSTANTS TILE=64 DEPTH=32
+  CONSTANTS TILE=64 DEPTH=16
   OPTIONS num_warps=4 num_stages=2
   SIGNATURES ${matmul_signatures}
 )

@@ -17,7 +17,8 @@ using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
 
 void Check(Runtime::Error error) {
   if (error == Runtime::kSuccess) return;
-  std::cerr << "the device's runtime reported error " << error << '\n';
+  std::cerr << "the device's runtime reported error " << error << ": "
+            << Runtime::GetErrorString(error) << '\n';
   std::exit(EXIT_FAILURE);
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from infini_build.cli.shared_flags import Commands, add_command
 from infini_build.project.inspection import LauncherFacts, inspect
 
-_ROW = "  {:<9} {:>9} {:>7} {:>7} {:>9}  {}"
+_ROW = "  {:<11} {:>9} {:>7} {:>7} {:>9} {:>7}  {}"
 
 
 def _show(launcher: LauncherFacts) -> None:
@@ -16,13 +16,12 @@ def _show(launcher: LauncherFacts) -> None:
     jit = "can compile more at run time" if launcher.compiles else "compiles nothing at run time"
     print(f"{launcher.name}: {count} variant{'s' * (count != 1)}; it {jit}")
     if launcher.variants:
-        print(_ROW.format("target", "bytes", "threads", "shared", "registers", "signature"))
-    for v in launcher.variants:
         print(
-            _ROW.format(
-                v.target, v.bytes, v.threads, v.shared_bytes, v.registers or "-", v.signature
-            )
+            _ROW.format("target", "bytes", "threads", "shared", "registers", "spilled", "signature")
         )
+    for v in launcher.variants:
+        usage = ["-" if number is None else number for number in (v.registers, v.spilled_bytes)]
+        print(_ROW.format(v.target, v.bytes, v.threads, v.shared_bytes, *usage, v.signature))
 
 
 def _inspect(arguments: argparse.Namespace) -> None:

@@ -22,7 +22,7 @@ def _target_aliases(platform: Platform) -> str:
     aliases = platform.target_aliases
     rows = "".join(f'    {{"{name}", "{target}"}},\n' for name, target in aliases.items())
     kind = "struct TargetAlias {\n  const char* reported;\n  const char* target;\n};"
-    return rows and f"{kind}\nconstexpr TargetAlias kTargetAliases[] = {{\n{rows}}};"
+    return f"{kind}\nconstexpr std::initializer_list<TargetAlias> kTargetAliases = {{\n{rows}}};"
 
 
 def _tolerant(mapping: Mapping, names: offered.OfferedApi) -> Mapping:
@@ -37,24 +37,25 @@ def _tolerant(mapping: Mapping, names: offered.OfferedApi) -> Mapping:
 
 def launcher_api(path: str, platform: Platform, api_name: str, target_library: str) -> str:
     api = platform.apis[api_name]
-    if api.driver is None:
-        raise ValueError("a launcher needs a table with a driver")
     runtime, driver = api.runtime, api.driver
     if not api.is_complete:
         runtime = _tolerant(runtime, offered.LAUNCHER_RUNTIME)
-        driver = _tolerant(driver, offered.LAUNCHER_DRIVER)
+        driver = driver and _tolerant(driver, offered.LAUNCHER_DRIVER)
     sections = [
+        "namespace support = rt::support;",
+        f"constexpr int kPlatform = {platform.number};",
         f'constexpr const char* kTargetLibrary = "{target_library}";' if target_library else "",
         _target_aliases(platform),
         _known_targets(platform),
         api_struct("struct RuntimeApi", offered.LAUNCHER_RUNTIME, runtime, error_text(runtime)),
-        api_struct("struct DriverApi", offered.LAUNCHER_DRIVER, driver, ""),
+        api_struct("struct DriverApi", offered.LAUNCHER_DRIVER, driver, "") if driver else "",
     ]
-    includes = [*vendor_includes(api, api.runtime, api.driver), "cstddef"]
-    includes.append('#include "backends/optional_call.h"')
-    return header(
-        path,
-        includes,
-        "infini::jit::detail::INFINI_JIT_RUNTIME",
-        "\n\n".join(filter(None, sections)),
-    )
+    includes = [
+        *vendor_includes(api, runtime, driver or runtime),
+        *("infini/rt/support/float_formats.h", "cstddef", "initializer_list", "type_traits"),
+        '#include "backends/optional_call.h"',
+        # In this namespace, the code for two platforms can never be merged by the linker.
+        "#define INFINI_JIT_ACCELERATOR "
+        f"infini::jit::detail::INFINI_JIT_RUNTIME::{platform.name}_{api_name}",
+    ]
+    return header(path, includes, "INFINI_JIT_ACCELERATOR", "\n\n".join(filter(None, sections)))

@@ -48,6 +48,8 @@ def _call(name: str, parameters: str, result: str, mapping: Mapping) -> str:
         else mapping.call_form.format(name) + "({arguments})"
     )
     *steps, call = mapping.overrides.get(name, usual).format(arguments=", ".join(names)).split("\n")
+    if mapping.needs_device and name not in {"SetDevice", "GetDeviceCount", *mapping.lacks}:
+        steps.insert(0, mapping.needs_device)
     template = ""
     if parameters.startswith("T** "):
         template = "  template <typename T>\n"
@@ -90,7 +92,11 @@ def _identity(device: str) -> str:
 def error_text(mapping: Mapping) -> str:
     usual = f"{mapping.call_form.format('GetErrorString')}(error)"
     call = mapping.overrides.get("GetErrorString", usual)
-    return f"  static const char* GetErrorString(Error error) {{ return {call}; }}"
+    # As a template, it needs the vendor's function only if the program calls it.
+    return (
+        "  template <typename E = Error>\n"
+        f"  static const char* GetErrorString(std::common_type_t<E> error) {{ return {call}; }}"
+    )
 
 
 def marker(path: str, device: str) -> str:
@@ -119,7 +125,7 @@ def _cuda_names(brain: Half) -> str:
     return _either(brain.condition, own, f"using cuda_bfloat16 = BFloat16;\n{pair}")
 
 
-def data_types(path: str, device: str, api: Api | None) -> str:
+def data_types(path: str, device: str, api: Api | None, *, has_halves: bool) -> str:
     def mapped(data_type: str, alias: str) -> str:
         head = f"template <>\nstruct TypeMap<{device_type(device)}, DataType::{data_type}>"
         return f"{head} {{\n{alias}\n}};"
@@ -127,7 +133,10 @@ def data_types(path: str, device: str, api: Api | None) -> str:
     includes = [f"infini/rt/{device}/device_.h"]
     float16, bfloat16, aliases = "  using type = Float16;", "  using type = BFloat16;", ""
     if api and api.halves:
-        half, brain = api.halves
+        half, brain = (
+            kind if has_halves else kind._replace(condition=f"defined({kind.compiler})")
+            for kind in api.halves
+        )
         includes += vendor_includes(api, api.runtime)
         includes += [_either(kind.condition, f"#include <{kind.header}>") for kind in (half, brain)]
         float16 = _either(half.condition, f"  using type = ::{half.name};", float16)
@@ -139,7 +148,8 @@ def data_types(path: str, device: str, api: Api | None) -> str:
 
 def runtime(path: str, device: str, api: Api) -> str:
     head = f"template <>\nstruct Runtime<{device_type(device)}>"
-    includes = [*vendor_includes(api, api.runtime), f"infini/rt/{device}/device_.h", "cstddef"]
+    includes = [*vendor_includes(api, api.runtime), f"infini/rt/{device}/device_.h"]
+    includes += ["cstddef", "type_traits"]
     more = f"{_identity(device)}\n{error_text(api.runtime)}"
     body = api_struct(head, offered.RUNTIME, api.runtime, more)
     return header(path, includes, "infini::rt::runtime", body)

@@ -53,8 +53,13 @@ def _device_headers(device: str) -> list[str]:
     return [f"infini/rt/{device}/{name}" for name in names]
 
 
-def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
-    """Return the infini/rt headers. The CPU's Runtime and Driver are source files, not tables."""
+def runtime_headers(
+    devices: list[str], api_name: str | None = None, *, has_halves: bool = True
+) -> Tree:
+    """Return the infini/rt headers. The CPU's Runtime and Driver are source files, not tables.
+
+    `has_halves` is false if only the vendor's compiler accepts the vendor's 16-bit floats.
+    """
     tree = _fixed("infini/rt/support/*.h")
     version = "infini/rt/support/version.h"
     # The macro names an inline namespace, so that the code of two releases is never mixed.
@@ -69,7 +74,7 @@ def runtime_headers(devices: list[str], api_name: str | None = None) -> Tree:
         everything += [marker, types, runtime, *driver]
         api = _api(device, api_name)
         tree[marker] = render.marker(marker, device)
-        tree[types] = render.data_types(types, device, api)
+        tree[types] = render.data_types(types, device, api, has_halves=has_halves)
         if api:
             tree[runtime] = render.runtime(runtime, device, api)
         if api and api.driver:

@@ -222,7 +222,7 @@ def build_launcher(spec: Spec, step: Step) -> Built:
         for d, found in zip(described, winners.values(), strict=True)
     ]
     contents = Contents(
-        on_cpu=PLATFORMS[spec.job.device].is_cpu,
+        platform=PLATFORMS[spec.job.device],
         shared=spec.is_shared,
         layout=layout,
         plans={

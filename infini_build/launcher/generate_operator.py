@@ -151,7 +151,7 @@ def generate_operator(spec: Spec, step: Step) -> Generated:
             # The build tool does not know that the step writes these files.
             checksum=digests.digest([outputs[path] for path in included]),
             includes=includes,
-            device="OnCpu" if PLATFORMS[spec.job.device].is_cpu else "OnAccelerator",
+            device=cpp.device_tag(PLATFORMS[spec.job.device]),
             visibility=header.visibility(shared=spec.is_shared),
         )
 

@@ -74,6 +74,7 @@ class Binary:
     descriptor_flags: int = 0
     # For a tuned kernel: READS and WRITES for each parameter, and then for computed addresses.
     accesses: tuple[int, ...] = ()
+    vendor: tuple[int, ...] = ()  # Numbers that only the platform's Backend understands.
     # Only a build uses these two. See hint_costs.py.
     sizes: tuple[int, ...] = ()
     memory_instructions: int = 0
@@ -96,6 +97,8 @@ def write_variant(binary: Binary, places: list[tuple[int, int]], **names: str) -
         numbers["tensor_memory"] = [binary.tensor_memory_columns]
     if binary.accesses:
         numbers["accesses"] = list(binary.accesses)
+    if binary.vendor:
+        numbers["vendor"] = list(binary.vendor)
     if binary.sizes:
         numbers["sizes"] = list(binary.sizes)
     if binary.memory_instructions:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 CHANGE_CODE = (
     "TRITON_", "AMDGCN_", "NVPTX_", "PTXAS_", "MLIR_", "LLVM_", "DISABLE_LLVM_", "DISABLE_MMA_",
     "DISABLE_PTXAS_", "DISABLE_FAST_", "OPTIMIZE_EPILOGUE=", "STORE_TMEM_", "ALLOW_LHS_TMEM_",
-    "HCUGCN_", "PMD_PATH=",
+    "HCUGCN_", "PMD_PATH=", "MUSA_ENABLE_", "ENABLE_MUSA_", "MUSA_LIBDEVICE_PATH=", "FLAGTREE_",
 )  # fmt: skip
 # These match a prefix above, but only say where Triton keeps its files.
 CHANGE_NO_CODE = ("TRITON_CACHE_", "TRITON_HOME=")

@@ -14,6 +14,7 @@ DEVICES = (
     CPU,
     "nvidia",
     "hygon",
+    "amd",
     "iluvatar",
     "metax",
     "moore",

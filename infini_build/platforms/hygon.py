@@ -1,18 +1,16 @@
 """Hygon's DCUs. Triton's back end for them is named "hip", like its back end for AMD."""
 
 import os
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from .common import api
-from .common.api import CUDA, Api, Half, hip_like_driver, hip_like_runtime
-from .common.platform import CUDA_CARDS, OR_ANOTHER_PYTHON, Platform, TritonTarget, UnusableTriton
+from .common.api import CUDA
+from .common.hip import HIP, ONLY_DCUS, HipPlatform
+from .common.platform import OR_ANOTHER_PYTHON, UnusableTriton
 
-ARCHITECTURE = "gfx[0-9a-f]{3,4}"
-_WARP_SIZE = 64
-_DCUS = {"gfx906", "gfx926", "gfx928", "gfx936", "gfx938"}
+_DCUS = {"gfx906", *ONLY_DCUS}
 
 # infini_enable_device_language defines the macro. Without this check, the compiler's errors would
 # not show the cause of the conflict.
@@ -26,22 +24,8 @@ _LAYER = replace(
     runtime=replace(CUDA.runtime, headers=(_NOT_IN_HIP_SOURCES, *CUDA.runtime.headers)),
     driver=api.Mapping(headers=(_NOT_IN_HIP_SOURCES, "cuda.h"), call_form="cu{}"),
 )
-_HIP = Api(
-    runtime=hip_like_runtime(
-        "hip",
-        "hip/hip_runtime_api.h",
-        # HIP has no opt-in, because a block can always use all of the shared memory.
-        kDevAttrMaxSharedMemoryPerBlockOptin="hipDeviceAttributeMaxSharedMemoryPerBlock",
-        kDevAttrMultiProcessorCount="hipDeviceAttributeMultiprocessorCount",
-        MallocHost="hipHostMalloc(pointer, bytes, 0)",
-        FreeHost="hipHostFree(pointer)",
-    ),
-    driver=hip_like_driver("hip", "hip/hip_runtime_api.h"),
-    halves=(
-        Half("hip/hip_fp16.h", "__half", "__has_include(<hip/hip_fp16.h>)"),
-        Half("hip/hip_bfloat16.h", "hip_bfloat16", "__has_include(<hip/hip_bfloat16.h>)"),
-    ),
-    definitions=("__HIP_PLATFORM_AMD__",),
+_HIP = replace(
+    HIP,
     infinirt_refusal=(
         "The installed InfiniRT uses DTK's CUDA compatibility layer, whose headers clash with "
         "HIP's.\n  Use a DTK that has that layer, and do not set INFINI_HYGON_API to hip."
@@ -84,7 +68,7 @@ def _advice_on_clang(toolkit_environment: Mapping[str, str]) -> str:
     return f"{needs}, but TRITON_HIP_CLANG_PATH is set to {chosen}.\n  {fix}"
 
 
-class Hygon(Platform):
+class Hygon(HipPlatform):
     name = "hygon"
     number = 7
     vendor = "Hygon"
@@ -93,9 +77,6 @@ class Hygon(Platform):
     toolkit = "hygon"
     root_variable = "DTK_ROOT"
     secondary = False
-    renumbering_variable = "ROCR_VISIBLE_DEVICES"
-    card_variables = ("HIP_VISIBLE_DEVICES", renumbering_variable, CUDA_CARDS)
-    cmake_language = "HIP"
     architectures_alias = "HYGON_ARCH"
     apis = {"cuda": _LAYER, "hip": _HIP}
     # From Hygon's own diagnostic tool.
@@ -110,17 +91,7 @@ class Hygon(Platform):
     example_architectures = ["gfx936", "gfx942"]
     # The Linux driver reports the Z100 as gfx916, but the Z100 runs gfx906 code.
     target_aliases = {"gfx916": "gfx906"}
-    triton_backend = "hip"
-    backend_header = "hygon_backend.h"
     dot_needs_more_tools = True  # Some builds of Hygon's Triton need aillvm only for a tl.dot.
-    options = {
-        "allow_flush_denorm": False,
-        "instruction_sched_variant": "none",
-        "kpack": 1,
-        "matrix_instr_nonkdim": 0,
-        "schedule_hint": "none",
-        "waves_per_eu": 0,
-    }
     vendor_options = {
         "async_copy_use_single_buffer": True,
         "buffer_cache_swizzle": False,
@@ -143,30 +114,18 @@ class Hygon(Platform):
         "wdra_num_mma_regs_main": 0,
         "wdra_num_mma_regs_tail": 0,
     }
-    driver_properties = {"max_threads_per_sm": "threads_per_processor", "arch": "architecture"}
-    torch_is_rocm = True
-    vllm_class = "vllm.platforms.rocm.RocmPlatform"
     # Code for Hygon uses options that only Hygon's Triton has. Upstream Triton treats a DCU as an
     # AMD card.
     listing_programs = ("hy-smi", "rocm-smi")
 
-    def read_architecture(self, text: str) -> str | None:
-        """Accept GFX936 and gfx936:sramecc+:xnack-."""
-        match = re.fullmatch(rf"({ARCHITECTURE})(?::\w+[+-])*", text.lower())
-        return self.target_aliases.get(match[1], match[1]) if match else None
+    def is_usual(self, architecture: str) -> bool:
+        return architecture in _DCUS
 
     def card_facts(self, architecture: str) -> dict[str, int]:
-        facts = {"major": int(architecture[3:-2]), "minor": int(architecture[-2], 16)}
+        facts = super().card_facts(architecture)
         if architecture in _DCUS:
             facts |= {"shared_memory": 65536, "shared_memory_per_processor": 65536}
-        return facts | {"warp_size": _WARP_SIZE}
-
-    def triton_targets(self, architecture: str, backends: Collection[str]) -> list[TritonTarget]:
-        return [TritonTarget(self.triton_backend, architecture, _WARP_SIZE)]
-
-    def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
-        """The back end corrects the target's warp size."""
-        return metadata.get("warp_size") or of_target
+        return facts
 
     def advice(self, triton: UnusableTriton) -> str:
         target, cause, is_upstream, toolkit_environment = triton

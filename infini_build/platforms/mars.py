@@ -1,11 +1,21 @@
 """Mars GPUs."""
 
-from .common.api import Api, hip_like_runtime
+from .common.api import Api, Half, hip_like_runtime
 from .common.layout import ToolkitLayout
 from .common.platform import Platform
-from .metax import MACA_HALVES
 
-_HPCC = Api(runtime=hip_like_runtime("hc", "hcr/hc_runtime.h"), halves=MACA_HALVES)
+_HPCC = Api(
+    runtime=hip_like_runtime("hc", "hcr/hc_runtime.h"),
+    halves=(
+        Half("common/hpcc_fp16.h", "__half", compiler="__HPCC__"),
+        Half(
+            "common/hpcc_bfloat16.h",
+            "__hpcc_bfloat16",
+            pair="__hpcc_bfloat162",
+            compiler="__HPCC__",
+        ),
+    ),
+)
 
 
 class Mars(Platform):

@@ -4,14 +4,18 @@ from .common.api import Api, Half, hip_like_driver, hip_like_runtime
 from .common.layout import ToolkitLayout
 from .common.platform import CUDA_CARDS, Platform, Target
 
-MACA_HALVES = (
-    Half("common/maca_fp16.h", "__half"),
-    Half("common/maca_bfloat16.h", "__maca_bfloat16", pair="__maca_bfloat162"),
-)
 _MACA = Api(
     runtime=hip_like_runtime("mc", "mcr/mc_runtime.h"),
     driver=hip_like_driver("mc", "mcr/mc_runtime.h"),
-    halves=MACA_HALVES,
+    halves=(
+        Half("common/maca_fp16.h", "__half", compiler="__MACACC__"),
+        Half(
+            "common/maca_bfloat16.h",
+            "__maca_bfloat16",
+            pair="__maca_bfloat162",
+            compiler="__MACACC__",
+        ),
+    ),
 )
 
 

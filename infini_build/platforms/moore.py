@@ -7,10 +7,10 @@ from .common.platform import Platform, Target
 
 _MUSA = Api(
     runtime=Mapping(
-        headers=("musa_runtime.h",),
+        headers=("musa_runtime.h", "infini/rt/moore/support_.h"),
         call_form="musa{}",
         name_form="musa{}",
-        overrides={"GraphInstantiate": "musaGraphInstantiate(exec, graph, 0)"},
+        overrides={"GraphInstantiate": "support::moore::Instantiate(exec, graph, 0)"},
         lacks=("MallocAsync", "FreeAsync"),
         failure="musaErrorNotSupported",
     ),
@@ -23,8 +23,8 @@ _MUSA = Api(
         },
     ),
     halves=(
-        Half("musa_fp16.h", "half"),
-        Half("musa_bf16.h", "__mt_bfloat16", pair="__mt_bfloat162"),
+        Half("musa_fp16.h", "half", compiler="__MUSACC__"),
+        Half("musa_bf16.h", "__mt_bfloat16", pair="__mt_bfloat162", compiler="__MUSACC__"),
     ),
 )
 
@@ -48,6 +48,7 @@ class Moore(Platform):
 
     targets = (
         Target("mp_31", 3, 1, 31, 32, ("ph1",)),
+        Target("mp_32", 3, 2, 32, 32),
         Target("mp_21", 2, 1, 21, 128),
         Target("mp_22", 2, 2, 22, 128, ("qy2",)),
     )

@@ -64,6 +64,7 @@ class Nvidia(Platform):
         "reg_inc_consumer": 0,
         "sanitize_overflow": True,
     }
+    has_tensor_maps = True
     has_tf32 = True
     listing_programs = ("nvidia-smi",)
 

@@ -30,6 +30,7 @@ _OUTPUT_LINES = 25
 _RUNS = {
     "embedded": "launch an embedded variant",
     "compiled": "compile and launch at run time",
+    "dot": "launch a tl.dot with scalar arguments",
     "graph": "capture and replay a graph",
 }
 _RUNS_WITHOUT_LAUNCHER = {"copy": "copy to the card and back"}
@@ -184,10 +185,10 @@ def _name_triton(build: Path, report: Report) -> str:
 
 def _compile_dot(build: Path) -> str:
     spec, command = _launcher(build)
-    job = replace(spec.job, source=str(_PROJECT / "dot.py"), kernel="dot")
+    job = replace(spec.job, source=str(_PROJECT / "dot.py"), kernel="square_tile")
     for target in spec.device.targets:
         with start_worker(command, job, target) as worker:
-            worker.compile(worker.resolve("*fp16:16"))
+            worker.compile(worker.resolve("*fp32:16, *fp32:16, i1, i64, fp32"))
     return ""
 
 

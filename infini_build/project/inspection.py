@@ -10,7 +10,7 @@ from pathlib import Path
 from infini_build.errors import BuildError
 from infini_build.model import cache_file
 from infini_build.model.formats import CACHE_FILE_VERSIONS
-from infini_build.platforms.common.binaries import registers
+from infini_build.platforms.common.binaries import registers, spilled_bytes
 
 _VARIANT = re.compile(rb"infini-jit-variant ([0-9]{1,9}) ([0-9]{1,10})\n(?=kernel )")
 # The start of a Job (see model/job.py). A launcher contains a Job if it can compile at run time.
@@ -25,6 +25,7 @@ class VariantFacts:
     threads: int
     shared_bytes: int
     registers: int | None  # Per thread. None for the CPU, and for a format that we cannot read.
+    spilled_bytes: int | None  # The same.
 
 
 @dataclass
@@ -62,8 +63,11 @@ def _variants(path: Path, data: bytes) -> Iterator[tuple[str, VariantFacts]]:
             )
         fields, image = cache_file.read_fields(body), body.partition(b"\n\n")[2]
         threads, shared = map(int, fields["block"].split())
-        place = fields["target"], fields["signature"]
-        yield fields["kernel"], VariantFacts(*place, len(image), threads, shared, registers(image))
+        usage = threads, shared, registers(image), spilled_bytes(image)
+        yield (
+            fields["kernel"],
+            VariantFacts(fields["target"], fields["signature"], len(image), *usage),
+        )
 
 
 def inspect(path: Path) -> list[LauncherFacts]:

@@ -1,32 +1,21 @@
 """Turns a DTK into build settings, and detects the DCUs of this machine."""
 
-import os
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from infini_build.errors import BuildError
 from infini_build.files import read_text
 from infini_build.model.card import Facts
-from infini_build.platforms.hygon import ARCHITECTURE, PLATFORM
-from infini_build.toolkits import dtk_compilers
+from infini_build.platforms.hygon import PLATFORM
+from infini_build.toolkits import hip_compilers, hsa
 from infini_build.toolkits.dtk import Dtk, find_dtk
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.search import Search, Toolkit, numbers
 
-COMPILERS = {"CUDA": dtk_compilers.cuda_compiler, "HIP": dtk_compilers.hip_compiler}
+COMPILERS = {"CUDA": hip_compilers.cuda_compiler, "HIP": hip_compilers.hip_compiler}
 _HYGON_VENDOR = 0x1D94
 _ACCELERATOR_CLASSES = ("0x0b40", "0x03", "0x12")
-# The label of each fact in rocminfo's output, and its unit. The first memory pool that rocminfo
-# lists is the card's own memory.
-_ROCMINFO_NUMBERS = {
-    "processors": ("Compute Unit", 1),
-    "memory": ("Size", 1024),
-    "l2_cache": ("L2", 1024),
-    "clock_rate": (r"Max Clock Freq\. \(MHz\)", 1000),
-    "threads_per_processor": ("Max Work-item Per CU", 1),
-}
 
 
 def _existing(paths: dict[str, Path | None]) -> dict[str, Path]:
@@ -62,7 +51,7 @@ def _known_architectures(dtk: Dtk) -> list[str]:
 
 def _hip_version(dtk: Dtk) -> str:
     header = read_text((dtk.hip_include_directory or dtk.root / "include") / "hip/hip_version.h")
-    return ".".join(re.findall(r"#define HIP_VERSION_(?:MAJOR|MINOR|PATCH) +(\d+)", header))
+    return hsa.hip_version(header)
 
 
 def _over_hip(dtk: Dtk) -> Toolkit:
@@ -148,12 +137,10 @@ def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
     versions = (
         read_text(host.path(f"/sys/module/{name}/version")).strip() for name in ("hycu", "hydcu")
     )
-    node = host.path("/dev/kfd")
-    access = "usable" if os.access(node, os.R_OK | os.W_OK) else "not permitted: join its group"
     facts = {
         "kernel driver": next(filter(None, versions), "not loaded"),
         "cards on PCI": str(count_pci_cards(host)),
-        "/dev/kfd": access if node.exists() else "missing",
+        **hsa.driver_access(host),
     }
     if toolkit:
         facts["hyhal"] = str(toolkit.environment.get("HYHAL_PATH", "missing"))
@@ -161,55 +148,9 @@ def describe(host: Host, toolkit: Toolkit | None) -> dict[str, str]:
     return facts
 
 
-def _agents(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the architecture and the text of each agent that has an architecture.
-
-    The device type is not checked, because a DCU's device type is HCU, not GPU.
-    """
-    for agent in re.split(r"^\s*Agent \d+\s*$", text, flags=re.MULTILINE):
-        isa = re.search(rf"amdgcn-amd-amdhsa--({ARCHITECTURE})\b", agent)
-        if match := isa or re.search(rf"^\s*Name:\s*({ARCHITECTURE})\b", agent, re.MULTILINE):
-            yield PLATFORM.target_aliases.get(match[1], match[1]), agent
-
-
-def read_rocminfo(text: str) -> list[str]:
-    return [target for target, _ in _agents(text)]
-
-
-def _facts(agent: str) -> Facts:
-    facts: Facts = {}
-    if name := re.search(r"Marketing Name:[ \t]*(\S.*)", agent):
-        facts["name"] = name[1].strip()
-    for fact, (label, unit) in _ROCMINFO_NUMBERS.items():
-        if number := re.search(rf"^\s*{label}:\s*([1-9]\d*)", agent, re.MULTILINE):
-            facts[fact] = int(number[1]) * unit
-    return facts
-
-
-def _rocminfo(host: Host, toolkit: Toolkit) -> str:
-    return host.run([toolkit.root / "bin/rocminfo"], toolkit.triton_library_path)
-
-
 def find_card_facts(host: Host, toolkit: Toolkit) -> list[tuple[str, Facts]]:
-    return [(target, _facts(agent)) for target, agent in _agents(_rocminfo(host, toolkit))]
-
-
-def _read_kernel_driver(host: Host) -> list[str]:
-    targets = []
-    nodes = host.path("/sys/class/kfd/kfd/topology/nodes").glob("*/properties")
-    for path in sorted(nodes, key=lambda path: numbers(path.parent.name)):
-        facts = {
-            name: int(value)
-            for name, value in re.findall(r"^(\w+) (\d+)\s*$", read_text(path), re.MULTILINE)
-        }
-        version = facts.get("gfx_target_version", 0)
-        if facts.get("vendor_id") == _HYGON_VENDOR and facts.get("simd_count") and version:
-            target = f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}"
-            targets.append(PLATFORM.target_aliases.get(target, target))
-    return targets
+    return hsa.card_facts(PLATFORM, host, toolkit)
 
 
 def find_cards(host: Host, toolkit: Toolkit | None) -> list[str]:
-    """Do not use rocm_agent_enumerator or AMDGPU_TARGETS: both list every architecture of DTK."""
-    listing = _rocminfo(host, toolkit) if toolkit else ""
-    return read_rocminfo(listing) or _read_kernel_driver(host)
+    return hsa.cards(PLATFORM, _HYGON_VENDOR, host, toolkit)

@@ -24,14 +24,16 @@ from infini_build.toolkits.search import (
 
 UNIDENTIFIED = "unidentified"  # A card whose architecture is not known, or not needed.
 _SYSTEM_LIBRARIES = ("usr/lib/*-linux-gnu", "usr/lib64", "usr/lib")
-# This script runs in a child process, because a vendor's library may crash or hang. The attributes
-# 75 and 76 are the major and minor compute capability.
-_ASK_RUNTIME = """
+# A query runs in a child process, because a vendor's library may crash or hang.
+_LOAD = """
 import ctypes, sys
-library, prefix = ctypes.CDLL(sys.argv[1]), sys.argv[2]
+prefix, libraries = sys.argv[1], [ctypes.CDLL(path) for path in sys.argv[2:]]
+"""
+# The attributes 75 and 76 are the major and minor compute capability.
+_ASK_CAPABILITY = """
 count, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
-ask = library[prefix + "DeviceGetAttribute"]
-if library[prefix + "GetDeviceCount"](ctypes.byref(count)) == 0:
+ask = libraries[0][prefix + "DeviceGetAttribute"]
+if libraries[0][prefix + "GetDeviceCount"](ctypes.byref(count)) == 0:
     for card in range(count.value):
         if ask(ctypes.byref(major), 75, card) == ask(ctypes.byref(minor), 76, card) == 0:
             print("capability", major.value, minor.value)
@@ -100,9 +102,13 @@ class LayoutFinder:
         return sorted(host.path("/dev").glob(self._layout.card_nodes))
 
     def find_cards(self, host: Host, toolkit: Toolkit | None) -> list[str]:
-        if toolkit and self._platform.targets:
-            ask: list[str | Path] = [sys.executable, "-I", "-c", _ASK_RUNTIME, toolkit.libraries[0]]
-            listing = host.run([*ask, self._api], toolkit.run_path)
+        if toolkit and self._platform.triton_backend:
+            own = self._layout.card_query
+            ask = [sys.executable, "-I", "-c", _LOAD + (own or _ASK_CAPABILITY), self._api]
+            libraries = toolkit.libraries if own else toolkit.libraries[:1]
+            listing = host.run([*ask, *libraries], toolkit.run_path)
+            if names := re.findall(r"^card (\S+)$", listing, re.MULTILINE):
+                return names
             if cards := re.findall(r"^capability (\d+) (\d+)$", listing, re.MULTILINE):
                 return [self._name(int(major), int(minor)) for major, minor in cards]
         nodes, vendor = self._nodes(host), self._layout.pci_vendor

@@ -1,10 +1,12 @@
 """Reads what the user asked for: the device, and its architectures."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from infini_build.errors import BuildError
 from infini_build.platforms import ACCELERATORS, CPU, DEVICES, Platform
+from infini_build.toolkits.finders import finder
 from infini_build.toolkits.host import Host
 from infini_build.toolkits.infinirt import find_infinirt
 
@@ -30,14 +32,29 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def read_architectures(host: Host, variable: str) -> dict[str, str]:
+def _likeliest(
+    host: Host, platforms: list[Platform], words: list[str], preferred: Collection[str]
+) -> Platform:
+    """AMD and Hygon share some architectures."""
+
+    def rank(platform: Platform) -> tuple[bool, ...]:
+        names = list(map(platform.read_architecture, words))
+        has_toolkit = finder(platform).find_toolkit(host, None).found is not None
+        is_usual = any(platform.is_usual(name) for name in names if name)
+        return all(names), platform.name in preferred, has_toolkit, is_usual
+
+    return max(reversed(platforms), key=rank) if platforms[1:] else platforms[0]
+
+
+def read_architectures(
+    host: Host, variable: str, preferred: Collection[str] = ()
+) -> dict[str, str]:
     """Each architecture in a variable, with its device."""
     found: dict[str, str] = {}
-    for word in _words(host.variables.get(variable, "")):
-        readings = {
-            name: p.name for p in ACCELERATORS.values() if (name := p.read_architecture(word))
-        }
-        if not readings:
+    words = _words(host.variables.get(variable, ""))
+    for word in words:
+        platforms = [each for each in ACCELERATORS.values() if each.read_architecture(word)]
+        if not platforms:
             examples = ", ".join(
                 e for p in ACCELERATORS.values() for e in p.example_architectures[:1]
             )
@@ -46,7 +63,8 @@ def read_architectures(host: Host, variable: str) -> dict[str, str]:
                 f"  Use a name such as {examples}. Or leave the list empty, to build for the "
                 "cards of this machine."
             )
-        found |= readings
+        platform = _likeliest(host, platforms, words, preferred)
+        found[str(platform.read_architecture(word))] = platform.name
     return found
 
 
@@ -77,10 +95,20 @@ def _only(devices: dict[str, str]) -> tuple[str, str]:
     return device, cause
 
 
-def read_request(host: Host) -> DeviceRequest:
-    listed = read_architectures(host, "INFINI_ARCHITECTURES")
+def read_request(host: Host, earlier_device: str = "") -> DeviceRequest:
+    given = [word.lower() for word in _words(host.variables.get("INFINI_DEVICE", ""))]
+    named = {device: "INFINI_DEVICE" for device in given if device != CPU}
+    is_cpu = bool(given and not named)
+    named = named or {
+        device: f"WITH_{device.upper()}"
+        for device in ACCELERATORS
+        if not is_cpu and read_switch(host, f"WITH_{device.upper()}", default=False)
+    }
+    listed = read_architectures(host, "INFINI_ARCHITECTURES", named or [earlier_device])
     owners = [each for each in ACCELERATORS.values() if each.architectures_alias]
-    aliases = {owner: read_architectures(host, owner.architectures_alias) for owner in owners}
+    aliases = {
+        owner: read_architectures(host, owner.architectures_alias, [owner.name]) for owner in owners
+    }
     for owner, alias in aliases.items():
         if alias and listed.keys() != alias.keys() and owner.name in listed.values():
             raise BuildError(
@@ -88,15 +116,8 @@ def read_request(host: Host) -> DeviceRequest:
                 f"{owner.architectures_alias} ({';'.join(alias)}) disagree.\n"
                 "  Set one of them, and leave the other empty."
             )
-    given = [word.lower() for word in _words(host.variables.get("INFINI_DEVICE", ""))]
-    named = {device: "INFINI_DEVICE" for device in given if device != CPU}
-    if given and not named:
+    if is_cpu:
         return DeviceRequest(CPU, "INFINI_DEVICE", [])
-    named = named or {
-        device: f"WITH_{device.upper()}"
-        for device in ACCELERATORS
-        if read_switch(host, f"WITH_{device.upper()}", default=False)
-    }
     # A project may set an alias even when it is built for another device.
     for owner, alias in aliases.items():
         if not listed and (not named or owner.name in named):

@@ -186,7 +186,7 @@ def _detect(host: Host, earlier: Earlier | None) -> DeviceChoice:
 
 
 def select(host: Host, earlier: Earlier | None = None) -> DeviceChoice:
-    request = read_request(host)
+    request = read_request(host, earlier.device if earlier else "")
     if request.device is None:
         return _detect(host, earlier)
     if request.device == CPU:

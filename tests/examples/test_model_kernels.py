@@ -4,6 +4,8 @@ import pytest
 from support.running import EXAMPLES, build, run
 from support.stand_in import recorded
 
+from infini_build.project.inspection import inspect
+
 pytestmark = pytest.mark.slow
 
 SOURCE = EXAMPLES / "model_kernels"
@@ -96,3 +98,13 @@ def test_the_stand_in_dtk_accepts_every_launch(dtk, gfx906, tmp_path):
         assert recorded(tmp_path, "refusal") == []
         assert {(e["target"], e["wave"]) for e in recorded(tmp_path, "load")} == {(gfx906, 64)}
         assert {launch["kernel"] for launch in recorded(tmp_path, "launch")} == kernels
+
+
+@pytest.mark.repeat
+def test_no_example_spills_registers_on_gfx906(dtk, gfx906, recording, tmp_path):
+    options = ["--arch", gfx906, f"-DDTK_ROOT={dtk}"]
+    build(SOURCE, tmp_path, *options, f"-DEXAMPLE_RECORDING={recording}")
+    build(EXAMPLES / "softmax_matmul", tmp_path / "other", *options, "-DEXAMPLE_JIT=OFF")
+    for program in (*KERNELS, "other/softmax_matmul"):
+        variants = [each for kernel in inspect(tmp_path / program) for each in kernel.variants]
+        assert {each.spilled_bytes for each in variants} == {0}, program

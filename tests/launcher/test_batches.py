@@ -62,6 +62,14 @@ def test_a_dcu_gets_the_same_launches_and_graphs_only_if_asked(
     assert len(recorded(tmp_path, "graph")) == len(recorded(tmp_path, "end of graph"))
 
 
+def test_a_hip_graph_is_renewed_before_its_patches_use_much_memory(stand_in_runner, tmp_path):
+    assert stand_in_runner("batches")("patched", graphs=1).out == ""
+    values = [launch["values"][1] for launch in recorded(tmp_path, "launch")]
+    assert values == [3 + 2 * step for step in range(200) for _ in range(3)]
+    # Each graph has two handles.
+    assert len(recorded(tmp_path, "graph")) == len(recorded(tmp_path, "end of graph")) == 2 * 4
+
+
 @pytest.mark.parametrize("call", ["add", "instantiate", "patch", "launch"])
 def test_a_graph_call_that_fails_costs_only_speed(stand_in_runner, call, tmp_path):
     (tmp_path / "stand-in.broken").write_text(call)

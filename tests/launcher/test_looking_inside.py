@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from support.running import build, infini_build, run, says, write_project
+from support.running import EXAMPLES, build, infini_build, run, says, write_project
 
 FILES = {
     "my ops.py": """
@@ -175,9 +175,22 @@ def test_inspect_agrees_with_what_the_compiler_dumped(vendor, request, tmp_path)
             threads,
         )
         assert 0 < variant["registers"] < 64
+        assert variant["spilled_bytes"] == 0
     assert says(
         infini_build("inspect", tmp_path / "build/demo").out, "k::put: 2 variants", "can compile"
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("target", "options"), [("gfx906", ""), ("sm_90", "OPTIONS maxnreg=32")])
+def test_inspect_shows_spills(target, options, dtk, gfx906, cuda_toolkit, tmp_path):
+    cmake = f"""
+        infini_add_jit_launcher(k SOURCE "{EXAMPLES}/softmax_matmul/matmul.py" KERNEL matmul NO_JIT
+          CONSTANTS TILE=64 DEPTH=32 SIGNATURES "*fp32, *fp32, *fp32, i32, i32, i32" {options})
+    """
+    build(write_project(tmp_path, cmake), tmp_path / "build", "--arch", target, f"-DDTK_ROOT={dtk}")
+    _, head, row = infini_build("inspect", tmp_path / "build/libk.a").out.splitlines()
+    assert int(row.split()[head.split().index("spilled")]) > 100
 
 
 def test_inspect_refuses_what_it_cannot_read(tmp_path):

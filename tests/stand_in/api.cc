@@ -1,7 +1,6 @@
 // The entry points of every stand-in that has CUDA's API, with CUDA's names or
 // with a vendor's names. This file is compiled once for each library, with one
 // of the macros below.
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -61,6 +60,9 @@ constexpr bool kNeedsContext = false;
 #if !defined(CAPABILITY)
 #define CAPABILITY 705
 #endif
+#if !defined(MOST_THREADS)
+#define MOST_THREADS 1024
+#endif
 #if !defined(WARP)
 #define WARP 64
 #endif
@@ -75,7 +77,6 @@ using Stream = RT(Stream_t);
 using Event = RT(Event_t);
 using Graph = RT(Graph_t);
 using GraphExec = RT(GraphExec_t);
-using Time = std::chrono::steady_clock::time_point;
 
 constexpr Result kSuccess = RT(Success);
 
@@ -108,9 +109,7 @@ Result RT(EventRecord)(Event e, Stream) { return Give(&Object<Time>(e), Time::cl
 Result RT(EventQuery)(Event) { return kSuccess; }
 Result RT(EventSynchronize)(Event) { return kSuccess; }
 Result RT(EventDestroy)(Event e) { return Destroy<Time>(e); }
-Result RT(EventElapsedTime)(float* ms, Event start, Event end) {
-  return Give(ms, std::chrono::duration<float, std::milli>(Object<Time>(end) - Object<Time>(start)).count());
-}
+Result RT(EventElapsedTime)(float* ms, Event start, Event end) { return Elapsed(ms, start, end); }
 Result RT(ThreadExchangeStreamCaptureMode)(RT(StreamCaptureMode)*) { return kSuccess; }
 Result RT(GetLastError)() { return kSuccess; }
 Result RT(StreamIsCapturing)(Stream s, RT(StreamCaptureStatus)* status) { return Give(status, s != nullptr && Object<Queue>(s).capturing); }
@@ -141,8 +140,10 @@ Result DRIVER(DeviceGetName)(char* name, int length, int /*device*/) {
   return As(stand_in::kOk);
 }
 
-Result DRIVER(FuncGetAttribute)(int* value, FunctionAttribute /*which*/,
+Result DRIVER(FuncGetAttribute)(int* value, FunctionAttribute which,
                                 Function function) {
+  constexpr int kMostThreads = 0;
+  if (static_cast<int>(which) == kMostThreads) return Give(value, MOST_THREADS);
   return As(stand_in::FixedSharedBytes(value, function));
 }
 
@@ -179,6 +180,7 @@ Result hipHostFree(void* p) { return std::free(p), kSuccess; }
 Result hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int) {
   if (which == hipDeviceAttributeMultiprocessorCount) return As(stand_in::CountProcessors(value));
   return Give(value, which == hipDeviceAttributeWarpSize ? 64
+                     : which == hipDeviceAttributeMaxThreadsPerBlock ? MOST_THREADS
                      : which == hipDeviceAttributeMaxSharedMemoryPerBlock ? stand_in::kSharedLimit
                      : which == hipDeviceAttributeComputeCapabilityMajor ? 9 : 0);
 }
@@ -206,6 +208,7 @@ Result RT(FreeHost)(void* p) { return std::free(p), kSuccess; }
 Result RT(DeviceGetAttribute)(int* value, Attribute which, int) {
   const int capability = stand_in::Capability(CAPABILITY);
   switch (static_cast<int>(which)) {  // These are CUDA's attribute numbers.
+    case 1: return Give(value, MOST_THREADS);
     case 10: return Give(value, WARP);
     case 16: return As(stand_in::CountProcessors(value));
     case 75: return Give(value, capability / 100);

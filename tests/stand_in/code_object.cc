@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <cstring>
+#include <sstream>
 #include <string_view>
 
 namespace stand_in {
@@ -95,6 +96,17 @@ const char* Unbundle(const char* image) {
 
 std::optional<CodeObject> ParseCodeObject(const char* image) {
   constexpr Elf64_Word kMetadataNote = 32;
+  // The stand-ins for other compilers write "stand-in", the kernel's name, and
+  // the size of each parameter. The size of a pointer is written as 0.
+  if (std::strncmp(image, "stand-in ", 9) == 0) {
+    std::istringstream words(image + 9);
+    CodeObject code{"", "", 1, 1, 0, {}};
+    words >> code.name;
+    for (std::uint64_t size = 0; words >> size;) {
+      code.parameters.push_back({size == 0 ? 8 : size, size == 0});
+    }
+    return code;
+  }
   image = Unbundle(image);
   if (std::strncmp(image, ELFMAG, SELFMAG) != 0) return std::nullopt;
   const auto file = Read<Elf64_Ehdr>(image);

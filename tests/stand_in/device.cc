@@ -55,26 +55,15 @@ State& Shared() {
 thread_local int current_device = 0;
 thread_local bool has_context = false;
 
-void Record(const char* event, const std::string& fields) {
+void Log(const char* event, const std::string& fields) {
   std::ofstream("stand-in.log", std::ios::app)
       << R"({"event": ")" << event << R"(", "device": )" << current_device
       << fields << "}\n";
 }
 
 int Refuse(int error, const std::string& why) {
-  Record("refusal", R"(, "why": ")" + why + '"');
+  Log("refusal", R"(, "why": ")" + why + '"');
   return error;
-}
-
-// Returns the number of bytes from `address` to the end of its allocation, or
-// -1 if the address is not in any allocation.
-std::int64_t Reach(std::uintptr_t address) {
-  auto after = Shared().allocations.upper_bound(address);
-  if (after == Shared().allocations.begin()) return -1;
-  const auto& [start, size] = *--after;
-  return address <= start + size
-             ? static_cast<std::int64_t>(start + size - address)
-             : -1;
 }
 
 // Does the work of the vector_add example's kernel. `values` holds x, y, out
@@ -84,6 +73,24 @@ void Add(const std::vector<std::uint64_t>& values, std::uint64_t blocks) {
   std::memcpy(static_cast<void*>(pointers), values.data(), sizeof(pointers));
   for (std::uint64_t i = 0; i < values[3] && i < blocks * 1024; ++i) {
     pointers[2][i] = pointers[0][i] + pointers[1][i];
+  }
+}
+
+// Does the work of the kernel `square_tile` in doctor's project.
+void Square(const std::vector<std::uint64_t>& values) {
+  constexpr int kSide = 32;
+  float* pointers[2];
+  std::memcpy(static_cast<void*>(pointers), values.data(), sizeof(pointers));
+  float scale = 0;
+  std::memcpy(&scale, &values[4], sizeof(scale));
+  for (int cell = 0; cell < kSide * kSide; ++cell) {
+    float sum = 0;
+    for (int k = 0; k < kSide; ++k) {
+      sum += pointers[0][(cell / kSide * kSide) + k] *
+             pointers[0][(k * kSide) + (cell % kSide)];
+    }
+    const auto shift = static_cast<float>(values[3] >> 32);
+    pointers[1][cell] = values[2] != 0 ? (sum * scale) + shift : 0;
   }
 }
 
@@ -106,7 +113,7 @@ Node NodeFor(const Launch& launch) {
 int KeepChain(void** handle, const Chain& chain) {
   const std::lock_guard lock(Shared().mutex);
   Shared().chains.insert(*handle = new Chain(chain));
-  Record("graph", "");
+  Log("graph", "");
   return kOk;
 }
 
@@ -119,6 +126,33 @@ std::string List(const Numbers& numbers) {
 }
 
 }  // namespace
+
+std::int64_t Reach(std::uintptr_t address) {
+  auto after = Shared().allocations.upper_bound(address);
+  if (after == Shared().allocations.begin()) return -1;
+  const auto& [start, size] = *--after;
+  return address <= start + size
+             ? static_cast<std::int64_t>(start + size - address)
+             : -1;
+}
+
+void Record(const char* event,
+            const std::map<std::string, std::int64_t>& facts) {
+  std::string fields;
+  for (const auto& [name, value] : facts) {
+    fields += ", \"" + name + "\": " + std::to_string(value);
+  }
+  Log(event, fields);
+}
+
+std::vector<std::size_t> ParameterSizes(void* function) {
+  std::vector<std::size_t> sizes;
+  for (const auto& parameter :
+       static_cast<Module*>(function)->code.parameters) {
+    sizes.push_back(parameter.size);
+  }
+  return sizes;
+}
 
 int Capability(int otherwise) {
   int stated = 0;
@@ -204,6 +238,7 @@ int Copy(void* to, const void* from, std::size_t bytes, void* stream,
 }
 
 int Fill(void* pointer, int value, std::size_t bytes, void* stream) {
+  Record("fill", {{"value", value}, {"bytes", bytes}});
   return Submit(stream, [=] { std::memset(pointer, value, bytes); });
 }
 
@@ -214,7 +249,8 @@ int LoadModule(void** module, const void* image, bool needs_context) {
   const auto code = ParseCodeObject(static_cast<const char*>(image));
   if (!code) return Refuse(kInvalidImage, "not a code object");
   const std::string& card = Shared().cards.at(current_device);
-  if (code->target != (card == "gfx916" ? "gfx906" : card)) {
+  if (!code->target.empty() &&
+      code->target != (card == "gfx916" ? "gfx906" : card)) {
     return Refuse(kNoBinaryForGpu, "wrong target");
   }
   // With HIP, a kernel can use all shared memory without opting in.
@@ -222,10 +258,10 @@ int LoadModule(void** module, const void* image, bool needs_context) {
       new Module{*code, current_device,
                  needs_context ? 48 * 1024U : kSharedLimit, needs_context};
   Shared().modules.insert(*module);
-  Record("load", R"(, "kernel": ")" + code->name + R"(", "target": ")" +
-                     code->target + R"(", "wave": )" +
-                     std::to_string(code->wave_size) + R"(, "most_threads": )" +
-                     std::to_string(code->threads));
+  Log("load", R"(, "kernel": ")" + code->name + R"(", "target": ")" +
+                  code->target + R"(", "wave": )" +
+                  std::to_string(code->wave_size) + R"(, "most_threads": )" +
+                  std::to_string(code->threads));
   return kOk;
 }
 
@@ -244,7 +280,7 @@ int UnloadModule(void* module, bool needs_context) {
     return Refuse(kInvalidHandle, "wrong API");
   }
   delete static_cast<Module*>(module);
-  Record("unload", "");
+  Log("unload", "");
   return kOk;
 }
 
@@ -261,7 +297,7 @@ int OptIn(void* function, int shared_bytes) {
   }
   if (shared_bytes > kSharedLimit) return kInvalidValue;
   static_cast<Module*>(function)->shared_allowed = shared_bytes;
-  Record("opt-in", R"(, "shared": )" + std::to_string(shared_bytes));
+  Log("opt-in", R"(, "shared": )" + std::to_string(shared_bytes));
   return kOk;
 }
 
@@ -305,16 +341,20 @@ int LaunchKernel(const Launch& launch) {
     std::memcpy(&values.emplace_back(), source, parameter.size);
     reaches.push_back(
         parameter.pointer && values.back() != 0 ? Reach(values.back()) : 0);
-    if (reaches.back() < 0)
+    if (reaches.back() < 0 && !std::ifstream("stand-in.any-address"))
       return Refuse(kInvalidValue, "wrong argument layout");
   }
-  Record("launch", R"(, "kernel": ")" + module.code.name + R"(", "grid": )" +
-                       List(launch.grid) + R"(, "threads": )" +
-                       std::to_string(launch.block[0]) + R"(, "shared": )" +
-                       std::to_string(launch.shared_bytes) + R"(, "values": )" +
-                       List(values) + R"(, "reaches": )" + List(reaches) +
-                       R"(, "cooperative": )" +
-                       (launch.cooperative ? "true" : "false"));
+  Log("launch", R"(, "kernel": ")" + module.code.name + R"(", "grid": )" +
+                    List(launch.grid) + R"(, "threads": )" +
+                    std::to_string(launch.block[0]) + R"(, "shared": )" +
+                    std::to_string(launch.shared_bytes) + R"(, "values": )" +
+                    List(values) + R"(, "reaches": )" + List(reaches) +
+                    R"(, "cooperative": )" +
+                    (launch.cooperative ? "true" : "false"));
+  if (module.code.name == "square_tile" && values.size() >= 5 &&
+      reaches[1] > 0) {
+    return Submit(launch.stream, [values] { Square(values); });
+  }
   if (module.code.name != "add") return kOk;
   return Submit(launch.stream,
                 [values, along_x = launch.grid[0]] { Add(values, along_x); });
@@ -343,7 +383,7 @@ int PatchNode(void* copy, void* node, const Launch& launch) {
   if (IsBroken("patch")) return Refuse(kInvalidValue, "patch");
   static_cast<Chain*>(copy)->at(reinterpret_cast<std::uintptr_t>(node) - 1) =
       NodeFor(launch);
-  Record("patch", "");
+  Log("patch", "");
   return kOk;
 }
 
@@ -368,7 +408,7 @@ int DestroyChain(void* chain) {
   const std::lock_guard lock(Shared().mutex);
   if (Shared().chains.erase(chain) == 0) return kInvalidHandle;
   delete static_cast<Chain*>(chain);
-  Record("end of graph", "");
+  Log("end of graph", "");
   return kOk;
 }
 

@@ -4,7 +4,9 @@
 #define TESTS_STAND_IN_DEVICE_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -54,6 +56,14 @@ std::vector<std::string> ReadCards();
 int Capability(int otherwise);
 // Reads the count from the file stand-in.processors. Fails if the count is 0.
 int CountProcessors(int* count);
+
+// Appends an event with these numbers to the file stand-in.log.
+void Record(const char* event,
+            const std::map<std::string, std::int64_t>& facts);
+// Returns the number of bytes from `address` to the end of its allocation, or
+// -1 if the address is not in any allocation.
+std::int64_t Reach(std::uintptr_t address);
+std::vector<std::size_t> ParameterSizes(void* function);
 
 int SetDevice(int device);
 int GetDevice(int* device);

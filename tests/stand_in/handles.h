@@ -3,9 +3,12 @@
 #ifndef TESTS_STAND_IN_HANDLES_H_
 #define TESTS_STAND_IN_HANDLES_H_
 
+#include <chrono>
+
 #include "device.h"
 
 using stand_in::Queue;
+using Time = std::chrono::steady_clock::time_point;  // An event.
 
 inline Result As(int number) { return static_cast<Result>(number); }
 
@@ -34,6 +37,13 @@ template <typename T, typename Handle>
 Result Destroy(Handle handle) {
   delete &Object<T>(handle);
   return As(stand_in::kOk);
+}
+
+template <typename Event>
+Result Elapsed(float* milliseconds, Event start, Event end) {
+  const std::chrono::duration<float, std::milli> time =
+      Object<Time>(end) - Object<Time>(start);
+  return Give(milliseconds, time.count());
 }
 
 inline Result BeginCapture(void* stream) {

@@ -3,6 +3,7 @@
 Its only back end accepts only the target in settings.json. The back end compiles gfx906 code, with
 as many threads as the warps of that target would have.
 
+The setting `metadata` has more metadata for each kernel that it names.
 With the setting `path`, the back end returns the path of the binary, as some of Moore's forks do.
 With the setting `flagtree`, it needs the vendor's hooks from the active driver, both during `import
 triton` and in each compile. FlagTree's Iluvatar build does the same.
@@ -13,6 +14,7 @@ import json
 import os
 import sys
 import tempfile
+import types
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -63,6 +65,7 @@ class Backend(AMD.compiler):
         def binary(source, metadata):
             code = make_binary(source, metadata)
             metadata["num_warps"] = options.num_warps
+            metadata.update(SETTINGS.get("metadata", {}).get(metadata["name"], {}))
             if SETTINGS.get("flagtree"):
                 assert hook("finish_compile"), "the vendor's hooks were not found"
             if not SETTINGS.get("path"):
@@ -74,6 +77,18 @@ class Backend(AMD.compiler):
         stages["hsaco"] = binary
 
 
+def catch_pointers(function, *arguments, **named):
+    """Moore's Triton 3.6 compiles equal addresses into the code."""
+    values = {id(each): each for each in (*arguments, *named.values())}.values()
+    addresses = [each.data_ptr() for each in values if hasattr(each, "data_ptr")]
+    assert len(set(addresses)) == len(addresses)
+    return REAL_RUN(function, *arguments, **named)
+
+
+REAL_RUN = triton.JITFunction.run
+# A launcher accepts this method only if it is a part of Triton.
+scope = globals() | {"__name__": "triton.runtime.jit"}
+triton.JITFunction.run = types.FunctionType(catch_pointers.__code__, scope)
 triton.backends.backends.clear()
 triton.backends.backends["vendor"] = type(AMD)(Backend, AMD.driver)
 if SETTINGS.get("flagtree"):

@@ -4,7 +4,7 @@ import pytest
 from support.running import run
 
 from infini_build.errors import BuildError
-from infini_build.toolkits import hygon, shell
+from infini_build.toolkits import hsa, hygon, shell
 from infini_build.toolkits.dtk import find_dtk
 from infini_build.toolkits.selection import select
 
@@ -236,11 +236,9 @@ Agent 4
 *******
   Name:                    gfx92a
 """
-    assert (
-        hygon.read_rocminfo(text)
-        == hygon.read_rocminfo(text.replace("\n", "\r\n"))
-        == ["gfx928", "gfx906", "gfx92a"]
-    )
+    for saved in (text, text.replace("\n", "\r\n")):
+        cards = [name for name, _ in hsa.read_rocminfo(hygon.PLATFORM, saved)]
+        assert cards == ["gfx928", "gfx906", "gfx92a"]
 
 
 def test_without_rocminfo_the_kernel_driver_is_asked_and_never_a_fixed_list(machine):

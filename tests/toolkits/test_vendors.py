@@ -15,7 +15,11 @@ MACHINES = {
     ),
     "metax": ("opt/maca", "mcr/mc_runtime.h lib/libmcruntime.so", "mxcd"),
     "moore": ("usr/local/musa", "musa_runtime.h lib/libmusart.so lib/libmusa.so", "mtgpu.0"),
-    "cambricon": ("usr/local/neuware", "cnrt.h lib64/libcnrt.so", "cambricon_dev0"),
+    "cambricon": (
+        "usr/local/neuware",
+        "cnrt.h lib64/libcnrt.so lib64/libcndrv.so",
+        "cambricon_dev0",
+    ),
     "ascend": (
         "usr/local/Ascend/ascend-toolkit/latest",
         "acl/acl.h lib64/libascendcl.so",

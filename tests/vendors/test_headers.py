@@ -4,7 +4,7 @@ import dataclasses
 import shutil
 
 import pytest
-from support.running import PACKAGES, build, infini_build, run, write_files
+from support.running import PACKAGES, build, infini_build, run, write_files, write_project
 from support.vendors import VENDORS, build_vendor
 
 from infini_build.headers import tree
@@ -38,8 +38,8 @@ def test_the_shared_runtime_test_passes_with_an_empty_environment(installed, nam
 @pytest.mark.parametrize("name", OTHERS)
 def test_each_header_compiles_alone(vendor, name, tmp_path):
     infini_build("headers", "--device", name, "-o", tmp_path)
-    headers = {path.name for path in tmp_path.glob(f"infini/rt/{name}/*")} - {"graph_.h"}
-    driver = {"driver_.h"} if ACCELERATORS[name].triton_backend else set()
+    headers = {path.name for path in tmp_path.glob(f"infini/rt/{name}/*")} - {"support_.h"}
+    driver = {"driver_.h"} if any(api.driver for api in ACCELERATORS[name].apis.values()) else set()
     assert headers == {"device_.h", "data_type_.h", "runtime_.h"} | driver
     enabled = f"infini::rt::DeviceEnabled<infini::rt::Device::Type::k{name.title()}>::value"
     flags = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-fsyntax-only"]
@@ -76,6 +76,29 @@ def test_ascend_links_with_the_drivers_stub_and_never_runs_with_it(vendor, tmp_p
     dynamic = run("readelf", "-d", tmp_path / "build/runtime").out
     assert "/usr/local/Ascend/driver/lib64/driver" in dynamic
     assert "devlib" not in dynamic
+
+
+@pytest.mark.slow
+def test_an_older_musa_whose_halves_need_its_own_compiler(vendor, tmp_path):
+    root = shutil.copytree(vendor("moore"), tmp_path / "musa")
+    half = root / "include/musa_fp16.h"
+    half.write_text(f"#ifndef __MUSACC__\n#error\n#endif\n{half.read_text()}")
+    main = """
+        #include <infini/jit.h>
+        using namespace infini::rt;
+        using Half = TypeMapType<Device::Type::kMoore, DataType::kFloat16>;
+        static_assert(std::is_same_v<Half, Float16> == IS_OURS);
+    """
+    cmake = """
+        foreach(name host vendor)
+          add_library(${name} OBJECT main.cc)
+          target_link_libraries(${name} InfiniBuild::rt)
+        endforeach()
+        target_compile_definitions(host PRIVATE IS_OURS=true STAND_IN_OLDER)
+        target_compile_definitions(vendor PRIVATE IS_OURS=false __MUSACC__)
+    """
+    project = write_project(tmp_path / "project", cmake, {"main.cc": main})
+    build(project, tmp_path / "build", "--device", "moore", f"-DMUSA_ROOT={root}")
 
 
 @pytest.mark.parametrize("changed", ACCELERATORS)

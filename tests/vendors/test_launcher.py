@@ -25,7 +25,7 @@ def options(vendor, gfx906, tmp_path):
 @pytest.mark.parametrize(
     ("name", "capability", "architecture", "settings"),
     [
-        ("moore", 301, "mp_31", {"target": ["musa", 31, 32], "root_variable": "MUSA_HOME"}),
+        ("moore", 302, "mp_32", {"target": ["musa", 32, 32], "root_variable": "MUSA_HOME"}),
         pytest.param(
             "moore",
             202,
@@ -40,7 +40,6 @@ def options(vendor, gfx906, tmp_path):
             {"target": ["maca", 80, 64], "root_variable": "MACA_PATH"},
             marks=pytest.mark.repeat,
         ),
-        ("iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}),
         pytest.param(
             "iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}, marks=pytest.mark.repeat
         ),
@@ -101,17 +100,17 @@ def test_a_vendors_triton_builds_for_the_cpu_too(options, tmp_path):
     build(EXAMPLES / "vector_add", tmp_path / "build", *words, step="test")
 
 
-@pytest.mark.parametrize("name", ["cambricon", "ascend", "thead", "mars"])
+@pytest.mark.parametrize("name", ["thead", "mars"])
 def test_the_rest_refuse_a_launcher_but_for_the_cpu(vendor, name, tmp_path):
     words = ["--device", name, f"-D{VENDORS[name].variable}={vendor(name)}"]
     project = write_project(tmp_path / "project", f"{ADD} DEVICE cpu NAME first)\n{ADD})")
     said = build(project, tmp_path / "build", *words, step="configure", status=1).words
     assert "CMakeLists.txt:5 (infini_add_jit_launcher)" in said
     assert f"infini_add_jit_launcher does not support {name}" in said
-    assert says(said, "supports: cpu, nvidia", "moore.")
+    assert says(said, "supports: cpu, nvidia", "ascend.")
 
 
-def test_a_cpu_launcher_runs_in_a_build_for_ascend(vendor, tmp_path):
+def test_a_cpu_launcher_runs_in_a_build_for_mars(vendor, tmp_path):
     main = """
         #include <k/add.h>
         int main() {
@@ -121,7 +120,7 @@ def test_a_cpu_launcher_runs_in_a_build_for_ascend(vendor, tmp_path):
     """
     cmake = f"{ADD} DEVICE cpu)\nadd_executable(main main.cc)\ntarget_link_libraries(main k)"
     project = write_project(tmp_path / "project", cmake, {"main.cc": main})
-    build(project, tmp_path / "build", "--device", "ascend", f"-DASCEND_HOME={vendor('ascend')}")
+    build(project, tmp_path / "build", "--device", "mars", f"-DHPCC_PATH={vendor('mars')}")
     run(tmp_path / "build/main", status=4)
 
 
@@ -139,10 +138,10 @@ def test_doctor_has_an_entry_for_each_and_tries_the_chosen_one(vendor, options):
     for name in VENDORS:
         assert report["platforms"][name]["toolkit"]["root"] == str(vendor(name))
     assert report["platforms"]["moore"]["cards"] == ["mp_31"]
-    assert [check["status"] for check in report["checks"]] == ["ok"] * 8
+    assert [check["status"] for check in report["checks"]] == ["ok"] * 9
 
     said = infini_build(
-        "doctor", "--device", "cambricon", env={"NEUWARE_HOME": vendor("cambricon")}
+        "doctor", "--device", "thead", env={"THEAD_CUDA_ROOT": vendor("thead")}
     ).words
     assert "ok link the runtime skipped copy to the card and back no card is visible" in said
     assert "mars /opt/hpcc: there is no such directory; set HPCC_PATH" in said

@@ -47,7 +47,7 @@ function(_infini_build_ask_python command script)
   list(
     FILTER names
     INCLUDE
-    REGEX "^(${ours}|${roots}|${theirs}|CMAKE_CUDA_COMPILER|CMAKE_SYSTEM_PROCESSOR)$"
+    REGEX "^(${ours}|${roots}|${theirs}|CMAKE_(CUDA|CXX)_COMPILER|CMAKE_SYSTEM_PROCESSOR)$"
   )
   set(json "")
   foreach(name IN LISTS names)

@@ -10,6 +10,7 @@ from pathlib import Path
 from infini_build.model.description import Rule
 from infini_build.model.dtypes import TYPES
 from infini_build.model.signature import Default, DType, parse_item
+from infini_build.platforms import Platform
 
 DETAIL = "::infini::jit::detail"
 # The compiled runtime's namespace. detail/kernel.h says why it is a macro.
@@ -188,3 +189,8 @@ class Unit:
         name = name or f"k{kind}s"
         self._define(f"{kind} {name}[]", items)
         return f"{{{name}, /*size=*/{len(items)}}}"
+
+
+def device_tag(platform: Platform) -> str:
+    """Return the argument of WarmPath."""
+    return "OnCpu" if platform.is_cpu else f"OnAccelerator<{platform.number}>"

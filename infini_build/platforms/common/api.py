@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .offered import RUNTIME
+from .offered import LAUNCHER_RUNTIME
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Mapping:
     overrides: dict[str, str] = field(default_factory=dict)
     lacks: tuple[str, ...] = ()  # Unsupported calls, which return `failure`.
     failure: str = ""
+    needs_device: str = ""  # A statement for the start of each call that uses the current device.
 
 
 class Half(NamedTuple):
@@ -27,6 +28,8 @@ class Half(NamedTuple):
     name: str
     condition: str = ""
     pair: str = ""
+    # If set, this macro means the vendor's compiler. Other compilers may reject the header.
+    compiler: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ def hip_like_runtime(prefix: str, header: str, **overrides: str) -> Mapping:
         "WarpSize",
         "MaxSharedMemoryPerBlockOptin",
         "MultiProcessorCount",
+        "MaxThreadsPerBlock",
     )
     usual = {f"kDevAttr{name}": f"{prefix}DeviceAttribute{name}" for name in attributes} | {
         "DeviceAttribute": f"{prefix}DeviceAttribute_t",
@@ -104,13 +108,10 @@ def hip_like_driver(prefix: str, header: str) -> Mapping:
     return Mapping((header,), prefix + "{}", overrides=overrides)
 
 
-# The calls that InfiniRT does not map on Cambricon and Ascend. They exist, but they always fail.
-UNMAPPED_CALLS = (
-    *("DeviceGetAttribute", "MallocHost", "MallocAsync", "FreeHost", "FreeAsync", "MemGetInfo"),
-    *(name for name in RUNTIME.calls if "Event" in name),
-)
-UNMAPPED_NAMES = {"Event": "void*", "DeviceAttribute": "int"} | {
-    name: str(number) for number, name in enumerate(RUNTIME.constants) if "DevAttr" in name
+# For an API that has no attributes like CUDA's, and no allocation in stream order.
+UNMAPPED_CALLS = ("DeviceGetAttribute", "MallocAsync", "FreeAsync")
+UNMAPPED_NAMES = {"DeviceAttribute": "int"} | {
+    name: str(number) for number, name in enumerate(LAUNCHER_RUNTIME.constants) if "DevAttr" in name
 }
 
 

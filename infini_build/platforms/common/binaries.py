@@ -6,9 +6,7 @@ import struct
 from collections.abc import Iterator
 
 # A code object's metadata is MessagePack, where a byte for the size precedes a number above 127.
-_VECTOR_REGISTERS = re.compile(rb"\.vgpr_count(?:([\0-\x7f])|\xcc(.)|\xcd(..))", re.DOTALL)
-# In a cubin's section .nv.info, each entry starts with its form, its kind and its size.
-_REGISTER_COUNT = struct.pack("<BBH", 4, 0x2F, 8)
+_NUMBER = rb"(?:([\0-\x7f])|\xcc(.)|\xcd(..)|\xce(....))"
 _LLVM_SIZES = {"ptr": 8, "half": 2, "bfloat": 2, "float": 4, "double": 8}
 _DAMAGE = (ValueError, OverflowError, LookupError, struct.error)
 
@@ -17,7 +15,7 @@ def parameter_sizes(text: str, symbol: str) -> list[int]:
     """Return the size of each parameter of a kernel in LLVM IR, or raise ValueError."""
     head = re.search(rf'^define [^@\n]*@"?{re.escape(symbol)}"?(\(.*)', text, re.MULTILINE)
     if head is None:
-        raise ValueError(f"the kernel's LLVM IR does not define {symbol}")
+        raise ValueError(f"has LLVM IR that does not define {symbol}.")
     # A tensor map is passed by value, like an integer of its size.
     rest = re.sub(r"ptr[^,%]* byval\(\[(\d+) x i8\]\)", lambda m: f"i{int(m[1]) * 8}", head[1][1:])
     # Attributes have parentheses and commas of their own.
@@ -31,20 +29,52 @@ def parameter_sizes(text: str, symbol: str) -> list[int]:
         elif kind in _LLVM_SIZES and "byval" not in parameter:
             sizes.append(_LLVM_SIZES[kind])
         else:
-            raise ValueError(f"the size of the kernel's parameter '{parameter}' is unknown")
+            raise ValueError(f"has the parameter '{parameter}', whose size is unknown.")
     return sizes
+
+
+def mlir_parameter_sizes(text: str, symbol: str) -> list[int]:
+    """The same, for a function in MLIR."""
+    head = re.search(rf"func (?:public )?@{re.escape(symbol)}\((.*)", text)
+    kinds = re.findall(r"%[\w$.-]+: ([!\w.]+)", head[1]) if head else ["nothing"]
+    sizes = []
+    for kind in kinds:
+        if number := re.fullmatch(r"(?:i|b?f)(\d+)", kind):
+            sizes.append(max(int(number[1]) // 8, 1))
+        elif kind in {"memref", "!tt.ptr"}:
+            sizes.append(8)
+        else:
+            raise other_parameters(kind, "only pointers and numbers")
+    return sizes
+
+
+def other_parameters(actual: object, expected: object) -> ValueError:
+    return ValueError(
+        f"has parameters of {actual} bytes, but the launcher expects {expected}.\n"
+        "  This Triton's calling convention is not supported. Use another release of Triton."
+    )
 
 
 def registers(image: bytes) -> int | None:
     """Return the registers of one thread, or None if the format is not one that we can read."""
-    if found := _VECTOR_REGISTERS.search(image):
+    return _fact(image, rb"\.vgpr_count", 0x2F)
+
+
+def spilled_bytes(image: bytes) -> int | None:
+    """Return the bytes that one thread keeps in memory, because its registers are too few."""
+    return _fact(image, rb"\.private_segment_fixed_size", 0x11)
+
+
+def _fact(image: bytes, in_code_object: bytes, in_cubin: int) -> int | None:
+    if found := re.search(in_code_object + _NUMBER, image, re.DOTALL):
         return int.from_bytes(b"".join(found.groups(b"")), "big")
-    counts = []
+    # In a cubin's section .nv.info, each entry starts with its form, its kind and its size.
+    head, values = struct.pack("<BBH", 4, in_cubin, 8), []
     with contextlib.suppress(*_DAMAGE):
         for info in _sections(image, b".nv.info\0"):
-            starts = (i for i in range(0, len(info), 4) if info.startswith(_REGISTER_COUNT, i))
-            counts += [int.from_bytes(info[i + 8 : i + 12], "little") for i in starts]
-    return max(counts, default=None)
+            starts = (i for i in range(0, len(info), 4) if info.startswith(head, i))
+            values += [int.from_bytes(info[i + 8 : i + 12], "little") for i in starts]
+    return max(values, default=None)
 
 
 def _sections(elf: bytes, prefix: bytes) -> Iterator[bytes]:

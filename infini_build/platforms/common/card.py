@@ -47,6 +47,8 @@ class Card:
         if fact == "architecture":
             self.was_asked = True
             return self.architecture
+        if fact == "vector_processors":  # An Ascend core has two vector cores.
+            return 2 * self.ask("processors")  # type: ignore[operator]
         if fact == "default_shared_memory" and fact not in self._fixed:
             fact = "shared_memory"  # Only NVIDIA has a lower limit, for kernels that do not opt in.
         self.was_asked |= fact in self._fixed

@@ -18,3 +18,6 @@ class ToolkitLayout:
     # The runtime library needs this library. The toolkit's stub is enough for linking.
     driver_library: str = ""
     pci_vendor: int | None = None
+    # Python code that prints "card ARCHITECTURE" for each card. `libraries` has the loaded
+    # libraries. With no code, the runtime is asked for CUDA's compute capability.
+    card_query: str = ""

@@ -123,6 +123,7 @@ LAUNCHER_RUNTIME = RUNTIME._replace(
     constants=RUNTIME.constants
     | {
         "kDevAttrMultiProcessorCount": "DevAttrMultiProcessorCount",
+        "kDevAttrMaxThreadsPerBlock": "DevAttrMaxThreadsPerBlock",
         "kNotSupported": "ErrorNotSupported",
     },
     calls=RUNTIME.calls

@@ -1,8 +1,11 @@
 """What every platform knows. The defaults fit a vendor whose toolkit and Triton imitate CUDA's."""
 
+import dataclasses
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from ...model.cache_file import Binary
+from . import binaries
 from .api import Api
 from .layout import ToolkitLayout
 
@@ -36,6 +39,15 @@ class UnusableTriton(NamedTuple):
     cause: str  # The compiler's error message.
     is_upstream: bool
     toolkit_environment: Mapping[str, str]
+
+
+class Compiled(NamedTuple):
+    """What Triton made of a kernel."""
+
+    binary: Binary  # Lists both scratch pointers, even if the code does not use them.
+    stages: dict[str, str]  # The text of each of Triton's stages, such as "ptx".
+    metadata: Mapping[str, object]
+    options: Mapping[str, object]
 
 
 class Platform:
@@ -89,6 +101,10 @@ class Platform:
         target = self._target(text.lower())
         return target.name if target else None
 
+    def is_usual(self, architecture: str) -> bool:
+        """Whether this platform comes first, if another platform has that architecture too."""
+        return False
+
     def is_too_old(self, architecture: str) -> bool:
         return False
 
@@ -105,6 +121,11 @@ class Platform:
     backend_header = "vendor_backend.h"  # Its Backend class, in native/src/backends.
     needs_vendors_triton = True
     dot_needs_more_tools = False  # True if a Triton may compile everything except a tl.dot.
+    # The programs that Triton runs. They are on PATH, or among the toolkit's programs.
+    compiler_programs: tuple[str, ...] = ()
+    has_tensor_maps = False  # True if its Backend can encode a descriptor for the card.
+    # Options that Triton's JIT would guess from one call, and that a launcher does not check.
+    fixed_options: Mapping[str, object] = {}
     triton_variables: Mapping[str, str] = {}  # Every compile has these environment variables.
     # Options that a project may give with any Triton. Each has a sample value that shows its type,
     # or None if it accepts several types.
@@ -129,6 +150,24 @@ class Platform:
 
     def warp_size(self, of_target: int, metadata: Mapping[str, int]) -> int:
         return of_target
+
+    def refusal_of(self, triton: str) -> str:
+        """Say why a release of Triton, such as "triton 3.2.0", cannot be used."""
+        return ""
+
+    def for_launch(self, compiled: Compiled, sizes: list[int], scalars: list[str]) -> Binary:
+        """Return the binary with what the Backend needs.
+
+        The launcher passes parameters of these `sizes`, and `scalars` has the types of its numbers.
+        If the kernel expects anything else, raise a ValueError that ends a sentence about it.
+        """
+        binary = compiled.binary
+        actual = binaries.parameter_sizes(compiled.stages.get("llir", ""), binary.symbol)
+        hidden = len(actual) - len(sizes)
+        unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])
+        if actual != sizes + [8] * hidden or hidden > len(binary.scratch) or unplaced:
+            raise binaries.other_parameters(actual, f"{sizes} and up to two scratch pointers")
+        return dataclasses.replace(binary, scratch=binary.scratch[:hidden])
 
     def can_overlap(self, architecture: str) -> bool:
         """Whether a kernel can start while the kernel before it still runs."""

@@ -14,6 +14,7 @@ if(CHECK_LAUNCHER)
     KERNEL add
     SIGNATURES "*fp32:16, *fp32:16, *fp32:16, i32:16"
   )
+  infini_add_jit_launcher(kernels SOURCE dot.py KERNEL square_tile)
   target_link_libraries(check PRIVATE kernels)
   target_compile_definitions(check PRIVATE CHECK_LAUNCHER)
 endif()

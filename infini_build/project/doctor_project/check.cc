@@ -2,8 +2,10 @@
 #include <infini/jit.h>
 #if defined(CHECK_LAUNCHER)
 #include <kernels/add.h>
+#include <kernels/square_tile.h>
 #endif
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -20,32 +22,54 @@ using Runtime = infini::rt::runtime::Runtime<infini::jit::kDevice>;
 
 void Check(Runtime::Error error, const char* call) {
   if (error != Runtime::kSuccess) {
-    Fail(std::string(call) + " gave error " + std::to_string(error));
+    Fail(std::string(call) + " gave error " + std::to_string(error) + ": " +
+         Runtime::GetErrorString(error));
   }
 }
 
-}  // namespace
-
 #define CALL(name, ...) Check(Runtime::name(__VA_ARGS__), #name)
+
+constexpr int kSide = 32;
+constexpr int kCells = kSide * kSide;
+
+// Small whole numbers, so that every result is exact.
+float Input(int cell) { return static_cast<float>(((cell * 7) % 61) - 30); }
+
+float Expected(bool is_dot, int n, int cell) {
+  if (!is_dot) return Input(cell) * (cell < n ? 2.0F : 1.0F);
+  float sum = 0;
+  for (int k = 0; k < kSide; ++k) {
+    sum +=
+        Input((cell / kSide * kSide) + k) * Input((k * kSide) + (cell % kSide));
+  }
+  return (sum / 2) + 3;
+}
+
+}  // namespace
 
 int main(int count, char** words) {
   const std::string check = count > 1 ? words[1] : "";
   // Only the variant for a multiple of 16 is embedded, so 999 needs a compile.
   const int n = check == "copy" ? 0 : check == "compiled" ? 999 : 1008;
-  std::vector<float> host(1024);
+  const bool is_dot = check == "dot";
+  std::vector<float> host(kCells);
   const size_t bytes = host.size() * sizeof(float);
-  for (size_t i = 0; i < host.size(); ++i) host[i] = static_cast<float>(i);
+  for (int i = 0; i < kCells; ++i) host[i] = Input(i);
 
   float* data = nullptr;
   Runtime::Stream stream = nullptr;
-  CALL(Malloc, &data, bytes);
+  CALL(Malloc, &data, 2 * bytes);
+  float* out = is_dot ? data + kCells : data;
   CALL(Memcpy, data, host.data(), bytes, Runtime::kMemcpyHostToDevice);
   CALL(StreamCreate, &stream);
   if (check == "graph") {
     CALL(StreamBeginCapture, stream, Runtime::kStreamCaptureModeGlobal);
   }
 #if defined(CHECK_LAUNCHER)
-  const auto status = kernels::add({1}, stream, data, data, data, n);
+  const auto status =
+      is_dot ? kernels::square_tile({1}, stream, data, out, true,
+                                    (std::int64_t{3} << 32) + 1, 0.5F)
+             : kernels::add({1}, stream, data, data, out, n);
   if (!status.ok()) Fail(status.message());
 #endif
   if (check == "graph") {
@@ -57,9 +81,9 @@ int main(int count, char** words) {
   }
   CALL(StreamSynchronize, stream);
   host.assign(host.size(), -1);
-  CALL(Memcpy, host.data(), data, bytes, Runtime::kMemcpyDeviceToHost);
-  for (int i = 0; i < static_cast<int>(host.size()); ++i) {
-    if (host[i] != static_cast<float>(i < n ? 2 * i : i)) {
+  CALL(Memcpy, host.data(), out, bytes, Runtime::kMemcpyDeviceToHost);
+  for (int i = 0; i < kCells; ++i) {
+    if (host[i] != Expected(is_dot, n, i)) {
       Fail("every call succeeded, but element " + std::to_string(i) +
            " is wrong");
     }

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import platform
+import subprocess
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -95,8 +97,8 @@ def device_settings(
 
 def _write_launcher_support(
     selection: DeviceChoice, devices: dict[str, DeviceSettings], directory: Path
-) -> tree.Tree:
-    """Write the files that launchers need, and return the runtime's private headers."""
+) -> None:
+    """Write the files that launchers need."""
     private = tree.private_headers()
     if (toolkit := selection.toolkit) and selection.platform.triton_backend:
         private |= tree.backend_headers(selection.platform, toolkit.api, toolkit.target_library)
@@ -108,7 +110,6 @@ def _write_launcher_support(
         files.write(own, with_bytecode(own))
         files.write(carried, archive)
     files.write_if_changed(directory / "worker.cc", render_worker_source(carried, archive))
-    return private
 
 
 def _device_summary(selection: DeviceChoice) -> str:
@@ -171,9 +172,22 @@ def _launcher_results(selection: DeviceChoice, directory: Path) -> Results:
     return results | {"NO_LAUNCHER": refusal}
 
 
+def _has_halves(host: Host, selection: DeviceChoice) -> bool:
+    """Whether the project's C++ compiler accepts the vendor's headers for 16-bit floats."""
+    toolkit, compiler = selection.toolkit, host.variables.get("CMAKE_CXX_COMPILER")
+    api = selection.platform.apis[toolkit.api] if toolkit else None
+    if not (toolkit and compiler and api and api.halves and api.halves[0].compiler):
+        return True
+    names = [api.runtime.headers[0], *(half.header for half in api.halves)]
+    command = [compiler, "-std=c++17", "-fsyntax-only", "-xc++", os.devnull]
+    command += [f"-isystem{path}" for path in toolkit.include_directories]
+    command += [f"-include{name}" for name in names]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
 def _runtime_headers(host: Host, selection: DeviceChoice, devices: list[str]) -> tree.Tree:
     api = selection.toolkit.api if selection.toolkit else None
-    headers = tree.runtime_headers(devices, api)
+    headers = tree.runtime_headers(devices, api, has_halves=_has_halves(host, selection))
     infinirt = find_infinirt(host)
     if infinirt is None:
         return headers
@@ -188,6 +202,14 @@ def _files(directory: Path) -> list[Path]:
 
 def _digest(paths: list[Path]) -> str:
     return hashlib.sha256(b"\0".join(map(Path.read_bytes, paths))).hexdigest()
+
+
+def _runtime_digest(headers: tree.Tree) -> str:
+    """It is the same for every platform, because a platform's code has its own namespace."""
+    common = headers.keys() - {"infini/jit/device.h", "infini/rt/support/dispatch.h"}
+    shared = ("infini/jit", "infini/rt/support/", "infini/rt/cpu/")
+    used = {path: headers[path] for path in common if path.startswith(shared)}
+    return _digest(_files(files.NATIVE)) + tree.tree_digest(used | tree.private_headers())
 
 
 def _cache_notes() -> list[str]:
@@ -209,7 +231,7 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
     headers = _runtime_headers(host, selection, devices)
     headers |= tree.launcher_headers(selection.device)
     tree.replace_tree(headers, directory / "include")
-    private = _write_launcher_support(
+    _write_launcher_support(
         selection, device_settings(selection, facts, host, rpath=rpath), directory
     )
     package_files = _files(files.PACKAGE)
@@ -227,7 +249,7 @@ def configure(host: Host, directory: Path, report: Callable[[str], None]) -> Res
         "ARCHITECTURES": selection.architectures,
         "DEVICE_MARKERS": list(map(tree.marker_path, devices)),
         "PACKAGE_FILES": package_files,
-        "RUNTIME_DIGEST": _digest(_files(files.NATIVE)) + tree.tree_digest(headers | private),
+        "RUNTIME_DIGEST": _runtime_digest(headers),
         "DEVICE_SUMMARY": _device_summary(selection),
         "STATUS": _status(selection, notes),
         "NOTICE": "\n".join(selection.unused_toolkits),

@@ -17,10 +17,10 @@ def _unsupported(language: str, device: str) -> str:
     able = " and ".join(
         name for name, each in ACCELERATORS.items() if language in finder(each).COMPILERS
     )
+    own = list(finder(ACCELERATORS[device]).COMPILERS)
     fix = (
-        f"Call it only inside if(InfiniBuild_DEVICE STREQUAL {able}), and use .cu sources for "
-        f"{device}."
-        if finder(ACCELERATORS[device]).COMPILERS
+        f"For {device}, call infini_enable_device_language({own[0]})."
+        if own
         else f"Enable that vendor's compiler yourself, inside if(InfiniBuild_DEVICE STREQUAL "
         f"{device})."
     )

@@ -44,8 +44,8 @@ def find(host: Host) -> Results:
         return {"ROOT_DIR": "", "VERSION": "", "REASON": not_found(HYGON, search)}
 
     toolkit = hygon.toolkit_of(dtk)
-    named = read_architectures(host, "INFINI_ARCHITECTURES") | read_architectures(
-        host, HYGON.architectures_alias
+    named = read_architectures(host, "INFINI_ARCHITECTURES", [HYGON.name]) | read_architectures(
+        host, HYGON.architectures_alias, [HYGON.name]
     )
     architectures = [name for name, device in named.items() if device == HYGON.name]
     cards = [*read_cmake_architectures(host, HYGON), *hygon.find_cards(host, toolkit)]

@@ -13,7 +13,6 @@ from ...model.failures import KernelError, UnavailableError, UnfitError
 from ...model.job import EmbeddedJob, Job
 from ...model.path_map import mapped
 from ...model.signature import Item
-from ...platforms.common import binaries
 from ...platforms.common.platform import UnusableTriton
 from ..closure.parts import KernelParts
 from ..cpu import build as cpu
@@ -200,27 +199,22 @@ class Kernel:
         overlaps = self._job.overlap and self._platform.can_overlap(self._target)
         compile_call = self._toolchain.compile_to_overlap if overlaps else self._toolchain.compile
         try:
-            binary, stages = compile_call(bound.call)
+            compiled = compile_call(bound.call)
+        except KernelError:
+            raise
         except Exception as error:
             failure = self._failure(error, start)
             if not errors.is_from_front_end(error):
                 self._check_compiler(bound)
             raise failure from None
         self._target_works = True
-        self._dump(bound, {**stages, "bin": binary.image})
-        declared = [size for item in passed for size in _parameter_sizes(item, binary)]
-        actual = binaries.parameter_sizes(stages.get("llir", ""), binary.symbol)
-        hidden = len(actual) - len(declared)
-        unplaced = any(size for size, _ in binary.scratch[max(hidden, 0) :])
-        if actual != declared + [8] * hidden or hidden > len(binary.scratch) or unplaced:
-            raise self.parameters.error(
-                f"was compiled by {self._triton} with parameters of {actual} bytes, but the "
-                f"launcher expects {declared} and up to two scratch pointers.\n"
-                "  This Triton's calling convention is not supported. Use another release of "
-                "Triton."
-            )
-        count = count_memory_instructions(stages)
-        binary = dataclasses.replace(
-            binary, scratch=binary.scratch[:hidden], memory_instructions=count
-        )
+        stages = compiled.stages
+        self._dump(bound, {**stages, "bin": compiled.binary.image})
+        sizes = [size for item in passed for size in _parameter_sizes(item, compiled.binary)]
+        scalars = [item.type for item in passed if not (item.pointer or item.block)]
+        try:
+            binary = self._platform.for_launch(compiled, sizes, scalars)
+        except ValueError as error:
+            raise self.parameters.error(f"was compiled by {self._triton}, and {error}") from None
+        binary = dataclasses.replace(binary, memory_instructions=count_memory_instructions(stages))
         return self._analysed(binary, lambda: self._toolchain.to_generic_ir(stages["ttir"]), passed)

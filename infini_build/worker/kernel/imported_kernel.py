@@ -1,6 +1,7 @@
 """A kernel that is imported from its own package. A build describes, freezes and compiles it."""
 
 import hashlib
+import shutil
 
 from ...model.description import Closure, Description
 from ...model.inputs import FILE
@@ -83,6 +84,7 @@ class ImportedKernel:
         files = self.reads.contents() if self.closure.needs_import else {}
         job, parameters = self._job, self.kernel.parameters
         constants = {name: scalar_text(value) for name, value in parameters.constants.items()}
+        programs = filter(None, map(shutil.which, self._platform.compiler_programs))
         return Description(
             path=parameters.place.path,
             line=parameters.place.line,
@@ -98,7 +100,7 @@ class ImportedKernel:
             triton_release=installation.RELEASE,
             closure=self.closure._replace(files=files),
             whole=self._whole,
-            compiler=installation.build_hash(job.toolkit_environment.values())
+            compiler=installation.build_hash([*job.toolkit_environment.values(), *programs])
             + (cpu.compiler_version(job) if self._platform.is_cpu else ""),
             compiler_sources=installation.sources_hash(),
             has_enums=any("=" in name for name in parameters.objects.objects),

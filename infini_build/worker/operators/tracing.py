@@ -227,9 +227,12 @@ class Tracer:
         """On the CPU, a function first sees a GPU, since it may launch its kernels only there."""
         platform = self._card.platform
         SESSION.is_host = platform.is_cpu
-        SESSION.device = torch().device(
-            Platform.torch_device if platform.is_cpu else platform.torch_device, 0
-        )
+        kind = Platform.torch_device if platform.is_cpu else platform.torch_device
+        try:
+            SESSION.device = torch().device(kind, 0)
+        except RuntimeError:  # The vendor's plugin for PyTorch, which adds this name, is missing.
+            torch().utils.rename_privateuse1_backend(kind)
+            SESSION.device = torch().device(kind, 0)
         try:
             return self._explore()
         except KernelError as error:

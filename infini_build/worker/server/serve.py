@@ -27,6 +27,7 @@ from ...model.failures import (
 from ...model.job import EmbeddedJob, Job, decode_job
 from ...model.protocol import CompileRequest
 from ...platforms import PLATFORMS
+from ...platforms.common.layout import ToolkitLayout
 from ..processes.forking import run_in_copy
 from ..processes.watchdog import SOCKET, run_watched
 from ..triton.loading import import_lazy_parts, import_triton
@@ -61,6 +62,11 @@ def _set_environment(job: Job, directory: str) -> None:
         chosen = name.startswith("TRITON_") and os.environ.get(name)
         if not chosen and Path(path).exists():
             os.environ[name] = path
+    platform = PLATFORMS[job.device]
+    if platform.compiler_programs and isinstance(layout := platform.toolkit, ToolkitLayout):
+        root = os.environ.get(platform.root_variable, "")
+        own = [f"{root}/{name}" for name in layout.program_directories if root]
+        os.environ["PATH"] = os.pathsep.join([*own, os.environ.get("PATH", os.defpath)])
     os.environ.update(job.environment)
     for name in _OVERRULED:
         os.environ.pop(name, None)

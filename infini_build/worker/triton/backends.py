@@ -46,6 +46,10 @@ def find_backend(platform: Platform, architecture: str) -> Any:
             f"{identity()}, in {sys.executable}, has no back end for {architecture} ({cause}).\n"
             "  Set INFINI_JIT_PYTHON to a Python that has a Triton for this device."
         )
+    if refusal := platform.refusal_of(identity()):
+        raise UnavailableError(
+            f"{identity()}, in {sys.executable}, cannot be used for {architecture}: {refusal}"
+        )
     return found
 
 

@@ -12,7 +12,7 @@ from .functions import Parameter
 from .installation import identity
 from .values import from_triton
 
-_KNOWN_HINTS = {("tt.divisibility", 16), ("tt.pointer_range", 32)}
+_KNOWN_HINTS = {("tt.divisibility", 16), ("tt.pointer_range", 32), ("tt.equal_to", 1)}
 
 
 def _hints(attributes: Iterable[Any], name: str) -> set[str]:
@@ -51,14 +51,15 @@ class Call:
             items = (self._item(part, (*path, i), name) for i, part in enumerate(spelled))
             return Item("tuple", items=tuple(items))
         constants, attrs = self._source.constants, self._source.attrs
-        key: object = name
         if isinstance(attrs, dict):
             hints = _hints(attrs.get(path, ()), name)
-            key = path
-        elif hasattr(attrs, "get_fn_attrs"):  # 3.2
-            hints = _hints(attrs.get_fn_attrs().get(path[0], ()), name)
+        elif hasattr(attrs, "get_fn_attrs"):
+            # In 3.2, a key is a position. In Cambricon's 3.2, which has tuples, it is a path.
+            table = attrs.get_fn_attrs()
+            hints = _hints(table.get(path) or table.get(path[0], ()), name)
         else:  # 3.1
             hints = {"tt.divisibility"} if path[0] in attrs.divisible_by_16 else set()
+        key = name if name in constants else path
         one = key in constants
         if one and constants[key] is None:
             return Item("None")
@@ -69,4 +70,4 @@ class Call:
             return parse_item(text)
         element = type_name(text.removeprefix("*").removeprefix("k")) or text
         aligned, bounded = "tt.divisibility" in hints, "tt.pointer_range" in hints
-        return Item(element, text.startswith("*"), aligned, one, bounded)
+        return Item(element, text.startswith("*"), aligned, one or "tt.equal_to" in hints, bounded)

@@ -49,7 +49,10 @@ class TargetDriver:
         self.target = target
         self._card = card
         self._torch_device = card.platform.torch_device
-        self.utils = SimpleNamespace(get_device_properties=lambda device=0: _Properties(card))
+        self.utils = SimpleNamespace(
+            get_device_properties=lambda device=0: _Properties(card),
+            get_max_grid_size=lambda device=0: None,  # Cambricon's JIT uses it only to launch.
+        )
 
     def is_active(self) -> bool:
         return True
@@ -76,6 +79,12 @@ class TargetDriver:
 
     def get_benchmarker(self) -> None:
         """@triton.autotune calls this when a kernel's module is imported."""
+
+    def is_linear_pointer(self, *_: object) -> bool:
+        """Cambricon's JIT asks this and the next question. The answer "no" is always safe."""
+        return False
+
+    launch_as_union_task = is_linear_pointer
 
     def get_cache_path(self) -> str:
         """Iluvatar's compiler records where its driver module was built.

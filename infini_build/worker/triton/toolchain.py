@@ -8,7 +8,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import triton
 import triton.language as tl
@@ -16,12 +16,14 @@ from triton.backends.compiler import GPUTarget
 from triton.runtime.autotuner import Autotuner
 
 from ...model.cache_file import Binary
+from ...model.failures import KernelError
 from ...model.job import Job
 from ...model.path_map import mapped
 from ...model.signature import Item
 from ...platforms import PLATFORMS
 from ...platforms.common.card import Card
-from . import backends, driver, front_end, hygon, overlap
+from ...platforms.common.platform import Compiled
+from . import ascend, backends, driver, front_end, hygon, overlap
 from .calls import Call
 from .functions import JitFunction
 from .installation import identity
@@ -34,11 +36,6 @@ _NAMES_OF_RUN = {"self", "grid", "warmup", "stream", "device", "device_type"}
 
 _compiler = importlib.import_module("triton.compiler.compiler")
 _real_compile = _compiler.compile
-
-
-class Compiled(NamedTuple):
-    binary: Binary  # Lists both scratch pointers, even if the code does not use them.
-    stages: dict[str, str]  # The text of each of Triton's stages, such as "ptx".
 
 
 class _CaughtError(Exception):
@@ -102,6 +99,7 @@ class Toolchain:
         if job.path_map:
             front_end.rename_files(lambda path: mapped(path, job.path_map))
         hygon.accept_hygons_kernels(self.card)
+        ascend.compile_without_card(architecture)
         os.environ.update(platform.triton_variables)
         # Triton would hash its whole installation, only for a cache that we do not keep.
         for module in (_compiler, triton.runtime.cache):
@@ -127,7 +125,8 @@ class Toolchain:
         named = options | dict(zip(names[count:], values[count:], strict=True))
         function = kernel._function
         # Triton 3.1 reads this option only from the function.
-        function.debug = options.get("debug", function.debug)
+        if hasattr(function, "debug"):
+            function.debug = options.get("debug", function.debug)
         seen, self._driver.target = self._driver.target, self._backend.target
         try:
             with without_torch():
@@ -140,13 +139,21 @@ class Toolchain:
         raise RuntimeError("the kernel's run() returned without compiling; is a JIT hook set?")
 
     def compile(self, call: Call) -> Compiled:
+        platform = self.card.platform
+        options = call._options | dict(platform.fixed_options)
         # Use a fresh cache, because Triton's cache key confuses the constants 1 and "1".
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
             os.environ["TRITON_CACHE_DIR"] = cache
-            kernel = _real_compile(call._source, target=self._backend.target, options=call._options)
+            kernel = _real_compile(call._source, target=self._backend.target, options=options)
             image = _image(kernel.kernel)
         facts = kernel.metadata._asdict()
-        warp_size = self.card.platform.warp_size(self._backend.target.warp_size, facts)
+        if facts.get("tensordesc_meta") and not platform.has_tensor_maps:
+            raise KernelError(
+                f"{facts['name']} takes a tensor descriptor in the format of {platform.vendor}, "
+                "which a launcher cannot write.\n"
+                "  Pass a pointer, and call tl.make_tensor_descriptor in the kernel."
+            )
+        warp_size = platform.warp_size(self._backend.target.warp_size, facts)
         binary = Binary(
             image=image,
             symbol=facts["name"],
@@ -163,7 +170,8 @@ class Toolchain:
             dependent_launch=bool(facts.get("launch_pdl")),
             tensor_maps=tuple(map(_tensor_map, facts.get("tensordesc_meta") or ())),
         )
-        return Compiled(binary, {k: v for k, v in kernel.asm.items() if isinstance(v, str)})
+        stages = {name: text for name, text in kernel.asm.items() if isinstance(text, str)}
+        return Compiled(binary, stages, facts, options)
 
     def compile_to_overlap(self, call: Call) -> Compiled:
         """Compile for OVERLAP. A kernel that cannot overlap gets its ordinary code."""
@@ -171,7 +179,8 @@ class Toolchain:
         if call.dependent and overlap.has_wait((own := self.compile(call)).stages["ptx"]):
             return own
         with overlap.adding_wait(self._backend):
-            binary, stages = self.compile(call)
+            compiled = self.compile(call)
+        binary = compiled.binary
         obstacle = (
             "it is a cooperative launch"
             if binary.cooperative
@@ -180,7 +189,7 @@ class Toolchain:
         if obstacle:
             sys.stderr.write(f"warning: {binary.symbol} ignores OVERLAP, since {obstacle}.\n")
             return self.compile(call)
-        return Compiled(dataclasses.replace(binary, dependent_launch=True), stages)
+        return compiled._replace(binary=dataclasses.replace(binary, dependent_launch=True))
 
     def compile_least_kernel(self, *, with_dot: bool) -> None:
         """Compile a minimal kernel. If this fails, the cause is not in the user's kernel."""

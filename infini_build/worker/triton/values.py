@@ -110,7 +110,12 @@ class FakePointer:
         self._item = item
 
     def data_ptr(self) -> int:
-        return 16 if self._item.aligned else 8
+        """No two pointers are equal, since Moore's Triton would compile for that."""
+        return 16 * id(self) + (0 if self._item.aligned else 8)
+
+    def untyped_storage(self) -> "FakePointer":
+        """Cambricon's Triton calls this."""
+        return self
 
     def ptr_range(self) -> int:
         return 16 if self._item.bounded else 2**32

@@ -148,6 +148,15 @@ SCENARIO(destroyed) {
   for (auto& stream : streams) MUST(Runtime::StreamDestroy(stream));
 }
 
+SCENARIO(patched) {
+  const Buffer<unsigned> state(1, 0);
+  Batch batch;
+  for (int step = 0; step < 200; ++step) {
+    AddMany(batch, state.get(), 3, 3 + (2 * step));
+    Show(batch.Submit(nullptr));
+  }
+}
+
 // This scenario needs an accelerator. The optional argument is the number of a
 // second card.
 SCENARIO(two_devices) {

@@ -41,6 +41,8 @@ struct Loaded {
   const Traced* traced = nullptr;
   // The longest x axis that is safe to pass to the driver.
   std::uint32_t longest_x = UINT32_MAX;
+  // What the platform's Backend has learned about the card, for each launch.
+  std::uint32_t card[4] = {};
   // No scratch memory, no cluster and no cooperative launch.
   bool plain = true;
   bool overlaps = false;  // It may start before the previous kernel has ended.
@@ -85,6 +87,7 @@ class Backend {
   // Returns true if graphs are known to be faster than plain launches.
   // Otherwise, batches use graphs only if INFINI_JIT_GRAPHS is 1.
   virtual bool GraphsAreFaster() const { return false; }
+  virtual bool TakesGraphs(void* stream) const { return !Capturing(stream); }
 
   // Only for a variant that has tensor maps.
   virtual Status EncodeTensorMap(const TensorDescriptor& /*descriptor*/,

@@ -1,5 +1,4 @@
-// The code that all devices with a CUDA-like API share. Each platform's header
-// derives a class from GpuBackend, and names that class Accelerator.
+// Loads and launches kernels through a driver API that is like CUDA's.
 #ifndef INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 #define INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_
 
@@ -9,22 +8,9 @@
 #include <string>
 #include <string_view>
 
-#include "accelerator_api.h"
-#include "backends/backend.h"
-#include "backends/gpu_streams.h"
-#include "support/failure.h"
+#include "backends/card_backend.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
-
-// These two turn the result of a call into a Status. `action` says what the
-// call was for.
-inline Status RuntimeStatus(std::string_view action, RuntimeApi::Error error,
-                            StatusCode code = StatusCode::kDeviceError) {
-  if (error == RuntimeApi::kSuccess) return {};
-  return {code, "cannot " + std::string(action) + ": " +
-                    RuntimeApi::GetErrorString(error) + " (runtime error " +
-                    std::to_string(error) + ")."};
-}
+namespace INFINI_JIT_ACCELERATOR {
 
 inline Status DriverStatus(std::string_view action, DriverApi::Result result) {
   if (result == DriverApi::kSuccess) return {};
@@ -37,14 +23,11 @@ inline Status DriverStatus(std::string_view action, DriverApi::Result result) {
                                         std::to_string(result) + ")."};
 }
 
-class GpuBackend : public Backend {
+class GpuBackend : public CardBackend {
  public:
   Status Load(Loaded* loaded, const std::string& /*file*/) const override {
     const Variant& variant = *loaded->variant;
-    if (variant.threads > kMaxThreads) {
-      return TooLarge(variant.threads, kMaxThreads, "threads per block",
-                      "Lower num_warps.");
-    }
+    if (Status status = CheckThreads(variant); !status.ok()) return status;
     const RelaxedCapture relaxed;
     Status status = LoadFunction(loaded);
     if (status.ok()) status = ReserveResources(*loaded);
@@ -82,14 +65,6 @@ class GpuBackend : public Backend {
                : CheckAxes(BlocksOf(*loaded.variant, grid));
   }
 
-  bool IsHost() const final { return false; }
-
-  int Index() const final {
-    int device = 0;
-    Quietly(RuntimeApi::GetDevice(&device));
-    return device;
-  }
-
   Status Card(std::string* name) const override {
     int device = 0;
     if (const auto error = RuntimeApi::GetDevice(&device)) {
@@ -109,122 +84,7 @@ class GpuBackend : public Backend {
     return RuntimeStatus("count the card's processors", error);
   }
 
-  Status Memory(std::uint64_t* bytes) const final {
-    const RelaxedCapture relaxed;
-    std::size_t free = 0;
-    std::size_t total = 0;
-    const auto error = RuntimeApi::MemGetInfo(&free, &total);
-    *bytes = total;
-    return RuntimeStatus("read the size of the card's memory", error);
-  }
-
-  bool Capturing(void* stream) const final {
-    return IsCapturing(Queue(stream));
-  }
-
-  void* Allocate(std::size_t bytes, void* stream) const final {
-    const RelaxedCapture relaxed;
-    void* memory = nullptr;
-    const bool found = Quietly(AllocateOn(&memory, bytes, Queue(stream)));
-    return found ? memory : nullptr;
-  }
-
-  void Free(void* memory, void* stream) const final {
-    const RelaxedCapture relaxed;
-    static_cast<void>(FreeOn(memory, Queue(stream)));
-  }
-
-  Status Copy(void* to, const void* from, std::size_t bytes,
-              void* stream) const final {
-    const auto error =
-        from == nullptr ? RuntimeApi::MemsetAsync(to, 0, bytes, Queue(stream))
-                        : RuntimeApi::MemcpyAsync(
-                              to, from, bytes,
-                              RuntimeApi::kMemcpyDeviceToDevice, Queue(stream));
-    return RuntimeStatus("zero or restore a buffer", error);
-  }
-
-  void* Reserve(std::size_t bytes) const final {
-    const RelaxedCapture relaxed;
-    void* memory = nullptr;
-    return Quietly(RuntimeApi::Malloc(&memory, bytes)) ? memory : nullptr;
-  }
-
-  Release Releaser() const final {
-    return [](void* memory) noexcept {
-      const RelaxedCapture relaxed;
-      Quietly(RuntimeApi::Free(memory));
-    };
-  }
-
-  Status Read(void* to, const void* from, std::size_t bytes,
-              void* stream) const final {
-    auto error = RuntimeApi::MemcpyAsync(
-        to, from, bytes, RuntimeApi::kMemcpyDeviceToHost, Queue(stream));
-    if (error == RuntimeApi::kSuccess) {
-      error = RuntimeApi::StreamSynchronize(Queue(stream));
-    }
-    return RuntimeStatus("read a value from the device", error);
-  }
-
-  Status Time(const std::function<Status()>& launch, void* stream,
-              double* microseconds) const final {
-    const RelaxedCapture relaxed;
-    Status status;
-    Events events;
-    float milliseconds = 0;
-    auto error = events.RecordAround([&] { status = launch(); }, Queue(stream));
-    if (error == RuntimeApi::kSuccess) {
-      error = RuntimeApi::EventSynchronize(events.end);
-    }
-    if (error == RuntimeApi::kSuccess) {
-      error =
-          RuntimeApi::EventElapsedTime(&milliseconds, events.start, events.end);
-    }
-    events.Destroy();
-    *microseconds = 1000.0 * milliseconds;
-    return status.ok() ? RuntimeStatus("time the kernel", error) : status;
-  }
-
-  void MarkAround(const std::function<void()>& launch, void* stream,
-                  void** before, void** after) const final {
-    const RelaxedCapture relaxed;
-    Events events;
-    if (Quietly(events.RecordAround(launch, Queue(stream)))) {
-      *before = events.start;
-      *after = events.end;
-    } else {
-      events.Destroy();
-    }
-  }
-
-  bool Reached(const Loaded& loaded, void* mark, bool wait) const final {
-    if (!HasContext(loaded)) return true;
-    const RelaxedCapture relaxed;
-    if (!wait) return Quietly(RuntimeApi::EventQuery(EventOf(mark)));
-    Quietly(RuntimeApi::EventSynchronize(EventOf(mark)));
-    return true;
-  }
-
-  bool Between(const Loaded& loaded, void* first, void* second,
-               double* microseconds) const final {
-    const RelaxedCapture relaxed;
-    float milliseconds = 0;
-    const bool known = HasContext(loaded) &&
-                       Quietly(RuntimeApi::EventElapsedTime(
-                           &milliseconds, EventOf(first), EventOf(second)));
-    *microseconds = 1000.0 * milliseconds;
-    return known;
-  }
-
-  void DropMark(const Loaded& loaded, void* mark) const final {
-    if (HasContext(loaded)) Quietly(RuntimeApi::EventDestroy(EventOf(mark)));
-  }
-
  protected:
-  // Returns false if a device reset is known to have destroyed the context.
-  virtual bool HasContext(const Loaded& /*loaded*/) const { return true; }
-
   // A kernel may use this much dynamic shared memory without an opt-in.
   static constexpr std::uint32_t kDefaultSharedBytes = 48 * 1024;
 
@@ -270,18 +130,12 @@ class GpuBackend : public Backend {
     return variant.dependent_launch || HasCluster(variant);
   }
 
-  static bool HasAttributes(const Variant& variant) {
+  virtual bool HasAttributes(const Variant& variant) const {
     return variant.cooperative || NeedsNvidia(variant);
   }
 
   static DriverApi::Function FunctionOf(const Loaded& loaded) {
     return static_cast<DriverApi::Function>(loaded.function);
-  }
-
-  static Status MakeDeviceCurrent(int* device) {
-    auto error = RuntimeApi::GetDevice(device);
-    if (error == RuntimeApi::kSuccess) error = RuntimeApi::SetDevice(*device);
-    return RuntimeStatus("use the current device", error);
   }
 
   static RuntimeApi::Error CurrentAttribute(int* value,
@@ -302,14 +156,6 @@ class GpuBackend : public Backend {
     return RuntimeStatus("read the compute capability", error);
   }
 
-  static Status TooLarge(std::int64_t needed, std::int64_t limit,
-                         const std::string& unit, const char* fix) {
-    return {StatusCode::kOutOfResources,
-            "the kernel needs " + std::to_string(needed) + ' ' + unit +
-                ", and the device allows " + std::to_string(limit) + ". " +
-                fix};
-  }
-
   static Status TooMuchSharedMemory(const Loaded& loaded, int limit) {
     return TooLarge(loaded.variant->shared_bytes, limit,
                     "bytes of shared memory",
@@ -323,46 +169,15 @@ class GpuBackend : public Backend {
   }
 
  private:
-  static constexpr std::uint32_t kMaxThreads = 1024;
-
-  // Clears an error of ours, so that the program does not see it later.
-  static bool Quietly(RuntimeApi::Error error) {
-    if (error != RuntimeApi::kSuccess) {
-      static_cast<void>(RuntimeApi::GetLastError());
-    }
-    return error == RuntimeApi::kSuccess;
-  }
-
-  struct Events {
-    // `launch` runs even if the events cannot be made.
-    RuntimeApi::Error RecordAround(const std::function<void()>& launch,
-                                   RuntimeApi::Stream stream) {
-      auto error = RuntimeApi::EventCreate(&start);
-      if (error == RuntimeApi::kSuccess) error = RuntimeApi::EventCreate(&end);
-      if (error == RuntimeApi::kSuccess) {
-        error = RuntimeApi::EventRecord(start, stream);
-      }
-      launch();
-      return error == RuntimeApi::kSuccess
-                 ? RuntimeApi::EventRecord(end, stream)
-                 : error;
-    }
-
-    void Destroy() const {
-      if (start != nullptr) Quietly(RuntimeApi::EventDestroy(start));
-      if (end != nullptr) Quietly(RuntimeApi::EventDestroy(end));
-    }
-
-    RuntimeApi::Event start = nullptr;
-    RuntimeApi::Event end = nullptr;
-  };
-
-  static RuntimeApi::Event EventOf(void* mark) {
-    return static_cast<RuntimeApi::Event>(mark);
-  }
-
-  static RuntimeApi::Stream Queue(void* stream) {
-    return static_cast<RuntimeApi::Stream>(stream);
+  static Status CheckThreads(const Variant& variant) {
+    constexpr int kOnEveryCard = 1024;
+    if (variant.threads <= kOnEveryCard) return {};
+    int most = kOnEveryCard;
+    static_cast<void>(
+        CurrentAttribute(&most, RuntimeApi::kDevAttrMaxThreadsPerBlock));
+    if (std::int64_t{variant.threads} <= most) return {};
+    return TooLarge(variant.threads, most, "threads per block",
+                    "Lower num_warps.");
   }
 
   INFINI_JIT_COLD static Status TooLong(const Loaded& loaded,
@@ -399,8 +214,7 @@ class GpuBackend : public Backend {
     Status status;
     for (std::size_t i = 0; i < variant.scratch.size() && status.ok(); ++i) {
       if (variant.scratch[i].bytes == 0) continue;
-      status = AllocateScratch(variant, variant.scratch[i], grid, stream,
-                               &blocks[i]);
+      status = AllocateScratch(variant, i, grid, stream, &blocks[i]);
       const std::uintptr_t alignment = variant.scratch[i].alignment;
       const auto excess =
           reinterpret_cast<std::uintptr_t>(blocks[i]) % alignment;
@@ -420,9 +234,12 @@ class GpuBackend : public Backend {
     return status;
   }
 
-  static Status AllocateScratch(const Variant& variant, const Scratch& scratch,
+  static Status AllocateScratch(const Variant& variant, std::size_t which,
                                 const Grid& grid, DriverApi::Stream stream,
                                 void** block) {
+    // The second hidden pointer is for a profiler, which expects zeros.
+    constexpr std::size_t kForProfiler = 1;
+    const Scratch& scratch = variant.scratch[which];
     // Allocations are aligned to this already.
     constexpr std::uint32_t kFreeAlignment = 256;
     const std::int64_t cluster = std::int64_t{variant.cluster[0]} *
@@ -439,20 +256,19 @@ class GpuBackend : public Backend {
         static_cast<std::size_t>(bytes) +
         (scratch.alignment > kFreeAlignment ? scratch.alignment : 0);
     const auto error = AllocateOn(block, size, stream);
-    if (error == RuntimeApi::kSuccess) return {};
-    *block = nullptr;
-    if (error == RuntimeApi::kNotSupported) {
-      return {StatusCode::kUnsupported,
-              "the kernel needs scratch memory, which this toolkit cannot "
-              "allocate while a graph is being captured. Launch the kernel "
-              "outside the capture."};
+    if (error == RuntimeApi::kSuccess) {
+      if (which != kForProfiler) return {};
+      return RuntimeStatus("zero scratch memory",
+                           RuntimeApi::MemsetAsync(*block, 0, size, stream));
     }
+    *block = nullptr;
+    if (error == RuntimeApi::kNotSupported) return NoScratchInCapture();
     return RuntimeStatus(
         "allocate " + std::to_string(size) + " bytes of scratch memory", error,
         StatusCode::kOutOfResources);
   }
 };
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_GPU_BACKEND_H_

@@ -15,12 +15,18 @@
 #include "backends/gpu_streams.h"
 #include "backends/graph_driver.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 // The first version of CUDA_KERNEL_NODE_PARAMS, which the functions without a
 // version suffix expect.
 struct CudaNode {
   static constexpr const char* kPrefix = "cuGraph";
+  // With this macro, cuda.h also renames the function for a plain launch.
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  static constexpr const char* kLaunch = "Launch_ptsz";
+#else
+  static constexpr const char* kLaunch = "Launch";
+#endif
 
   explicit CudaNode(const GraphNode& node)
       : function(node.function),
@@ -40,6 +46,7 @@ struct CudaNode {
 // hipKernelNodeParams.
 struct HipNode {
   static constexpr const char* kPrefix = "hipGraph";
+  static constexpr const char* kLaunch = "Launch";
 
   explicit HipNode(const GraphNode& node)
       : block{node.threads, 1, 1},
@@ -64,8 +71,11 @@ struct OverlappingEdge {
   std::uint8_t reserved[5] = {};
 };
 
-// For a device whose context lasts as long as the process.
-struct LastingContext {
+// HIP's context lasts as long as the process.
+struct HipContext {
+  // For each node. Each patch takes device memory until the graph is destroyed.
+  static constexpr std::size_t kMostPatches = 64;
+
   static bool IsAlive() { return true; }
 };
 
@@ -79,11 +89,12 @@ struct GraphCalls {
       *call = reinterpret_cast<std::decay_t<decltype(*call)>>(address);
       return address != nullptr;
     };
-    complete =
-        find("Create", &create) && find("AddKernelNode", &add) &&
-        find("InstantiateWithFlags", &instantiate) &&
-        find("ExecKernelNodeSetParams", &patch) && find("Launch", &launch) &&
-        find("ExecDestroy", &destroy_executable) && find("Destroy", &destroy);
+    complete = find("Create", &create) && find("AddKernelNode", &add) &&
+               find("InstantiateWithFlags", &instantiate) &&
+               find("ExecKernelNodeSetParams", &patch) &&
+               find(Node::kLaunch, &launch) &&
+               find("ExecDestroy", &destroy_executable) &&
+               find("Destroy", &destroy);
     find("AddDependencies_v2", &add_edges);
   }
 
@@ -143,7 +154,12 @@ class Chain final : public Graph {
 
   bool Patch(std::size_t number, const GraphNode& node) override {
     const Node described(node);
+    ++patches_;
     return Done(calls_.patch(executable_, nodes_[number], &described));
+  }
+
+  bool NeedsRenewal() const override {
+    return patches_ / nodes_.size() >= Context::kMostPatches;
   }
 
   bool Launch(void* stream) override {
@@ -165,6 +181,7 @@ class Chain final : public Graph {
   void* graph_ = nullptr;  // The graph owns the nodes, which Patch needs.
   void* executable_ = nullptr;
   std::vector<void*> nodes_;
+  std::size_t patches_ = 0;
 };
 
 // Returns null if `library` does not have all of the functions.
@@ -177,6 +194,6 @@ GraphMaker GpuGraphs(void* library) {
   };
 }
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_GPU_GRAPHS_H_

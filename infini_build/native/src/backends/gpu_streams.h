@@ -7,7 +7,7 @@
 
 #include "accelerator_api.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 // Returns true if the toolkit does not support the call. We work around this
 // error, so it is cleared, and the program does not see it later.
@@ -63,6 +63,6 @@ inline RuntimeApi::Error FreeOn(void* memory, RuntimeApi::Stream stream) {
   return error == RuntimeApi::kSuccess ? RuntimeApi::Free(memory) : error;
 }
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_GPU_STREAMS_H_

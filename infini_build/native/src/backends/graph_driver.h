@@ -28,6 +28,8 @@ class Graph {
   virtual bool Instantiate() = 0;
   // A patch affects only later launches of the graph.
   virtual bool Patch(std::size_t number, const GraphNode& node) = 0;
+  // True if the graph should be replaced, to free what its patches have used.
+  virtual bool NeedsRenewal() const = 0;
   virtual bool Launch(void* stream) = 0;
 };
 

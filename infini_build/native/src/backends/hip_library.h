@@ -1,4 +1,4 @@
-// The HIP functions that a DCU's launcher calls directly, whichever API the
+// The HIP functions that a launcher calls directly, whichever API the
 // launcher is built on. HIP's headers conflict with CUDA's headers, so the
 // functions are looked up by name.
 #ifndef INFINI_JIT_SRC_BACKENDS_HIP_LIBRARY_H_
@@ -13,7 +13,7 @@
 
 #include "accelerator_api.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 struct HipCard {
   std::string name;
@@ -90,6 +90,6 @@ class HipLibrary {
   void* handle_;  // If it is null, dlsym searches the loaded libraries.
 };
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_HIP_LIBRARY_H_

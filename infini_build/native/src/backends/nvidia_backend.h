@@ -5,10 +5,12 @@
 #include <infini/jit/detail/kernel.h>
 #include <infini/rt/support/lazy_driver.h>
 
+#include <cstring>
+
 #include "backends/gpu_backend.h"
 #include "backends/gpu_graphs.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 // A context's id changes when the device is reset, but its handle does not.
 // Every driver that can run Triton's code has these functions, but CUDA 11's
@@ -21,6 +23,22 @@ inline rt::support::LazyDriverFunction<
              const std::uint64_t*, const std::uint32_t*, const std::uint32_t*,
              int, unsigned, int, int)>
     encode_tensor_map("cuTensorMapEncodeTiled");
+inline rt::support::LazyDriverFunction<CUresult(void*, void**)>
+    get_green_context("cuStreamGetGreenCtx");
+
+// A card of compute capability 10.7 has more shared memory than an opt-in can
+// give. Most toolkits' headers do not have these names yet.
+namespace oversized {
+constexpr std::uint32_t kAbove = 228 * 1024;
+constexpr int kDeviceLimit = 150;
+constexpr int kFunctionMode = 17;
+constexpr int kLaunchMode = 18;
+constexpr int kAllow = 3;
+inline rt::support::LazyDriverFunction<CUresult(int*, int, int)> ask_device(
+    "cuDeviceGetAttribute");
+inline rt::support::LazyDriverFunction<CUresult(CUfunction, int, int)>
+    tell_function("cuFuncSetAttribute");
+}  // namespace oversized
 
 // A reset destroys a context, with its modules and its graphs.
 inline bool StillExists(CUcontext context, ContextId id) {
@@ -35,6 +53,8 @@ class NvidiaContext {
     INFINI_RT_LAZY_DRIVER(cuCtxGetCurrent)(&handle_);
     get_context_id(handle_, &id_);
   }
+
+  static constexpr std::size_t kMostPatches = SIZE_MAX;
 
   bool IsAlive() const { return StillExists(handle_, id_); }
 
@@ -131,7 +151,9 @@ class Nvidia final : public GpuBackend {
     CUcontext context = nullptr;
     INFINI_RT_LAZY_DRIVER(cuCtxGetCurrent)(&context);
     loaded->context_handle = context;
-    return GpuBackend::Load(loaded, file);
+    Status status = GpuBackend::Load(loaded, file);
+    if (IsOversized(*loaded->variant)) loaded->plain = false;
+    return status;
   }
 
   GraphMaker Graphs() const override {
@@ -140,6 +162,16 @@ class Nvidia final : public GpuBackend {
   }
 
   bool GraphsAreFaster() const override { return true; }
+
+  // A graph's nodes run in their functions' context, so they would not keep to
+  // the processors of a green context.
+  bool TakesGraphs(void* stream) const override {
+    void* green = nullptr;
+    return !Capturing(stream) &&
+           (stream == nullptr ||
+            get_green_context(stream, &green) != CUDA_SUCCESS ||
+            green == nullptr);
+  }
 
   void Unload(const Loaded& loaded) const override {
     auto* context = static_cast<CUcontext>(loaded.context_handle);
@@ -154,6 +186,14 @@ class Nvidia final : public GpuBackend {
   bool HasContext(const Loaded& loaded) const override {
     return StillExists(static_cast<CUcontext>(loaded.context_handle),
                        loaded.context);
+  }
+
+  static bool IsOversized(const Variant& variant) {
+    return variant.shared_bytes > oversized::kAbove;
+  }
+
+  bool HasAttributes(const Variant& variant) const override {
+    return GpuBackend::HasAttributes(variant) || IsOversized(variant);
   }
 
   Status ReserveResources(const Loaded& loaded) const override {
@@ -193,7 +233,7 @@ class Nvidia final : public GpuBackend {
                     "Use smaller blocks, or lower num_stages.");
   }
 
-  static Status ReserveSharedMemory(const Loaded& loaded) {
+  Status ReserveSharedMemory(const Loaded& loaded) const {
     int limit = 0;
     int fixed = 0;
     if (const auto error = CurrentAttribute(
@@ -204,6 +244,17 @@ class Nvidia final : public GpuBackend {
         &fixed, DriverApi::kFuncAttributeSharedSizeBytes, FunctionOf(loaded));
     const std::int64_t needed =
         std::int64_t{loaded.variant->shared_bytes} + fixed;
+    int most = 0;
+    if (IsOversized(*loaded.variant) &&
+        oversized::ask_device(&most, oversized::kDeviceLimit, Index()) ==
+            CUDA_SUCCESS &&
+        most > limit) {
+      if (needed > most) return TooMuchSharedMemory(loaded, most - fixed);
+      return DriverStatus(
+          "reserve shared memory",
+          oversized::tell_function(FunctionOf(loaded), oversized::kFunctionMode,
+                                   oversized::kAllow));
+    }
     if (needed > limit) return TooMuchSharedMemory(loaded, limit - fixed);
     if (result == CUDA_SUCCESS && needed > kDefaultSharedBytes) {
       result = DriverApi::FuncSetCacheConfig(FunctionOf(loaded),
@@ -226,7 +277,7 @@ class Nvidia final : public GpuBackend {
     const Grid blocks = BlocksOf(variant, grid);
     if (Status status = CheckAxes(blocks); !status.ok()) return status;
 
-    CUlaunchAttribute attributes[4] = {};
+    CUlaunchAttribute attributes[5] = {};
     CUlaunchConfig config = {};
     config.gridDimX = static_cast<unsigned>(blocks.x);
     config.gridDimY = static_cast<unsigned>(blocks.y);
@@ -241,6 +292,11 @@ class Nvidia final : public GpuBackend {
       attributes[config.numAttrs].id = id;
       return attributes[config.numAttrs++].value;
     };
+    if (IsOversized(variant)) {
+      CUlaunchAttribute& mode = attributes[config.numAttrs++];
+      std::memcpy(&mode.id, &oversized::kLaunchMode, sizeof(int));
+      std::memcpy(&mode.value, &oversized::kAllow, sizeof(int));
+    }
     if (variant.cooperative) {
       add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
     }
@@ -286,6 +342,6 @@ class Nvidia final : public GpuBackend {
 
 using Accelerator = Nvidia;
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_NVIDIA_BACKEND_H_

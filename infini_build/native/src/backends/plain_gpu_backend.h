@@ -6,7 +6,7 @@
 
 #include "backends/gpu_backend.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 class PlainGpuBackend : public GpuBackend {
  public:
@@ -77,13 +77,13 @@ class PlainGpuBackend : public GpuBackend {
             NeedsNvidia(variant)
                 ? "cluster and dependent launches are supported on NVIDIA "
                   "only. Remove num_ctas and launch_pdl from OPTIONS."
-                : "cooperative launches are supported on NVIDIA and Hygon "
+                : "cooperative launches are supported on NVIDIA, AMD and Hygon "
                   "only. Remove launch_cooperative_grid from OPTIONS."};
   }
 
   static inline thread_local bool bound_ = false;
 };
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_PLAIN_GPU_BACKEND_H_

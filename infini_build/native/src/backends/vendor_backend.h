@@ -7,7 +7,7 @@
 
 #include "backends/plain_gpu_backend.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 class Vendor final : public PlainGpuBackend {
  public:
@@ -40,6 +40,6 @@ class Vendor final : public PlainGpuBackend {
 
 using Accelerator = Vendor;
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
 #endif  // INFINI_JIT_SRC_BACKENDS_VENDOR_BACKEND_H_

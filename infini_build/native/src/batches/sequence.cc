@@ -1,6 +1,9 @@
 #include "batches/sequence.h"
 
+#include <infini/rt/support/thread_state.h>
+
 #include <algorithm>
+#include <new>
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 namespace {
@@ -34,7 +37,7 @@ INFINI_JIT_WEAK const Failure* RunOneByOne(const std::uint64_t* begin,
 INFINI_JIT_WEAK Sequence::Sequence(GraphMaker make,
                                    const Operations& operations,
                                    const std::uint64_t* words)
-    : operations_(operations) {
+    : make_(make), operations_(operations) {
   // The device runs one graph while the host patches the next graph, so each
   // graph can be longer than the previous graph.
   constexpr std::size_t kGrowth = 4;
@@ -55,13 +58,13 @@ INFINI_JIT_WEAK Sequence::Sequence(GraphMaker make,
   }
   words_.assign(words, words + end);
   for (Part& part : parts_) {
-    if (part.records >= kFewestNodes) part.graph = MakeGraph(make, part);
+    if (part.records >= kFewestNodes) part.graph = MakeGraph(part);
   }
 }
 
 INFINI_JIT_WEAK std::unique_ptr<Graph> Sequence::MakeGraph(
-    GraphMaker make, const Part& part) const {
-  std::unique_ptr<Graph> graph = make();
+    const Part& part) const {
+  std::unique_ptr<Graph> graph = make_();
   void* parameters[kMostParameters];
   for (std::size_t word = part.begin; word != part.end;) {
     const Record& record = Record::At(words_.data() + word);
@@ -69,6 +72,15 @@ INFINI_JIT_WEAK std::unique_ptr<Graph> Sequence::MakeGraph(
     word += record.words();
   }
   return graph->Instantiate() ? std::move(graph) : nullptr;
+}
+
+INFINI_JIT_WEAK void Sequence::Renew(Part& part) noexcept {
+  const rt::support::NoCancellation until_made;
+  try {
+    part.graph = MakeGraph(part);
+  } catch (const std::bad_alloc&) {
+    part.graph.reset();
+  }
 }
 
 INFINI_JIT_WEAK bool Sequence::Patch(const Part& part,
@@ -94,6 +106,7 @@ INFINI_JIT_WEAK bool Sequence::Patch(const Part& part,
 INFINI_JIT_WEAK const Failure* Sequence::Run(const std::uint64_t* words,
                                              void* stream) noexcept {
   for (Part& part : parts_) {
+    if (part.graph != nullptr && part.graph->NeedsRenewal()) Renew(part);
     // After a failed patch, the state of the node is unknown.
     if (part.graph != nullptr && !Patch(part, words)) part.graph.reset();
     if (part.graph != nullptr && part.graph->Launch(stream)) continue;

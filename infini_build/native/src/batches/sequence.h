@@ -49,9 +49,11 @@ class Sequence {
     std::unique_ptr<Graph> graph;  // If null, the records run one by one.
   };
 
-  std::unique_ptr<Graph> MakeGraph(GraphMaker make, const Part& part) const;
+  std::unique_ptr<Graph> MakeGraph(const Part& part) const;
+  void Renew(Part& part) noexcept;
   bool Patch(const Part& part, const std::uint64_t* words);
 
+  GraphMaker make_;
   Operations operations_;
   std::vector<std::uint64_t> words_;  // The records that are in the graphs.
   std::vector<Part> parts_;

@@ -72,7 +72,7 @@ class Submitter : public BatchEngine {
   // Returns null if the batch's launches must run one by one.
   Sequence* Recall(const BatchState& batch, void* stream) {
     if (graphs_ == nullptr || batch.launches < Sequence::kFewestNodes ||
-        batch.launches > kMostOperations || backend_.Capturing(stream)) {
+        batch.launches > kMostOperations || !backend_.TakesGraphs(stream)) {
       return nullptr;
     }
     ++submits_;

@@ -3,9 +3,10 @@
 
 namespace infini::jit::detail::INFINI_JIT_RUNTIME {
 
-struct OnAccelerator {
-  static constexpr Accelerator kBackend{};
+template <>
+struct OnAccelerator<INFINI_JIT_ACCELERATOR::kPlatform> {
+  static constexpr INFINI_JIT_ACCELERATOR::Accelerator kBackend{};
 };
-template struct WarmPath<OnAccelerator>;
+template struct WarmPath<OnAccelerator<INFINI_JIT_ACCELERATOR::kPlatform>>;
 
 }  // namespace infini::jit::detail::INFINI_JIT_RUNTIME

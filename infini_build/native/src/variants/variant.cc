@@ -34,6 +34,7 @@ INFINI_JIT_WEAK std::optional<Variant> ParseVariant(
   Variant variant;
   variant.slots.assign(slots.begin(), slots.end());
   variant.leaves = numbers("leaves");
+  variant.vendor = numbers("vendor");
   variant.accesses = numbers("accesses");
   if (damaged || block.size() != 2 || cluster.size() != 3 ||
       scratch.size() > 2 * kMaxHiddenPointers ||

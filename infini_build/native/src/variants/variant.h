@@ -47,6 +47,8 @@ struct Variant {
   // One entry for each descriptor. If this is empty, each descriptor is passed
   // as plain numbers.
   std::vector<TensorMapFormat> tensor_maps;
+  // Only the platform's Backend knows what these numbers mean.
+  std::vector<std::uint32_t> vendor;
   std::uint32_t descriptor_flags = 0;
   std::uint32_t threads = 0;
   std::uint32_t shared_bytes = 0;

@@ -84,6 +84,8 @@ struct Kernel {
 };
 
 struct INFINI_JIT_HIDDEN OnCpu;
+// The rest of the runtime is the same for every platform, and may be merged.
+template <int kPlatform>
 struct INFINI_JIT_HIDDEN OnAccelerator;
 
 // See Launcher. The kernel is the last parameter, so that the caller does not

@@ -1,7 +1,7 @@
-// Ascend's graphs, with the same rules as CUDA's graphs. Some Ascend releases
-// do not have these functions, so each function is looked up when it is called.
-#ifndef INFINI_RT_ASCEND_GRAPH_H_
-#define INFINI_RT_ASCEND_GRAPH_H_
+// Gives CANN's devices, events and graphs the same rules as CUDA's. Some
+// releases have no graphs, so those functions are looked up at each call.
+#ifndef INFINI_RT_ASCEND_SUPPORT_H_
+#define INFINI_RT_ASCEND_SUPPORT_H_
 
 #include <acl/acl.h>
 #include <dlfcn.h>
@@ -10,6 +10,22 @@
 #include <new>
 
 namespace infini::rt::support::ascend {
+
+// In CANN, a thread has no device until it sets one.
+inline void UseDefaultDevice() {
+  int device = 0;
+  if (aclrtGetDevice(&device) != ACL_SUCCESS) aclrtSetDevice(0);
+}
+
+// CANN has no error that means "not ready", so this one stands for it.
+constexpr aclError kNotReady = 600;
+
+inline aclError Query(aclrtEvent event) {
+  aclrtEventRecordedStatus status{};
+  if (const aclError error = aclrtQueryEventStatus(event, &status))
+    return error;
+  return status == ACL_EVENT_RECORDED_STATUS_COMPLETE ? ACL_SUCCESS : kNotReady;
+}
 
 // A captured model is both the graph and the executable graph. It is destroyed
 // when both handles have been released.
@@ -29,6 +45,7 @@ aclError Call(const char* name, Arguments... arguments) {
 // CANN has no text for an error's number, but only for the thread's last error.
 inline const char* ErrorText(aclError error) {
   if (error == ACL_SUCCESS) return "no error";
+  if (error == kNotReady) return "the event is not complete yet";
   const char* text = aclGetRecentErrMsg();
   return text != nullptr ? text : "an error for which CANN has no message";
 }
@@ -73,4 +90,4 @@ __attribute__((noinline)) inline aclError Release(Graph* graph) {
 
 }  // namespace infini::rt::support::ascend
 
-#endif  // INFINI_RT_ASCEND_GRAPH_H_
+#endif  // INFINI_RT_ASCEND_SUPPORT_H_

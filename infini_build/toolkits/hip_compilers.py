@@ -1,4 +1,4 @@
-"""How CMake must call DTK's compilers for .cu and .hip sources."""
+"""How CMake must call the compilers of DTK and of ROCm, for .cu and .hip sources."""
 
 import shlex
 from pathlib import Path
@@ -52,8 +52,8 @@ def hip_compiler(toolkit: Toolkit, architectures: list[str]) -> Compiler | str:
     clang = next((path for path in clangs if path.is_file()), None)
     if clang is None or not (root / _HIP_PACKAGE).is_file():
         return (
-            f"The DTK in {root} has no {_HIP_PACKAGE if clang else 'llvm/bin/clang++'}, which "
-            "HIP sources need.\n  Install the complete DTK, or set DTK_ROOT to another DTK."
+            f"The toolkit in {root} has no {_HIP_PACKAGE if clang else 'llvm/bin/clang++'}, which "
+            "HIP sources need.\n  Install the complete toolkit, or choose another toolkit."
         )
     # Without --rocm-path, linking would need DTK's environment variables to find its libraries.
     flags = [f"--rocm-path={root}", "-fPIC"]

@@ -1,6 +1,6 @@
-// Hygon's DCUs.
-#ifndef INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_
-#define INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_
+// AMD's GPUs and Hygon's DCUs.
+#ifndef INFINI_JIT_SRC_BACKENDS_HIP_BACKEND_H_
+#define INFINI_JIT_SRC_BACKENDS_HIP_BACKEND_H_
 
 #include <infini/jit/detail/kernel.h>
 
@@ -8,7 +8,7 @@
 #include "backends/hip_library.h"
 #include "backends/plain_gpu_backend.h"
 
-namespace infini::jit::detail::INFINI_JIT_RUNTIME {
+namespace INFINI_JIT_ACCELERATOR {
 
 inline Status HipFailure(const std::string& action, int error) {
   return {StatusCode::kDeviceError,
@@ -29,10 +29,10 @@ inline Status AskCurrentCard(HipCard* card) {
               std::to_string(device) + ". Check that rocminfo lists the card."};
 }
 
-// A cooperative kernel is loaded and launched through HIP, as Hygon's Triton
-// does. We do not know whether the CUDA layer supports cooperative launches, or
+// A cooperative kernel is loaded and launched through HIP, as Triton does.
+// We do not know whether DTK's CUDA layer supports cooperative launches, or
 // whether its modules are HIP modules.
-class Hygon final : public PlainGpuBackend {
+class Hip final : public PlainGpuBackend {
  public:
   // DTK reports the same compute capability for different architectures, so HIP
   // is asked instead.
@@ -69,7 +69,7 @@ class Hygon final : public PlainGpuBackend {
     using Node =
         std::conditional_t<std::is_same_v<DriverApi::Result, RuntimeApi::Error>,
                            HipNode, CudaNode>;
-    return GpuGraphs<Node, LastingContext>(RTLD_DEFAULT);
+    return GpuGraphs<Node, HipContext>(RTLD_DEFAULT);
   }
 
   void Unload(const Loaded& loaded) const override {
@@ -92,10 +92,11 @@ class Hygon final : public PlainGpuBackend {
 
     const HipLibrary& hip = HipLibrary::Get();
     if (!hip.CanCooperate()) {
-      return {StatusCode::kUnsupported,
-              std::string(kTargetLibrary) +
-                  " has no hipModuleLaunchCooperativeKernel. Use a later DTK, "
-                  "or remove launch_cooperative_grid from OPTIONS."};
+      return {
+          StatusCode::kUnsupported,
+          std::string(kTargetLibrary) +
+              " has no hipModuleLaunchCooperativeKernel. Use a later toolkit, "
+              "or remove launch_cooperative_grid from OPTIONS."};
     }
     void* module = nullptr;
     if (const int error = hip.load(&module, variant.image.data())) {
@@ -133,8 +134,8 @@ class Hygon final : public PlainGpuBackend {
   }
 };
 
-using Accelerator = Hygon;
+using Accelerator = Hip;
 
-}  // namespace infini::jit::detail::INFINI_JIT_RUNTIME
+}  // namespace INFINI_JIT_ACCELERATOR
 
-#endif  // INFINI_JIT_SRC_BACKENDS_HYGON_BACKEND_H_
+#endif  // INFINI_JIT_SRC_BACKENDS_HIP_BACKEND_H_
