@@ -128,7 +128,7 @@ def operators() -> None:
     ours = run(program, INFINI_JIT_AUTOTUNE=1)
     found = samples(ours, run(sys.executable, HERE / "operators/from_python.py"))
     for length in (512, 4096):
-        for way in ("stream", "batch"):
+        for way in ("stream", "batch", "stream+OVERLAP", "batch+OVERLAP"):
             work = f"GDN of {length} tokens, {way}"
             report(work, found[f"{way}{length}"], "from Python", found[f"python{length}"])
             report(work, found[f"{way}{length}"], "a replayed graph", found[f"graph{length}"])
@@ -144,12 +144,14 @@ def shipped() -> None:
     found = samples(run(program, length))
     calls = [name.removesuffix(":jit") for name in found if name.endswith(":jit")]
     for work in dict.fromkeys(call.partition(":")[0] for call in calls):
+        # Triton compiles a size of 1 into the code, so that size is shown apart.
+        others = (call for call in calls if call.startswith(f"{work}:") and call != f"{work}:1")
         worst = max(
-            (call for call in calls if call.startswith(f"{work}:")),
-            key=lambda call: median(found[f"{call}:shipped"]) / median(found[f"{call}:jit"]),
+            others, key=lambda call: median(found[f"{call}:shipped"]) / median(found[f"{call}:jit"])
         )
-        ours, peer = found[f"{worst}:shipped"], found[f"{worst}:jit"]
-        report(f"Shipped for {device}, at the worst length, {worst}", ours, "with the JIT", peer)
+        for call in (worst, f"{work}:1"):
+            ours, peer = found[f"{call}:shipped"], found[f"{call}:jit"]
+            report(f"Shipped for {device}, {call}", ours, "with the JIT", peer)
     for launcher in inspect(program):
         if sizes := [variant.bytes for variant in launcher.variants]:
             print(f"  {launcher.name}: {len(sizes)} variants, {sum(sizes)} bytes: {sizes}")

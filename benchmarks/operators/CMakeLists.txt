@@ -3,20 +3,26 @@ project(operators_bench CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 
-infini_add_operator(
-  ops
-  MODULE fla.ops.gated_delta_rule
-  FUNCTION chunk_gated_delta_rule
-  NAME gdn
+set(
+  gdn
+  MODULE
+  fla.ops.gated_delta_rule
+  FUNCTION
+  chunk_gated_delta_rule
   ARGUMENTS
-    "q: bf16[B, T, 16, 128]"
-    "k: bf16[B, T, 16, 128]"
-    "v: bf16[B, T, 16, 128]"
-    "g: fp32[B, T, 16]"
-    "beta: bf16[B, T, 16]"
-  CONSTANTS output_final_state=True
-  RESULTS o final_state
+  "q: bf16[B, T, 16, 128]"
+  "k: bf16[B, T, 16, 128]"
+  "v: bf16[B, T, 16, 128]"
+  "g: fp32[B, T, 16]"
+  "beta: bf16[B, T, 16]"
+  CONSTANTS
+  output_final_state=True
+  RESULTS
+  o
+  final_state
 )
+infini_add_operator(ops NAME gdn ${gdn})
+infini_add_operator(ops NAME overlapped_gdn OVERLAP ${gdn})
 
 set(attention ../../examples/decode_attention/attention.py)
 infini_add_operator(

@@ -4,6 +4,7 @@
 #include <ops/gdn.h>
 #include <ops/join.h>
 #include <ops/normalize.h>
+#include <ops/overlapped_gdn.h>
 
 #include <chrono>
 #include <cstdio>
@@ -58,19 +59,26 @@ void Gdn(Runtime::Stream stream, int length) {
   const Tensor state(Filled<float>(1 << 18, 0), {1, 16, 128, 128});
   infini::jit::Workspace workspace;
   infini::jit::Batch batch;
+  const auto call = [&](bool overlaps, auto& queue) {
+    Must(overlaps
+             ? ops::overlapped_gdn(queue, workspace, q, k, v, g, beta, o, state)
+             : ops::gdn(queue, workspace, q, k, v, g, beta, o, state));
+  };
   for (int round = -20; round < 300; ++round) {
-    for (const bool batched : {false, true}) {
-      const auto start = Clock::now();
-      if (batched) {
-        Must(ops::gdn(batch, workspace, q, k, v, g, beta, o, state));
-        Must(batch.Submit(stream));
-      } else {
-        Must(ops::gdn(stream, workspace, q, k, v, g, beta, o, state));
+    for (const bool overlaps : {false, true}) {
+      for (const bool batched : {false, true}) {
+        const auto start = Clock::now();
+        if (batched) {
+          call(overlaps, batch);
+          Must(batch.Submit(stream));
+        } else {
+          call(overlaps, stream);
+        }
+        Must(Runtime::StreamSynchronize(stream));
+        if (round < 0) continue;
+        std::printf("%s%s%d %f\n", batched ? "batch" : "stream",
+                    overlaps ? "+OVERLAP" : "", length, Since(start));
       }
-      Must(Runtime::StreamSynchronize(stream));
-      if (round >= 0)
-        std::printf("%s%d %f\n", batched ? "batch" : "stream", length,
-                    Since(start));
     }
   }
   std::printf("workspace%d %zu\n", length, workspace.size());

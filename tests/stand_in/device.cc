@@ -1,5 +1,6 @@
 #include "device.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -324,9 +325,10 @@ int LaunchKernel(const Launch& launch) {
   if (launch.cooperative && blocks > kResidentBlocks)
     return kCooperativeLaunchTooLarge;
   const unsigned threads = launch.block[0] * launch.block[1] * launch.block[2];
-  if (launch.from_source
-          ? threads > module.code.threads
-          : threads != module.code.threads || threads != launch.block[0]) {
+  // A code object cannot state more than 1024 threads.
+  if (launch.from_source ? threads > module.code.threads
+                         : std::min(threads, 1024U) != module.code.threads ||
+                               threads != launch.block[0]) {
     return Refuse(kInvalidValue, "wrong block size");
   }
   if (launch.shared_bytes > module.shared_allowed) {
