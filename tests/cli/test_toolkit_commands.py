@@ -25,7 +25,7 @@ def test_doctor_runs_a_kernel_on_the_device(device):
         1,
         device,
         True,
-        ["ok"] * 8,
+        ["ok"] * 9,
     )
     assert report["checks"][2]["detail"].startswith("triton 3.")
 

@@ -33,7 +33,7 @@ def huaweis_python(once):
 
 
 @pytest.fixture
-def on_platform(request, vendor, dtk, gfx906, tmp_path):
+def on_platform(request, vendor, dtk, gfx906, tmp_path, monkeypatch):
     """Return a function that gives a platform's card to `tmp_path`, and returns CMake's options."""
 
     def options(name, **more):
@@ -43,6 +43,7 @@ def on_platform(request, vendor, dtk, gfx906, tmp_path):
             python = request.getfixturevalue("huaweis_python")
         elif settings:
             python = vendor_triton(tmp_path / "triton", **settings | more)
+        monkeypatch.delenv("INFINI_JIT_PYTHON", raising=False)
         if architecture.startswith("gfx"):
             (tmp_path / "stand-in.cards").write_text(architecture)
         root = f"{VENDORS[name].variable}={vendor(name)}" if name in VENDORS else f"DTK_ROOT={dtk}"
