@@ -1,6 +1,6 @@
 """Counts how many kernels of real packages get a launcher. It needs no card.
 
-See docs/importing.md.
+See docs/performance.md.
 """
 
 import argparse

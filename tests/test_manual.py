@@ -44,23 +44,31 @@ def test_a_guide_for_the_cpu(page, lines, tmp_path):
 
 @pytest.mark.third_party
 @pytest.mark.parametrize(
-    ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 3), ("pytorch-operator", 1)]
+    ("page", "lines"), [("from-a-program", 5), ("kernel-libraries", 2), ("pytorch-operator", 1)]
 )
 def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
     if (page, device) == ("kernel-libraries", "nvidia"):
         pytest.skip("this guide uses the CPU device")
-    # In the guides, `python` must be the Python that has PyTorch.
-    path = os.pathsep.join([str(Path(JIT_PYTHON).parent), os.environ["PATH"]])
-    env = {"PATH": path, "HOME": tmp_path} | (
-        {"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {}
-    )
+    env = with_pytorch(tmp_path) | ({"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {})
     assert manual.follow(f"guides/{page}.md", tmp_path, env=env) == lines
 
 
 @pytest.mark.third_party
 @pytest.mark.usefixtures("cuda_toolkit")
 def test_the_guide_to_shipping(tmp_path):
-    assert manual.follow("guides/without-python.md", tmp_path) == 3
+    assert manual.follow("guides/without-python.md", tmp_path, env=with_pytorch(tmp_path)) == 3
+
+
+def with_pytorch(home):
+    """In the guides, `python` must be the Python that has PyTorch."""
+    path = os.pathsep.join([str(Path(JIT_PYTHON).parent), os.environ["PATH"]])
+    return {"PATH": path, "HOME": home}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("gfx906")
+def test_the_guide_to_a_dcu(dtk, tmp_path):
+    assert manual.follow("guides/hygon.md", tmp_path, env={"DTK_ROOT": dtk}) == 3
 
 
 @pytest.mark.slow

@@ -122,7 +122,8 @@ def test_each_platform_has_its_own_number():
 def test_only_a_platforms_own_files_have_its_name():
     names = {name for each in ACCELERATORS.values() for name in (each.name, each.triton_backend)}
     # "cuda" and "hip" are also the names of APIs, and of parts of PyTorch.
-    exempt = r"platforms/|toolkits/(cuda|dtk|hygon|rocm|hip_)|worker/(simulated_card/pytorch|triton/ascend)"
+    exempt = r"platforms/|toolkits/(cuda|dtk|hygon|rocm|hip_)"
+    exempt += r"|worker/(simulated_card/pytorch|triton/ascend)"
     found = {
         (str(path.relative_to(PACKAGE)), node.value)
         for path in modules()

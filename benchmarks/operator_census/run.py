@@ -1,6 +1,6 @@
 """Counts how many functions of real packages become operators. It needs no card.
 
-See docs/operators.md.
+See docs/performance.md.
 """
 
 import argparse

@@ -23,7 +23,7 @@ def _headers(arguments: argparse.Namespace) -> None:
     tree.write_tree(tree.runtime_headers(devices, arguments.api), arguments.output)
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="infini-build",
         description="Build CMake projects that call Triton kernels from C++.",
@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = _parser()
+    parser = make_parser()
     arguments = parser.parse_args(steps.with_slurm_joined(sys.argv[1:] if argv is None else argv))
     if arguments.cmake_dir:
         print(files.CMAKE)

@@ -94,7 +94,7 @@ def test_doctor_says_how_to_fix_what_is_missing(tmp_path):
     venv.create(tmp_path, symlinks=True)
     env = {"INFINI_JIT_PYTHON": tmp_path / "bin/python", "PYTHONPATH": ""}
     report, statuses = doctor("--device", "cpu", env=env, status=1)
-    assert statuses == ["ok", "ok", "failed", "skipped", "skipped", "skipped"]
+    assert statuses == ["ok", "ok", "failed", *["skipped"] * 4]
     assert "pip install triton" in report["checks"][2]["detail"]
 
     report, statuses = doctor(env={"DTK_ROOT": tmp_path}, status=1)

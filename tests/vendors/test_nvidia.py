@@ -32,7 +32,8 @@ STEPS = """
 bool Steps(cudaStream_t stream, int* seen, int steps) {
   infini::jit::Batch batch;
   for (int i = 1; i <= 3 * steps; ++i) {
-    if (!k::mark({4096}, batch, seen).ok() || (i % 3 == 0 && !batch.Submit(stream).ok())) return false;
+    if (!k::mark({4096}, batch, seen).ok()) return false;
+    if (i % 3 == 0 && !batch.Submit(stream).ok()) return false;
   }
   return true;
 }
@@ -42,7 +43,8 @@ ON_STAND_IN = """
 int main() {
   alignas(16) static int seen[4];
   const bool is_ok = Steps(nullptr, seen, 2) && Steps(reinterpret_cast<cudaStream_t>(64), seen, 2);
-  return is_ok && k::large({1}, nullptr, reinterpret_cast<infini::rt::Float16*>(seen), 64).ok() ? 0 : 1;
+  auto* halves = reinterpret_cast<infini::rt::Float16*>(seen);
+  return is_ok && k::large({1}, nullptr, halves, 64).ok() ? 0 : 1;
 }
 """
 ON_CARD = """
