@@ -56,7 +56,7 @@ def test_a_guide_that_needs_pytorch(page, lines, device, tmp_path):
 @pytest.mark.third_party
 @pytest.mark.usefixtures("cuda_toolkit")
 def test_the_guide_to_shipping(tmp_path):
-    assert manual.follow("guides/without-python.md", tmp_path, env=with_pytorch(tmp_path)) == 3
+    assert manual.follow("guides/without-python.md", tmp_path, env=with_pytorch(tmp_path)) == 4
 
 
 def with_pytorch(home):

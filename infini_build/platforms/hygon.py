@@ -11,6 +11,7 @@ from .common.hip import HIP, ONLY_DCUS, HipPlatform
 from .common.platform import OR_ANOTHER_PYTHON, UnusableTriton
 
 _DCUS = {"gfx906", *ONLY_DCUS}
+_SHARED_MEMORY_IS_UNKNOWN = {"gfx92a", "gfx946", "gfx948"}
 
 # infini_enable_device_language defines the macro. Without this check, the compiler's errors would
 # not show the cause of the conflict.
@@ -123,7 +124,7 @@ class Hygon(HipPlatform):
 
     def card_facts(self, architecture: str) -> dict[str, int]:
         facts = super().card_facts(architecture)
-        if architecture in _DCUS:
+        if architecture in _DCUS - _SHARED_MEMORY_IS_UNKNOWN:
             facts |= {"shared_memory": 65536, "shared_memory_per_processor": 65536}
         return facts
 

@@ -16,6 +16,7 @@ def test_an_argument_may_be_written_in_any_usual_way():
     ("call", "cause"),
     [
         ({"ARGUMENTS": ["x"]}, "not a name, a colon and a type"),
+        ({"ARGUMENTS": ["x: fp32[B]", "OPTIONAL", "x"]}, "optional after"),
         ({"ARGUMENTS": ["x: fp32"]}, "not a tensor, an int"),
         ({"ARGUMENTS": ["x: real[N]"]}, "unknown dtype 'real'"),
         ({"ARGUMENTS": ["x: fp32[-1]"]}, "the size '-1'"),

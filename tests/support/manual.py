@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from support.running import CHECKOUT, run
+from support.running import CHECKOUT, run, write_files
 
 DOCS = CHECKOUT / "docs"
 _BLOCK = re.compile(r"(?:`([\w./]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -32,7 +32,7 @@ def follow(page, directory, gpu=False, env=None):
     output, found = None, 0
     for file, language, text in snippets(page):
         if file:
-            (directory / file).write_text(text)
+            write_files(directory, {file: text})
         elif language == "sh":
             runs = gpu or "# Needs a GPU." not in text
             output = run("sh", "-ec", text, cwd=directory, env=env).text if runs else None

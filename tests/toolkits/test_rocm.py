@@ -59,6 +59,7 @@ def test_a_dtk_in_rocm_path_is_no_rocm(machine):
         ("dtk", "gfx942", "hygon"),
         ("rocm dtk", "gfx942", "amd"),
         ("rocm dtk", "gfx906", "hygon"),
+        ("rocm dtk", "gfx92a", "hygon"),
         ("rocm dtk", "gfx942;gfx936", "hygon"),
     ],
 )

@@ -41,6 +41,8 @@ def _declared(entry: str) -> Declared:
             '"x: fp16[B, 128]", "h: fp16|bf16[B] optional strided" or "scale: float".'
         )
 
+    if entry == "OPTIONAL":
+        raise error("is a keyword of launchers. Write the word optional after a tensor's type")
     parts = _ENTRY.fullmatch(entry)
     if not parts or not parts[1].isidentifier():
         raise error("is not a name, a colon and a type")

@@ -25,7 +25,7 @@ HIP = Api(
     definitions=("__HIP_PLATFORM_AMD__",),
 )
 # Only Hygon makes cards of these architectures. Both vendors make gfx906.
-ONLY_DCUS = {"gfx916", "gfx926", "gfx928", "gfx936", "gfx938"}
+ONLY_DCUS = {"gfx916", "gfx926", "gfx928", "gfx92a", "gfx936", "gfx938", "gfx946", "gfx948"}
 
 
 class HipPlatform(Platform):

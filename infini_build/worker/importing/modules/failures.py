@@ -49,7 +49,7 @@ def explain_import(error: BaseException) -> KernelError | UnavailableError:
         return UnavailableError(
             f"{message}\n"
             f"  Check the imported name, or install the package{package} for {sys.executable} "
-            "(INFINI_JIT_PYTHON selects this Python)."
+            "(INFINI_JIT_PYTHON selects this Python), or add its directory to PYTHONPATH."
         )
     if probes_hardware(message.partition(": ")[2]):
         message += f"\n  {NO_CARD}"
