@@ -66,6 +66,7 @@ def with_pytorch(home):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 @pytest.mark.usefixtures("gfx906")
 def test_the_guide_to_a_dcu(dtk, tmp_path):
     assert manual.follow("guides/hygon.md", tmp_path, env={"DTK_ROOT": dtk}) == 3

@@ -100,14 +100,15 @@ def stored(earlier, once):
     source = earlier.directory / "tests/packages/decorated"
 
     def make(directory):
-        earlier.build(source, directory / "earlier")
+        # At the depth of a test's own build directory, so that ccache can share the runtime.
+        earlier.build(source, directory / "build/earlier")
         env = {
             "INFINI_JIT_AUTOTUNE": 1,
             "INFINI_JIT_CACHE_DIR": directory / "cache",
             "INFINI_JIT_RECORD": directory / "kernels.jsonl",
         }
         for call in [*TUNED_CALLS, ("total", 100), ("bump", 100)]:
-            out = run(directory / "earlier/scenarios", *call, env=env).out
+            out = run(directory / "build/earlier/scenarios", *call, env=env).out
             assert "error" not in out
             (directory / f"{call[0]}.out").write_text(out)
         build(source, directory / "current", "--device", "cpu")

@@ -20,14 +20,14 @@ def test_init_then_cycle_passes_in_an_empty_directory(device, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.repeat  # CI runs this test with the oldest and the newest Python.
+@pytest.mark.repeat  # CI runs this test with the oldest CMake.
 def test_its_presets_work_with_plain_cmake(tmp_path):
     infini_build("init", tmp_path / "new/project")
     here = {"cwd": tmp_path / "new/project"}
     for preset in ("release", "debug", "cpu"):
         run("cmake", "--preset", preset, **here)
-    run("cmake", "--build", "--preset", "debug", **here)
-    assert "100% tests passed" in run("ctest", "--preset", "debug", **here).out
+    run("cmake", "--build", "--preset", "release", **here)
+    assert "100% tests passed" in run("ctest", "--preset", "release", **here).out
 
 
 def test_it_replaces_nothing(tmp_path):

@@ -37,14 +37,14 @@ def test_doctor_explains_a_dtk_and_launches_on_its_card(dtk, gfx906, tmp_path):
     assert f"root {dtk} found through ROCM_PATH version 26.04 api cuda" in words
     assert f"rejected {dtk}/.hyhal (ROCM_PATH): it lies inside the DTK" in words
     assert "cards gfx906" in words
-    assert words.endswith("ok compile and launch at run time ok capture and replay a graph")
-    assert len(recorded(tmp_path, "launch")) == 3
+    assert words.endswith("ok launch a tl.dot with scalar arguments ok capture and replay a graph")
+    assert len(recorded(tmp_path, "launch")) == 4
 
 
 @pytest.mark.slow
 def test_on_a_login_node_doctor_compiles_and_skips_the_launch(dtk, gfx906):
     report, statuses = doctor("--arch", gfx906, f"-DDTK_ROOT={dtk}")
-    assert (report["ok"], statuses) == (True, ["ok"] * 5 + ["skipped"] * 3)
+    assert (report["ok"], statuses) == (True, ["ok"] * 5 + ["skipped"] * 4)
 
 
 @pytest.mark.slow
@@ -53,7 +53,7 @@ def test_doctor_fails_when_a_launch_does(dtk, gfx906, tmp_path):
     report, statuses = doctor(
         "--device", "hygon", env={"DTK_ROOT": dtk, "STAND_IN_CARDS": gfx906}, cwd=tmp_path, status=1
     )
-    assert statuses == ["ok"] * 5 + ["failed"] * 3
+    assert statuses == ["ok"] * 5 + ["failed"] * 4
     assert "Malloc gave error" in report["checks"][5]["detail"]
 
 
@@ -62,7 +62,7 @@ def test_doctor_fails_when_a_launch_does(dtk, gfx906, tmp_path):
 def test_doctor_finds_a_triton_that_compiles_everything_but_a_dot(dtk, tmp_path):
     env = {"INFINI_JIT_PYTHON": vendor_triton(tmp_path, mmac=True), "DTK_ROOT": dtk}
     report, statuses = doctor("--arch", "gfx936", env=env, status=1)
-    assert statuses == ["ok"] * 4 + ["failed"] + ["skipped"] * 3
+    assert statuses == ["ok"] * 4 + ["failed"] + ["skipped"] * 4
     assert f"{dtk} has no aillvm.\n  Install AICC there" in report["checks"][4]["detail"]
 
 

@@ -57,7 +57,7 @@ case "$*" in
     done
     trap 'echo end >> "$log"' EXIT ;;
   *_infini_build_worker*) ;;
-  *" -o "*/_infini_build_*) echo runtime >> "$log" ;;
+  *" -o "*/_infini_build_*) echo runtime >> "$log"; exec $SHORTCUT c++ "$@" ;;
 esac
 c++ "$@"
 """
@@ -76,6 +76,9 @@ class Project:
             "CXX": wrapper,
             "WATCHED": directory,
             "INFINI_JIT_CACHE_DIR": self.cache,
+            # Behind the wrapper, ccache saves time and does not change the counts.
+            "CMAKE_CXX_COMPILER_LAUNCHER": "",
+            "SHORTCUT": os.environ.get("CMAKE_CXX_COMPILER_LAUNCHER", ""),
         }
         self.record(3)
 
@@ -119,7 +122,6 @@ def project(once, tmp_path):
 
 
 def test_nothing_is_compiled_twice(project):
-    project.env["CMAKE_CXX_COMPILER_LAUNCHER"] = ""
     tuned = "-DTUNED=SIGNATURES;*i32"
     assert project.compiles("first", tuned) == (6, RUNTIME_UNITS)
     assert "variant 2 of 4" in project.result.err
@@ -141,7 +143,7 @@ def test_nothing_is_compiled_twice(project):
     for path in project.cache.iterdir():
         if b"k::put" in path.read_bytes()[:300]:
             path.write_bytes(path.read_bytes()[:-1])
-    changed = "-DCMAKE_CXX_FLAGS=-fno-omit-frame-pointer"
+    changed = "-DCMAKE_CXX_FLAGS=-Wall"
     assert project.compiles("a second", changed, INFINI_JIT_CACHE_LIMIT=6) == (4, RUNTIME_UNITS)
     assert 3 << 20 < sum(path.stat().st_size for path in project.cache.iterdir()) <= 6 << 20
     infini_build("cache", "prune", "--days", 0, env=project.env)

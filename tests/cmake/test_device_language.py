@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 LARGE_BLOCKS = "--gpu-max-threads-per-block=1024"
 
 
-@pytest.fixture(scope="module", params=["nvidia", "hygon"])
+@pytest.fixture(scope="module", params=[pytest.param("nvidia", marks=pytest.mark.repeat), "hygon"])
 def built(request, once, dtk_over_cuda):
     hygon = ["--arch", "gfx936", f"-DDTK_ROOT={dtk_over_cuda}", "-DWANT_SEPARABLE=ON"]
     options = hygon if request.param == "hygon" else ["--arch", "sm_90"]

@@ -1,6 +1,7 @@
 """Tests common ways to use plain CMake. CI also runs them with the oldest CMake and Python."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -90,7 +91,8 @@ def test_a_changed_kernel_gets_past_ccache(tmp_path):
     # kernels too.
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/c++").symlink_to(shutil.which("ccache"))
-    env = {"CCACHE_DIR": tmp_path / "ccache", "CXX": tmp_path / "bin/c++"}
+    env = {"CXX": tmp_path / "bin/c++", "CMAKE_BUILD_TYPE": "Release"}
+    env["CCACHE_DIR"] = os.environ.get("CCACHE_DIR", tmp_path / "ccache")
     binary, kernel = tmp_path / "build", source / "doubler/twice.py"
     run("cmake", "-GNinja", "-S", source, "-B", binary, "-DINFINI_DEVICE=cpu", env=env)
     text = kernel.read_text()

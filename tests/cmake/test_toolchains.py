@@ -29,12 +29,10 @@ def cross_build(name, compiler, directory, *options, processor="aarch64", status
 
 @pytest.mark.parametrize(
     ("name", "compiler", "processor"),
-    [
-        pytest.param("vector_add", CLANG, "arm64", marks=pytest.mark.repeat),
-        ("softmax_matmul", GCC, "aarch64"),
-    ],
+    [("vector_add", CLANG, "arm64"), ("softmax_matmul", GCC, "aarch64")],
     ids=["clang", "gcc"],
 )
+@pytest.mark.repeat
 def test_an_example_for_aarch64_is_right_under_qemu(name, compiler, processor, tmp_path):
     cross_build(name, compiler, tmp_path, "-DEXAMPLE_JIT=OFF", processor=processor)
     image = (tmp_path / name).read_bytes()
