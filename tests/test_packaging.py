@@ -124,8 +124,9 @@ def test_from_a_git_url(tmp_path):
     check_vector_add(scripts, tmp_path / "example")
 
 
-@pytest.mark.parametrize("isolated", [True, pytest.param(False, marks=pytest.mark.repeat)])
+@pytest.mark.parametrize("isolated", [True, False])
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_a_project_that_uses_it_leaves_the_vendors_packages_alone(wheel, tmp_path, isolated):
     python = install(wheel, tmp_path / "env") / "python"
     site = Path(sysconfig.get_path("purelib", vars={"base": tmp_path / "env"}))

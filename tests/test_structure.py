@@ -141,4 +141,4 @@ def test_the_abi_number_follows_the_code_that_it_stands_for():
     words = re.sub(r"//.*", "", "".join(path.read_text() for path in paths)).split()
     digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
     fix = "If a release has this ABI number, increase the number. Then write the new digest here."
-    assert (ABI, digest) == (4, "14a4571ce2a5"), fix
+    assert (ABI, digest) == (4, "314fbb428900"), fix

@@ -110,7 +110,7 @@ def hip_project(once, dtk):
     return lambda api: once(f"hip-language-{api}", lambda directory: make(directory, api))
 
 
-@pytest.mark.parametrize("api", ["hip", "cuda"])
+@pytest.mark.parametrize("api", [pytest.param("hip", marks=pytest.mark.repeat), "cuda"])
 def test_an_installed_hip_kernel_takes_1024_threads(hip_project, api, tmp_path):
     run("cmake", "--install", hip_project(api), "--prefix", tmp_path)
     assert run(tmp_path / "bin/sums", clean=True, cwd=tmp_path).out == "2046\n"

@@ -70,6 +70,7 @@ def test_a_project_whose_own_flags_are_all_unusual(compiler, tmp_path):
     check(tmp_path / "caller0")
 
 
+@pytest.mark.repeat
 def test_nvcc_has_no_warning_for_a_caller(cuda_toolkit, tmp_path):
     cmake = f"""
         infini_enable_device_language()

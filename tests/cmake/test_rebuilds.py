@@ -82,7 +82,9 @@ def counting(path, python):
     return path
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.repeat)]
+)
 @pytest.mark.needs("make")
 def test_rebuilds_follow_imports_and_no_more(generator, tmp_path):
     project = write_project(tmp_path / "my 项目 it's", CMAKE, FILES)

@@ -13,19 +13,22 @@ project(recorded CXX)
 
 find_package(InfiniBuild CONFIG REQUIRED)
 include(kernels.cmake)
+
+# For code that only checks the calls, compile time matters more than speed.
+set(quick -O0 -DINFINI_JIT_INLINE=inline)
 """
 _CALLS = """
 # This library only checks that calls.cc compiles.
 add_library({target}_calls OBJECT calls.cc)
 target_link_libraries({target}_calls PRIVATE {target})
+target_compile_options({target}_calls PRIVATE ${{quick}})
 """
 _CHECKS = """
 set(CHECK_TOLERANCES {tolerances} CACHE STRING "Tolerances, such as fp32=1e-3;bf16=0.05")
 
 add_executable({target}_checks checks.cc)
 target_link_libraries({target}_checks PRIVATE {target})
-# This code only launches kernels, so its compile time matters more than its speed.
-target_compile_options({target}_checks PRIVATE -O0)
+target_compile_options({target}_checks PRIVATE ${{quick}})
 
 enable_testing()
 foreach(

@@ -5,8 +5,10 @@
 #include <infini/jit/detail/abi.h>
 
 // After inlining, a value's kind is a constant, so the compiler removes the
-// code for all other kinds.
+// code for all other kinds. A program of one source file may give up inlining.
+#ifndef INFINI_JIT_INLINE
 #define INFINI_JIT_INLINE inline __attribute__((always_inline))
+#endif
 // Each shared library keeps its own copy of the runtime and of its kernels.
 #define INFINI_JIT_HIDDEN __attribute__((visibility("hidden")))
 // Every launcher's archive contains the runtime, and a program may link several
