@@ -31,11 +31,11 @@ def follow(page, directory, gpu=False, env=None):
     """
     output, found = None, 0
     for file, language, text in snippets(page):
-        if file:
-            write_files(directory, {file: text})
-        elif language == "sh":
+        if language == "sh":
             runs = gpu or "# Needs a GPU." not in text
             output = run("sh", "-ec", text, cwd=directory, env=env).text if runs else None
+        elif file:
+            write_files(directory, {file: text})
         else:
             assert language == "text", f"nothing runs this snippet of {page}:\n{text}"
             for line in text.splitlines() if output is not None else ():
