@@ -109,6 +109,7 @@ def test_from_a_wheel(wheel, tmp_path):
     )
     run("cmake", "--build", tmp_path / "build", env=path)
     assert run(tmp_path / "build/runtime", "memory").out == "7 9 5 7\n"
+    check_vector_add(scripts, tmp_path / "example")
 
 
 @pytest.mark.slow

@@ -26,8 +26,8 @@ def test_its_presets_work_with_plain_cmake(tmp_path):
     here = {"cwd": tmp_path / "new/project"}
     for preset in ("release", "debug", "cpu"):
         run("cmake", "--preset", preset, **here)
-    run("cmake", "--build", "--preset", "release", **here)
-    assert "100% tests passed" in run("ctest", "--preset", "release", **here).out
+    run("cmake", "--build", "--preset", "debug", **here)
+    assert "100% tests passed" in run("ctest", "--preset", "debug", **here).out
 
 
 def test_it_replaces_nothing(tmp_path):

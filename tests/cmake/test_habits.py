@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 
@@ -67,23 +66,22 @@ def test_compile_commands_work_as_an_editor_runs_them(tmp_path):
         )
 
 
-def ccache(directory):
-    """The cache of the whole test run, if there is one, already has the runtime."""
-    return {"CCACHE_DIR": os.environ.get("CCACHE_DIR", directory / "ccache")}
-
-
 @pytest.mark.needs("ccache")
 def test_ccache_has_every_object_of_a_second_build(tmp_path):
-    def outcomes(log):
-        env = ccache(tmp_path) | {"CCACHE_STATSLOG": log}
-        launcher = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
-        build_and_test(tmp_path / "build", "Ninja", launcher, env=env)
-        shutil.rmtree(tmp_path / "build")
-        return re.findall(r"^(?:\w+_cache_hit|cache_miss)$", log.read_text(), re.MULTILINE)
+    env = {"CCACHE_DIR": tmp_path / "ccache"}
 
-    first, second = outcomes(tmp_path / "first.log"), outcomes(tmp_path / "second.log")
-    assert len(second) == len(first) > 8
-    assert "cache_miss" not in second
+    def hits_and_misses():
+        run("ccache", "--zero-stats", env=env)
+        launcher = "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
+        build_and_test(tmp_path / "build", "Ninja", launcher, configurations=["Debug"], env=env)
+        shutil.rmtree(tmp_path / "build")
+        counts = dict(map(str.split, run("ccache", "--print-stats", env=env).out.splitlines()))
+        hits = int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"])
+        return hits, int(counts["cache_miss"])
+
+    first = hits_and_misses()
+    assert first[1] > 0
+    assert hits_and_misses() == (sum(first), 0)
 
 
 @pytest.mark.needs("ccache")
@@ -93,7 +91,9 @@ def test_a_changed_kernel_gets_past_ccache(tmp_path):
     # kernels too.
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/c++").symlink_to(shutil.which("ccache"))
-    env = ccache(tmp_path) | {"CXX": tmp_path / "bin/c++", "CMAKE_BUILD_TYPE": "Release"}
+    env = {"CXX": tmp_path / "bin/c++", "CMAKE_BUILD_TYPE": "Release"}
+    # The cache of the whole test run, if there is one, already has the runtime.
+    env["CCACHE_DIR"] = os.environ.get("CCACHE_DIR", tmp_path / "ccache")
     binary, kernel = tmp_path / "build", source / "doubler/twice.py"
     run("cmake", "-GNinja", "-S", source, "-B", binary, "-DINFINI_DEVICE=cpu", env=env)
     text = kernel.read_text()

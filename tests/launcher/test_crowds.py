@@ -55,7 +55,7 @@ def test_both_sides_of_a_fork_can_compile(mess):
 
 
 def test_a_program_can_exit_while_threads_launch(mess):
-    assert {mess("exit_while_launching").out for _ in range(10)} == {""}
+    assert {mess("exit_while_launching").out for _ in range(20)} == {""}
 
 
 def test_two_libraries_kernels_of_one_name_never_meet(mess):

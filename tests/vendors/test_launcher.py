@@ -41,6 +41,9 @@ def options(vendor, gfx906, tmp_path):
             marks=pytest.mark.repeat,
         ),
         pytest.param(
+            "iluvatar", 701, "ivcore11", {"target": ["corex", 71, 64]}, marks=pytest.mark.repeat
+        ),
+        pytest.param(
             "iluvatar", 800, "ivcore20", {"target": ["cuda", 80, 64]}, marks=pytest.mark.repeat
         ),
     ],
