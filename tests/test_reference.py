@@ -40,7 +40,7 @@ def test_commands_and_options():
 
 def test_environment_variables():
     sources = [
-        files.CMAKE.parent / "native/src/support/settings.cc",
+        files.NATIVE / "src/support/settings.cc",
         *files.CMAKE.parent.rglob("*.py"),
     ]
     text = "".join(path.read_text() for path in sources)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from packaging.requirements import Requirement
-from support.running import EXAMPLES, build, run
+from support.running import EXAMPLES, build, python_with, run
 
 pytestmark = pytest.mark.slow
 
@@ -21,10 +21,7 @@ def test_each_compiles_at_build_time_and_at_run_time(tmp_path):
     installed = importlib.metadata.version("triton")
     for release in (each for each in RELEASES if not installed.startswith(f"{each}.")):
         directory = tmp_path / release
-        python = directory / "bin/python"
-        run(sys.executable, "-m", "venv", "--without-pip", directory)
-        pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
-        run(*pip, "--no-deps", f"triton=={release}.*", "setuptools")
+        python = python_with(directory, f"triton=={release}.*", "setuptools")
         options = ["--device", "cpu", f"-DINFINI_JIT_PYTHON={python}"]
         build(EXAMPLES / "vector_add", tmp_path / "build", *options)
         env = {"INFINI_JIT_PYTHON": python, "INFINI_JIT_LOG": 1}

@@ -168,9 +168,7 @@ class Ascend(Platform):
         symbol = str(facts["kernel_name"])
         # The locks and the workspace come first. The grid and the place in the grid come last.
         expected = [8, 8, *sizes, *[4] * 6]
-        actual = binaries.mlir_parameter_sizes(compiled.stages["ttadapter"], symbol)
-        if actual != expected:
-            raise binaries.other_parameters(actual, expected)
+        binaries.check_mlir_parameters(compiled.stages["ttadapter"], symbol, expected)
         workspace, locks, lock_value = (
             int(str(facts.get(name, 0))) for name in ("workspace_size", "lock_num", "lock_init_val")
         )

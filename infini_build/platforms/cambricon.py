@@ -137,10 +137,7 @@ class Cambricon(Platform):
                 "has metadata that this infini-build does not know how to launch.\n"
                 "  Use num_warps=1 or num_warps=4, and the Triton of FlagTree for Cambricon."
             )
-        if (
-            actual := binaries.mlir_parameter_sizes(compiled.stages["ttir"], binary.symbol)
-        ) != sizes:
-            raise binaries.other_parameters(actual, sizes)
+        binaries.check_mlir_parameters(compiled.stages["ttir"], binary.symbol, sizes)
         vendor = (int(bool(facts["promote_shared"])),)
         return dataclasses.replace(binary, threads=int(str(warps)), scratch=(), vendor=vendor)
 

@@ -1,5 +1,6 @@
 """Reads what the user asked for: the device, and its architectures."""
 
+import functools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -32,26 +33,20 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", text)
 
 
-def _likeliest(
-    host: Host, platforms: list[Platform], words: list[str], preferred: Collection[str]
-) -> Platform:
-    """AMD and Hygon share some architectures."""
-
-    def rank(platform: Platform) -> tuple[bool, ...]:
-        names = list(map(platform.read_architecture, words))
-        has_toolkit = finder(platform).find_toolkit(host, None).found is not None
-        is_usual = any(platform.is_usual(name) for name in names if name)
-        return all(names), platform.name in preferred, has_toolkit, is_usual
-
-    return max(reversed(platforms), key=rank) if platforms[1:] else platforms[0]
-
-
 def read_architectures(
     host: Host, variable: str, preferred: Collection[str] = ()
 ) -> dict[str, str]:
     """Each architecture in a variable, with its device."""
     found: dict[str, str] = {}
     words = _words(host.variables.get(variable, ""))
+
+    @functools.cache  # It searches for the toolkit, and is the same for every word.
+    def rank(platform: Platform) -> tuple[bool, ...]:
+        names = list(map(platform.read_architecture, words))
+        has_toolkit = finder(platform).find_toolkit(host, None).found is not None
+        is_usual = any(platform.is_usual(name) for name in names if name)
+        return all(names), platform.name in preferred, has_toolkit, is_usual
+
     for word in words:
         platforms = [each for each in ACCELERATORS.values() if each.read_architecture(word)]
         if not platforms:
@@ -63,7 +58,8 @@ def read_architectures(
                 f"  Use a name such as {examples}. Or leave the list empty, to build for the "
                 "cards of this machine."
             )
-        platform = _likeliest(host, platforms, words, preferred)
+        # AMD and Hygon share some architectures.
+        platform = max(reversed(platforms), key=rank) if platforms[1:] else platforms[0]
         found[str(platform.read_architecture(word))] = platform.name
     return found
 

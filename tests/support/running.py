@@ -114,6 +114,15 @@ def write_project(directory, cmake="", files=None):
     return write_files(directory, {"CMakeLists.txt": lists} | (files or {}))
 
 
+def python_with(directory, *requirements):
+    """Return the Python of a new environment that has only these packages."""
+    python = directory / "bin/python"
+    run(sys.executable, "-m", "venv", "--without-pip", directory)
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "install", "--no-deps", "--no-compile", *requirements)
+    return python
+
+
 @functools.cache
 def has_pytorch(python=JIT_PYTHON):
     return not run(python, "-c", "import sys; sys.stderr = None; import torch", status=None).status

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from support.running import JIT_PYTHON, run
+from support.running import JIT_PYTHON, python_with
 from support.stand_in import vendor_triton
 from support.vendors import VENDORS
 
@@ -23,13 +23,8 @@ def huaweis_python(once):
     if sys.version_info[:2] > (3, 11):
         pytest.skip("triton-ascend 3.2.0 needs Python 3.11 or older")
 
-    def install(directory):
-        run(sys.executable, "-m", "venv", "--without-pip", directory)
-        pip = [sys.executable, "-m", "pip", "--python", directory / "bin/python", "install"]
-        wanted = ["triton-ascend==3.2.0", "ascendnpu-ir==1.2.0", "pybind11", "setuptools"]
-        run(*pip, "--no-deps", "--no-compile", *wanted)
-
-    return once("triton-ascend", install) / "bin/python"
+    wanted = ["triton-ascend==3.2.0", "ascendnpu-ir==1.2.0", "pybind11", "setuptools"]
+    return once("triton-ascend", lambda directory: python_with(directory, *wanted)) / "bin/python"
 
 
 @pytest.fixture

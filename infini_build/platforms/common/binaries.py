@@ -33,8 +33,8 @@ def parameter_sizes(text: str, symbol: str) -> list[int]:
     return sizes
 
 
-def mlir_parameter_sizes(text: str, symbol: str) -> list[int]:
-    """The same, for a function in MLIR."""
+def check_mlir_parameters(text: str, symbol: str, expected: list[int]) -> None:
+    """Raise a ValueError unless the parameters of a function in MLIR have these sizes."""
     head = re.search(rf"func (?:public )?@{re.escape(symbol)}\((.*)", text)
     kinds = re.findall(r"%[\w$.-]+: ([!\w.]+)", head[1]) if head else ["nothing"]
     sizes = []
@@ -45,7 +45,8 @@ def mlir_parameter_sizes(text: str, symbol: str) -> list[int]:
             sizes.append(8)
         else:
             raise other_parameters(kind, "only pointers and numbers")
-    return sizes
+    if sizes != expected:
+        raise other_parameters(sizes, expected)
 
 
 def other_parameters(actual: object, expected: object) -> ValueError:

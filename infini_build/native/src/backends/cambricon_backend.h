@@ -14,9 +14,7 @@ inline Status DriverStatus(std::string_view action, CNresult result) {
   if (result == CN_SUCCESS) return {};
   const char* text = nullptr;
   if (cnGetErrorString(result, &text) != CN_SUCCESS) text = "unknown error";
-  return {StatusCode::kDeviceError, "cannot " + std::string(action) + ": " +
-                                        text + " (driver error " +
-                                        std::to_string(result) + ")."};
+  return CallFailed(action, text, "driver", result);
 }
 
 class Cambricon final : public CardBackend {

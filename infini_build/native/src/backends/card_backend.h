@@ -14,13 +14,19 @@
 
 namespace INFINI_JIT_ACCELERATOR {
 
-// `action` says what the call was for.
+// `action` says what the call was for. `api` says whose error `number` is.
+inline Status CallFailed(std::string_view action, const std::string& text,
+                         const char* api, std::int64_t number,
+                         StatusCode code = StatusCode::kDeviceError) {
+  return {code, "cannot " + std::string(action) + ": " + text + " (" + api +
+                    " error " + std::to_string(number) + ")."};
+}
+
 inline Status RuntimeStatus(std::string_view action, RuntimeApi::Error error,
                             StatusCode code = StatusCode::kDeviceError) {
   if (error == RuntimeApi::kSuccess) return {};
-  return {code, "cannot " + std::string(action) + ": " +
-                    RuntimeApi::GetErrorString(error) + " (runtime error " +
-                    std::to_string(error) + ")."};
+  return CallFailed(action, RuntimeApi::GetErrorString(error), "runtime", error,
+                    code);
 }
 
 class CardBackend : public Backend {

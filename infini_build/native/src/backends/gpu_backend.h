@@ -18,9 +18,7 @@ inline Status DriverStatus(std::string_view action, DriverApi::Result result) {
   if (DriverApi::GetErrorString(result, &text) != DriverApi::kSuccess) {
     text = "unknown error";
   }
-  return {StatusCode::kDeviceError, "cannot " + std::string(action) + ": " +
-                                        text + " (driver error " +
-                                        std::to_string(result) + ")."};
+  return CallFailed(action, text, "driver", result);
 }
 
 class GpuBackend : public CardBackend {

@@ -11,9 +11,8 @@
 namespace INFINI_JIT_ACCELERATOR {
 
 inline Status HipFailure(const std::string& action, int error) {
-  return {StatusCode::kDeviceError,
-          "cannot " + action + ": " + HipLibrary::Get().describe_error(error) +
-              " (HIP error " + std::to_string(error) + ")."};
+  return CallFailed(action, HipLibrary::Get().describe_error(error), "HIP",
+                    error);
 }
 
 inline Status AskCurrentCard(HipCard* card) {
